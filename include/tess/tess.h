@@ -1,0 +1,9 @@
+/* tess: the simulation half of a tile-based game. This header brings in all the others. */
+#ifndef TESS_TESS_H
+#define TESS_TESS_H
+
+#include <tess/base.h>
+#include <tess/pool.h>
+#include <tess/world.h>
+
+#endif

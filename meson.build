@@ -1,0 +1,22 @@
+project('tess', 'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0.1',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'])
+
+cc = meson.get_compiler('c')
+
+# Fused multiply-add rounds differently, and only some CPUs have it.
+add_project_arguments(
+  '-D_POSIX_C_SOURCE=200809L',
+  cc.get_supported_arguments('-ffp-contract=off', '-Wno-missing-field-initializers', '-Wshadow', '-Wstrict-prototypes', '-Wvla'),
+  language: 'c')
+strict_warnings = cc.get_supported_arguments('-Wconversion', '-Wmissing-prototypes')
+
+public_includes = include_directories('include')
+install_subdir('include/tess', install_dir: get_option('includedir'))
+subdir('src')
+
+with_tools = get_option('tools') and not meson.is_subproject()
+if get_option('tests') and not meson.is_subproject()
+  subdir('tests')
+endif

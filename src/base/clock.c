@@ -1,0 +1,17 @@
+#include "base/clock.h"
+
+#if TESSI_THREADS
+#include <uv.h>
+
+uint64_t tessi_now_ns(void) {
+  return uv_hrtime();
+}
+#else
+#include <time.h>
+
+uint64_t tessi_now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+#endif

@@ -1,0 +1,66 @@
+#include "base/env.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Sits just before each aligned block, so that callers need not remember sizes. */
+typedef struct {
+  void *start;
+  size_t bytes;
+} block_header_t;
+
+enum { OVERHEAD = sizeof(block_header_t) + TESSI_CACHE_LINE - 1 };
+
+static void tally(_Atomic uint64_t *total, uint64_t amount) {
+  if (TESSI_DIAGNOSTICS) atomic_fetch_add_explicit(total, amount, memory_order_relaxed);
+}
+
+static char *allocate_zeroed(const tess_hooks_t *hooks, size_t bytes) {
+  if (!hooks->allocate) return calloc(1, bytes);
+  char *start = hooks->allocate(hooks->context, bytes);
+  return start ? memset(start, 0, bytes) : NULL;
+}
+
+void *tessi_allocate(tessi_env_t *env, size_t count, size_t item_size) {
+  const bool fits = item_size == 0 || count <= (PTRDIFF_MAX - OVERHEAD) / item_size;
+  const size_t bytes = count * item_size + OVERHEAD;
+  char *start = fits ? allocate_zeroed(&env->hooks, bytes) : NULL;
+  if (!start) {
+    char message[96];
+    (void)snprintf(message, sizeof message, "out of memory for %zu items of %zu bytes", count,
+                   item_size);
+    tessi_log(env, TESS_ERROR_MEMORY, message);
+    return NULL;
+  }
+  tally(&env->allocations, 1);
+  tally(&env->allocated_bytes, bytes);
+
+  char *block = start + OVERHEAD;
+  block -= (uintptr_t)block % TESSI_CACHE_LINE;
+  ((block_header_t *)(void *)block)[-1] = (block_header_t){start, bytes};
+  return block;
+}
+
+void tessi_release(tessi_env_t *env, void *memory) {
+  if (!memory) return;
+  const block_header_t header = ((const block_header_t *)memory)[-1];
+  tally(&env->released_bytes, header.bytes);
+  if (env->hooks.release)
+    env->hooks.release(env->hooks.context, header.start, header.bytes);
+  else
+    free(header.start);
+}
+
+char *tessi_copy_text(tessi_env_t *env, const char *text) {
+  const size_t bytes = strlen(text) + 1;
+  char *copy = TESSI_NEW(env, char, bytes);
+  return copy ? memcpy(copy, text, bytes) : NULL;
+}
+
+void tessi_log(const tessi_env_t *env, tess_status_t status, const char *message) {
+  if (env && env->hooks.log)
+    env->hooks.log(env->hooks.context, status, message);
+  else
+    (void)fprintf(stderr, "tess: %s\n", message);
+}

@@ -1,0 +1,26 @@
+/* Hashes that are the same on every machine. */
+#ifndef TESSI_BASE_HASH_H
+#define TESSI_BASE_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The bytes must hold no padding, pointer or size_t. */
+uint64_t tessi_hash_bytes(uint64_t seed, const void *bytes, size_t size);
+
+uint64_t tessi_hash_text(uint64_t seed, const char *text);
+
+/* Scrambles one word, one to one: the SplitMix64 output function. */
+static inline uint64_t tessi_mix(uint64_t word) {
+  word += 0x9E3779B97F4A7C15U;
+  word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9U;
+  word = (word ^ word >> 27) * 0x94D049BB133111EBU;
+  return word ^ word >> 31;
+}
+
+/* Folds a word into a hash. Order matters; to ignore order, add the results instead. */
+static inline uint64_t tessi_hash_word(uint64_t hash, uint64_t word) {
+  return tessi_mix(tessi_mix(hash) ^ word);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* Scalar types, and the layouts of structs that a host describes. */
+#ifndef TESSI_BASE_LAYOUT_H
+#define TESSI_BASE_LAYOUT_H
+
+#include "base/call.h"
+
+/* The bytes in one value, or 0 for a struct or an unknown type. */
+uint32_t tessi_type_size(tess_type_t type);
+
+static inline bool tessi_type_is_integer(tess_type_t type) {
+  return type <= TESS_TYPE_I64 || type == TESS_TYPE_BIT;
+}
+
+/* For integer types. A U64 above INT64_MAX travels as a negative number. */
+int64_t tessi_integer_load(tess_type_t type, const void *value);
+
+/* Gives false, and stores something else, if the type cannot hold the number. */
+bool tessi_integer_store(tess_type_t type, void *value, int64_t number);
+
+typedef struct {
+  uint32_t size, member_count;
+  tess_member_t *members; /* with names of their own, and no count of 0 */
+  uint8_t *used;          /* per byte: 0xff in a member, 0 in padding; NULL if there is none */
+} tessi_layout_t;
+
+/* Checks and copies a description into a zeroed layout. Free the layout even if this fails. */
+tess_status_t tessi_layout_init(tessi_call_t call, tessi_env_t *env, tessi_layout_t *layout,
+                                uint32_t size, const tess_member_t *members, uint32_t member_count);
+
+void tessi_layout_free(tessi_env_t *env, tessi_layout_t *layout);
+
+/* Copies values with their padding zeroed. `to` may be `from`. */
+void tessi_layout_copy(const tessi_layout_t *layout, void *to, const void *from, size_t count);
+
+#endif

@@ -1,0 +1,22 @@
+#include "base/sort.h"
+
+static bool precedes(tessi_pair_t a, tessi_pair_t b) {
+  return a.key != b.key ? a.key < b.key : a.value < b.value;
+}
+
+/* Shell sort, with gaps that shrink by 9/4. */
+void tessi_sort_pairs(tessi_pair_t *pairs, uint32_t count) {
+  uint32_t sorted = 1;
+  while (sorted < count && !precedes(pairs[sorted], pairs[sorted - 1])) sorted++;
+  if (sorted >= count) return;
+
+  for (uint32_t gap = count; gap > 1;) {
+    gap = gap < 9 ? 1 : gap / 9 * 4 | 1;
+    for (uint32_t i = gap; i < count; i++) {
+      const tessi_pair_t moving = pairs[i];
+      uint32_t at = i;
+      for (; at >= gap && precedes(moving, pairs[at - gap]); at -= gap) pairs[at] = pairs[at - gap];
+      pairs[at] = moving;
+    }
+  }
+}

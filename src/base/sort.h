@@ -1,0 +1,16 @@
+/* Sorting that is safe in a tick: qsort may allocate, and orders ties as it likes. */
+#ifndef TESSI_BASE_SORT_H
+#define TESSI_BASE_SORT_H
+
+#include "base/vec.h"
+
+typedef struct {
+  uint64_t key, value;
+} tessi_pair_t;
+
+typedef TESSI_VEC(tessi_pair_t) tessi_pair_vec_t;
+
+/* In place, by key and then by value. Input that is already sorted takes one pass. */
+void tessi_sort_pairs(tessi_pair_t *pairs, uint32_t count);
+
+#endif

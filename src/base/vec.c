@@ -1,0 +1,30 @@
+#include "base/vec.h"
+
+#include "base/bits.h"
+
+#include <string.h>
+
+void *tessi_vec_grow(tessi_env_t *env, void *items, uint32_t *capacity, uint64_t wanted,
+                     size_t item_size) {
+  if (wanted > UINT32_MAX) {
+    tessi_log(env, TESS_ERROR_MEMORY, "an array would need more than 2^32 items");
+    return items;
+  }
+  const uint64_t doubled = *capacity ? 2 * (uint64_t)*capacity : TESSI_VEC_FIRST_CAPACITY;
+  const uint32_t larger = (uint32_t)(doubled > UINT32_MAX ? wanted : TESSI_MAX(doubled, wanted));
+  void *moved = tessi_allocate(env, larger, item_size);
+  if (!moved) return items;
+  if (items) memcpy(moved, items, *capacity * item_size);
+  tessi_release(env, items);
+  *capacity = larger;
+  return moved;
+}
+
+void tessi_vec_remove(void *items, uint32_t *count, const void *value, size_t item_size) {
+  for (uint32_t i = 0; i < *count; i++) {
+    char *item = (char *)items + i * item_size;
+    if (memcmp(item, value, item_size) != 0) continue;
+    memmove(item, item + item_size, (--*count - i) * item_size);
+    return;
+  }
+}

@@ -1,0 +1,150 @@
+#include "base/bits.h"
+#include "base/clock.h"
+#include "pool/board.h"
+
+#include <fenv.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#define yield_core SwitchToThread
+#else
+#include <sched.h>
+#define yield_core sched_yield
+#endif
+
+enum {
+  WORTH_SHARING_NS = 50000, /* waking a worker and moving data to its cache take tens of µs */
+  CLAIM_NS = 2000,          /* enough work per claim to hide the contended counter */
+  PAUSES_BEFORE_YIELDING = 1000,
+  TEST_HEAD_START_NS = 200000,
+};
+
+struct tessi_batch_t {
+  tessi_item_fn *run;
+  void *context;
+  uint32_t count, items_per_claim;
+  fenv_t float_mode;
+  _Atomic uint32_t lanes_taken;
+  _Alignas(TESSI_CACHE_LINE) _Atomic uint64_t next;
+};
+
+void tessi_pool_relax(uint32_t turn) {
+  if (turn >= PAUSES_BEFORE_YIELDING) {
+    yield_core();
+    return;
+  }
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#endif
+}
+
+/* Gives how many items it ran. */
+static uint32_t drain(tessi_batch_t *batch, uint32_t lane) {
+  for (uint32_t done = 0;;) {
+    const uint64_t first =
+        atomic_fetch_add_explicit(&batch->next, batch->items_per_claim, memory_order_relaxed);
+    if (first >= batch->count) return done;
+    const uint32_t end = (uint32_t)TESSI_MIN(first + batch->items_per_claim, batch->count);
+    for (uint32_t item = (uint32_t)first; item < end; item++, done++)
+      batch->run(batch->context, item, lane);
+  }
+}
+
+static bool help_with(tess_pool_t *pool, tessi_batch_t *batch) {
+  if (atomic_load_explicit(&batch->next, memory_order_relaxed) >= batch->count) return false;
+  const uint32_t lane = atomic_fetch_add_explicit(&batch->lanes_taken, 1, memory_order_relaxed);
+  if (lane >= pool->lanes) return false;
+  fenv_t own_mode;
+  (void)fegetenv(&own_mode);
+  (void)fesetenv(&batch->float_mode);
+  atomic_fetch_add_explicit(&pool->helped_items, drain(batch, lane), memory_order_relaxed);
+  (void)fesetenv(&own_mode);
+  return true;
+}
+
+static bool enter(tessi_notice_t *notice) {
+  uint32_t state = atomic_load(&notice->state);
+  while (state & TESSI_NOTICE_OPEN)
+    if (atomic_compare_exchange_weak(&notice->state, &state, state + 1)) return true;
+  return false;
+}
+
+void tessi_pool_help(tess_pool_t *pool) {
+  for (bool worked = true; worked;) {
+    worked = false;
+    for (tessi_notice_t *notice = pool->notices; notice < pool->notices + TESSI_NOTICES; notice++) {
+      if (!enter(notice)) continue;
+      worked |= help_with(pool, notice->batch);
+      atomic_fetch_sub(&notice->state, 1);
+    }
+  }
+}
+
+static tessi_notice_t *post(tess_pool_t *pool, tessi_batch_t *batch) {
+  for (tessi_notice_t *notice = pool->notices; notice < pool->notices + TESSI_NOTICES; notice++) {
+    uint32_t vacant = 0;
+    if (!atomic_compare_exchange_strong(&notice->state, &vacant, TESSI_NOTICE_TAKEN)) continue;
+    notice->batch = batch;
+    atomic_store(&notice->state, TESSI_NOTICE_TAKEN | TESSI_NOTICE_OPEN);
+    return notice;
+  }
+  return NULL;
+}
+
+/* Waits only for helpers that are inside; one that comes later finds the notice closed. */
+static void withdraw(tessi_notice_t *notice) {
+  atomic_fetch_and(&notice->state, ~(uint32_t)TESSI_NOTICE_OPEN);
+  for (uint32_t turn = 0; atomic_load(&notice->state) != TESSI_NOTICE_TAKEN; turn++)
+    tessi_pool_relax(turn);
+  atomic_store(&notice->state, 0);
+}
+
+static void give_helpers_a_head_start(const tessi_batch_t *batch) {
+  const uint64_t until = tessi_now_ns() + TEST_HEAD_START_NS;
+  while (atomic_load(&batch->lanes_taken) == 1 && tessi_now_ns() < until) yield_core();
+}
+
+static void record_pace(tessi_pace_t *pace, uint64_t started, uint32_t items) {
+  if (items == 0) return;
+  const uint64_t item_ns = (tessi_now_ns() - started) / items + 1;
+  pace->item_ns = (uint32_t)TESSI_MIN(item_ns, UINT32_MAX);
+}
+
+static void share(tess_pool_t *pool, tessi_pace_t *pace, uint32_t first, tessi_batch_t *batch) {
+  batch->items_per_claim = pool->share_always ? 1 : 1 + CLAIM_NS / pace->item_ns;
+  atomic_init(&batch->next, first);
+  atomic_init(&batch->lanes_taken, 1);
+  (void)fegetenv(&batch->float_mode);
+  tessi_notice_t *notice = post(pool, batch);
+  if (notice) {
+    atomic_fetch_add_explicit(&pool->shared_batches, 1, memory_order_relaxed);
+    tessi_pool_summon(pool, TESSI_MIN(batch->count - first, pool->lanes) - 1);
+    if (pool->share_always) give_helpers_a_head_start(batch);
+  }
+  const uint64_t started = tessi_now_ns();
+  record_pace(pace, started, drain(batch, 0));
+  if (notice) withdraw(notice);
+}
+
+static bool worth_sharing(const tess_pool_t *pool, const tessi_pace_t *pace, uint32_t items) {
+  return items > 1 && (pool->share_always || (uint64_t)pace->item_ns * items >= WORTH_SHARING_NS);
+}
+
+bool tessi_pool_run(tess_pool_t *pool, tessi_pace_t *pace, uint32_t count, tessi_item_fn *run,
+                    void *context) {
+  uint32_t done = 0;
+  if (tessi_pool_lanes(pool) == 1 || count == 1) {
+    while (done < count) run(context, done++, 0);
+    return false;
+  }
+  /* Start alone, and look at the clock a few times in case the items are slower than last time. */
+  const uint64_t started = tessi_now_ns();
+  while (!worth_sharing(pool, pace, count - done)) {
+    if (done == count) return false;
+    const uint64_t stride = pace->item_ns ? (uint64_t)done * 4 + count / 8 + 1 : 1;
+    for (const uint64_t end = TESSI_MIN(done + stride, count); done < end;) run(context, done++, 0);
+    record_pace(pace, started, done);
+  }
+  share(pool, pace, done, &(tessi_batch_t){.run = run, .context = context, .count = count});
+  return true;
+}

@@ -1,0 +1,4 @@
+library_sources += files('batch.c', 'pool.c')
+if get_option('threads')
+  library_sources += files('workers.c')
+endif

@@ -1,0 +1,116 @@
+/* The pool's own threads: they help, spin briefly in case more comes, then park. */
+#include "base/clock.h"
+#include "pool/board.h"
+
+#include <signal.h>
+#include <uv.h>
+
+enum { SPIN_NS = 50000 };
+
+struct tessi_workers_t {
+  uv_mutex_t lock;
+  uv_cond_t posted;
+  _Atomic uint32_t parked;
+  _Atomic uint32_t spinning;
+  _Atomic bool stopping;
+  uint32_t spare_cores; /* more spinners than this would only slow the threads that have work */
+  uint32_t started;
+  uv_thread_t threads[TESS_MAX_THREADS];
+};
+
+uint32_t tessi_count_cores(void) {
+  return uv_available_parallelism();
+}
+
+static void spin(tess_pool_t *pool, uint32_t seen) {
+  tessi_workers_t *workers = pool->workers;
+  if (atomic_fetch_add(&workers->spinning, 1) < workers->spare_cores)
+    for (const uint64_t until = tessi_now_ns() + SPIN_NS;
+         atomic_load(&pool->posts) == seen && tessi_now_ns() < until;)
+      tessi_pool_relax(0);
+  atomic_fetch_sub(&workers->spinning, 1);
+}
+
+/* A worker counts itself parked and then looks at `posts`; a caller raises `posts` and then looks
+ * at `parked`. At least one sees the other, so no wake-up is lost. */
+static void park(tess_pool_t *pool, uint32_t seen) {
+  tessi_workers_t *workers = pool->workers;
+  if (atomic_load(&pool->posts) != seen) return;
+  uv_mutex_lock(&workers->lock);
+  atomic_fetch_add(&workers->parked, 1);
+  while (atomic_load(&pool->posts) == seen) uv_cond_wait(&workers->posted, &workers->lock);
+  atomic_fetch_sub(&workers->parked, 1);
+  uv_mutex_unlock(&workers->lock);
+}
+
+static void work(void *argument) {
+  tess_pool_t *pool = argument;
+  for (;;) {
+    const uint32_t seen = atomic_load(&pool->posts);
+    if (atomic_load(&pool->workers->stopping)) return;
+    tessi_pool_help(pool);
+    spin(pool, seen);
+    park(pool, seen);
+  }
+}
+
+void tessi_workers_wake(tessi_workers_t *workers, uint32_t count) {
+  if (atomic_load(&workers->parked) == 0) return;
+  /* Passing through the lock means that a worker on its way to parking has got there. */
+  uv_mutex_lock(&workers->lock);
+  uv_mutex_unlock(&workers->lock);
+  for (uint32_t i = 0; i < count; i++) uv_cond_signal(&workers->posted);
+}
+
+/* Threads inherit the signal mask, and a host's signals are not for our workers. */
+static int start_threads(tess_pool_t *pool) {
+  tessi_workers_t *workers = pool->workers;
+#ifndef _WIN32
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+#endif
+  int error = 0;
+  while (!error && workers->started < pool->lanes - 1) {
+    error = uv_thread_create(&workers->threads[workers->started], work, pool);
+    workers->started += !error;
+  }
+#ifndef _WIN32
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+#endif
+  return error;
+}
+
+static int init_parking(tessi_workers_t *workers) {
+  int error = uv_mutex_init(&workers->lock);
+  if (error) return error;
+  error = uv_cond_init(&workers->posted);
+  if (error) uv_mutex_destroy(&workers->lock);
+  return error;
+}
+
+tess_status_t tessi_workers_start(tessi_call_t call, tess_pool_t *pool) {
+  tessi_workers_t *workers = TESSI_NEW(&pool->env, tessi_workers_t, 1);
+  if (!workers) return TESS_ERROR_MEMORY;
+  workers->spare_cores = tessi_count_cores() - 1;
+  int error = init_parking(workers);
+  if (error) {
+    tessi_release(&pool->env, workers);
+  } else {
+    pool->workers = workers;
+    error = start_threads(pool);
+  }
+  if (!error) return TESS_OK;
+  return TESSI_FAIL(call, TESS_ERROR_SYSTEM, "cannot start %u threads: %s", pool->lanes - 1,
+                    uv_strerror(error));
+}
+
+void tessi_workers_stop(tess_pool_t *pool) {
+  tessi_workers_t *workers = pool->workers;
+  atomic_store(&workers->stopping, true);
+  tessi_pool_summon(pool, workers->started);
+  for (uint32_t i = 0; i < workers->started; i++) uv_thread_join(&workers->threads[i]);
+  uv_cond_destroy(&workers->posted);
+  uv_mutex_destroy(&workers->lock);
+  tessi_release(&pool->env, workers);
+}

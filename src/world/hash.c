@@ -1,0 +1,67 @@
+#include "world/hash.h"
+
+#include "base/hash.h"
+
+static void rehash_page(tessi_layer_t *layer, tessi_slot_t slot) {
+  tessi_page_t *page = &layer->pages.items[slot];
+  const uint64_t key = layer->world->chunks.slots.items[slot].chunk.key;
+  layer->value_hash -= page->value_hash;
+  layer->version_hash -= page->version_hash;
+  page->value_hash = tessi_hash_bytes(key, page->values, layer->page_bytes);
+  page->version_hash =
+      tessi_hash_word(tessi_hash_word(key, page->content_version), page->topology_version);
+  layer->value_hash += page->value_hash;
+  layer->version_hash += page->version_hash;
+}
+
+static void rehash_changed_pages(tessi_layer_t *layer) {
+  tessi_watch_t *unhashed = &layer->unhashed;
+  for (uint32_t i = 0; i < tessi_watch_count(unhashed); i++) {
+    const tessi_slot_t slot = unhashed->listed.items[i];
+    if (unhashed->by_slot.items[slot].kinds) rehash_page(layer, slot);
+  }
+  tessi_watch_clear(unhashed);
+}
+
+void tessi_hash_note_page(tessi_layer_t *layer, tessi_slot_t slot) {
+  tessi_watch_note(&layer->unhashed, slot, &TESSI_EMPTY_BOX, 0, TESS_CHANGE_LOADED);
+}
+
+void tessi_hash_drop_page(tessi_layer_t *layer, tessi_slot_t slot) {
+  const tessi_page_t *page = &layer->pages.items[slot];
+  /* What goes to the host's store leaves a trace, so that worlds which differ there still do. */
+  if (page->content_version > 0) {
+    rehash_page(layer, slot);
+    layer->version_hash += tessi_mix(page->value_hash);
+  }
+  layer->value_hash -= page->value_hash;
+  layer->version_hash -= page->version_hash;
+  layer->unhashed.by_slot.items[slot].kinds = 0;
+}
+
+uint64_t tessi_hash_field(void *layer) {
+  tessi_layer_t *field = layer;
+  rehash_changed_pages(field);
+  return tessi_hash_word(field->type, field->value_hash);
+}
+
+uint64_t tessi_hash_chunks(void *world) {
+  const tess_world_t *self = world;
+  uint64_t versions = 0;
+  for (uint32_t id = 0; id < self->layers.count; id++) {
+    tessi_layer_t *layer = self->layers.items[id];
+    rehash_changed_pages(layer);
+    versions += tessi_hash_text(layer->version_hash, id ? tessi_layer_name(layer) : "");
+  }
+  const tessi_chunks_t *chunks = &self->chunks;
+  const uint64_t words[] = {versions,
+                            chunks->hash,
+                            chunks->loads,
+                            chunks->uses,
+                            chunks->first_version,
+                            self->shape.lattice,
+                            atomic_load_explicit(&self->raised, memory_order_relaxed)};
+  uint64_t hash = tessi_hash_bytes(0, &self->shape.bounds, sizeof self->shape.bounds);
+  hash = tessi_hash_bytes(hash, &self->shape.shift, sizeof self->shape.shift);
+  return tessi_hash_bytes(hash, words, sizeof words);
+}

@@ -1,0 +1,153 @@
+#include "world/layer.h"
+
+#include <string.h>
+
+static void announce(tessi_layer_t *layer, tessi_slot_t slot, const tess_box_t *bounds,
+                     uint32_t dirty_mask, bool topology) {
+  tessi_page_t *page = &layer->pages.items[slot];
+  page->content_version++;
+  page->topology_version += topology;
+  tessi_watch_note(&layer->unhashed, slot, bounds, dirty_mask, TESS_CHANGE_TILES);
+  for (uint32_t i = 0; i < layer->watches.count; i++) {
+    tessi_watch_t *watch = layer->watches.items[i];
+    if (watch->only_mask == 0 || (watch->only_mask & dirty_mask))
+      tessi_watch_note(watch, slot, bounds, dirty_mask, TESS_CHANGE_TILES);
+  }
+  tessi_world_raise(layer->world, dirty_mask);
+}
+
+static bool announce_if_changed(tessi_layer_t *layer, tessi_slot_t slot,
+                                const tess_box_t *changed) {
+  if (tessi_box_is_empty(*changed)) return false;
+  announce(layer, slot, changed, layer->dirty_mask, layer->shapes_topology);
+  return true;
+}
+
+void tessi_world_mark(tess_world_t *world, tessi_slot_t slot, tess_box_t box, uint32_t dirty_mask,
+                      bool topology) {
+  announce(world->layers.items[TESSI_MARKS], slot, &box, dirty_mask, topology);
+}
+
+static uint8_t bit_at(const uint8_t *page, uint32_t index) {
+  return page[index / 8] >> index % 8 & 1;
+}
+
+static const uint8_t *row_of(const tessi_layer_t *layer, const uint8_t *page, tess_coord_t first,
+                             uint32_t length, uint8_t *scratch) {
+  const uint32_t index = tessi_shape_index(&layer->world->shape, first);
+  if (layer->type != TESS_TYPE_BIT) return page + (size_t)index * layer->layout.size;
+  for (uint32_t i = 0; i < length; i++) scratch[i] = bit_at(page, index + i);
+  return scratch;
+}
+
+const void *tessi_layer_row(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t first,
+                            uint32_t length, tessi_row_t *scratch) {
+  return row_of(layer, layer->pages.items[slot].values, first, length, scratch->bytes);
+}
+
+void tessi_layer_get(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile,
+                     void *value) {
+  const uint8_t *found = row_of(layer, layer->pages.items[slot].values, tile, 1, value);
+  if (layer->layout.size == 1)
+    *(uint8_t *)value = *found;
+  else
+    memcpy(value, found, layer->layout.size);
+}
+
+/* Stores one value as the field keeps it, and gives whether that changed anything. */
+static bool store_value(const tessi_layer_t *layer, uint8_t *page, uint32_t index,
+                        const uint8_t *value) {
+  if (layer->type == TESS_TYPE_BIT) {
+    const unsigned differs = bit_at(page, index) != (*value != 0);
+    page[index / 8] ^= (uint8_t)(differs << index % 8);
+    return differs;
+  }
+  const tessi_layout_t *layout = &layer->layout;
+  uint8_t *stored = page + (size_t)index * layout->size, differs = 0;
+  for (uint32_t byte = 0; byte < layout->size; byte++) {
+    const uint8_t kept = layout->used ? value[byte] & layout->used[byte] : value[byte];
+    differs |= stored[byte] ^ kept;
+    stored[byte] = kept;
+  }
+  return differs;
+}
+
+bool tessi_layer_set(tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile,
+                     const void *value) {
+  const uint32_t index = tessi_shape_index(&layer->world->shape, tile);
+  return store_value(layer, layer->pages.items[slot].values, index, value) &&
+         announce_if_changed(layer, slot, &(tess_box_t){tile, tile});
+}
+
+/* Stores a row, and widens `changed` to the values that differed. */
+static void store_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t first,
+                      uint32_t length, const uint8_t *values, tess_box_t *changed) {
+  const uint32_t index = tessi_shape_index(&layer->world->shape, first);
+  const size_t size = layer->layout.size;
+  uint32_t low = length, high = 0;
+  if (layer->type == TESS_TYPE_BIT || layer->layout.used) {
+    for (uint32_t i = 0; i < length; i++) {
+      if (!store_value(layer, page, index + i, values + i * size)) continue;
+      low = TESSI_MIN(low, i);
+      high = i;
+    }
+    if (low == length) return;
+  } else {
+    uint8_t *stored = page + index * size;
+    size_t from = 0, to = length * size;
+    if (memcmp(stored, values, to) == 0) return;
+    while (stored[from] == values[from]) from++;
+    while (stored[to - 1] == values[to - 1]) to--;
+    memmove(stored + from, values + from, to - from);
+    low = (uint32_t)(from / size);
+    high = (uint32_t)((to - 1) / size);
+  }
+  *changed = tessi_box_union(*changed, (tess_box_t){{first.x + (int32_t)low, first.y, first.z},
+                                                    {first.x + (int32_t)high, first.y, first.z}});
+}
+
+void tessi_layer_write(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *values,
+                       size_t stride_y, size_t stride_z) {
+  const uint32_t length = (uint32_t)tessi_box_extent(box).x;
+  tess_box_t changed = TESSI_EMPTY_BOX;
+  TESSI_FOR_ROWS(first, box) {
+    const size_t offset =
+        (size_t)(first.y - box.min.y) * stride_y + (size_t)(first.z - box.min.z) * stride_z;
+    store_row(layer, layer->pages.items[slot].values, first, length,
+              (const uint8_t *)values + offset, &changed);
+  }
+  announce_if_changed(layer, slot, &changed);
+}
+
+tess_span_t tessi_layer_span(const tessi_layer_t *layer, tessi_slot_t slot) {
+  const tessi_resident_t *resident = &layer->world->chunks.slots.items[slot];
+  const tess_coord_t shift = layer->world->shape.shift;
+  return (tess_span_t){TESS_SIZED(tess_span_t),    .field = layer->field,
+                       .chunk = resident->chunk,   .box = resident->box,
+                       .stride_y = 1U << shift.x,  .stride_z = 1U << (shift.x + shift.y),
+                       .bytes = layer->page_bytes, .values = layer->pages.items[slot].values};
+}
+
+/* Goes by rows, so that what a draft holds outside the world, or in padding, is left behind. */
+static tess_box_t store_draft(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box,
+                              const uint8_t *draft) {
+  uint8_t *page = layer->pages.items[slot].values;
+  tess_box_t changed = TESSI_EMPTY_BOX;
+  if (memcmp(page, draft, layer->page_bytes) == 0) return changed;
+  const uint32_t length = (uint32_t)tessi_box_extent(box).x;
+  uint8_t unpacked[TESS_MAX_CHUNK_SIDE];
+  TESSI_FOR_ROWS(first, box) {
+    store_row(layer, page, first, length, row_of(layer, draft, first, length, unpacked), &changed);
+  }
+  return changed;
+}
+
+bool tessi_layer_commit(tessi_layer_t *layer, tessi_slot_t slot, const void *draft) {
+  const tess_box_t changed =
+      store_draft(layer, slot, layer->world->chunks.slots.items[slot].box, draft);
+  return announce_if_changed(layer, slot, &changed);
+}
+
+void tessi_layer_adopt(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *draft) {
+  store_draft(layer, slot, box, draft);
+}

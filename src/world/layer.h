@@ -1,0 +1,74 @@
+/* A layer stores one field, as a page for each resident chunk. The layer of marks has pages with
+ * versions but no values.
+ *
+ * Every write goes through here and tells the layer's readers. None can fail or allocate, and
+ * writes to different pages may run at once. Tiles and boxes must lie within the slot's chunk. */
+#ifndef TESSI_WORLD_LAYER_H
+#define TESSI_WORLD_LAYER_H
+
+#include "base/layout.h"
+#include "world/watch.h"
+#include "world/world.h"
+
+enum { TESSI_MARKS = 0 };
+
+typedef struct {
+  uint8_t *values;
+  uint64_t content_version, topology_version;
+  uint64_t stored_version;           /* the content that the host's store has */
+  uint64_t value_hash, version_hash; /* its shares of the layer's totals */
+} tessi_page_t;
+
+struct tessi_layer_t {
+  tess_world_t *world;
+  tess_field_t field;
+  tess_part_t part;
+  tess_type_t type;
+  tessi_layout_t layout; /* of one value; a scalar has a size and no members */
+  uint32_t page_bytes;
+  uint32_t dirty_mask;
+  bool shapes_topology; /* a movement class sets it on the fields that it reads */
+  uint8_t *blank;       /* a page of default values */
+  uint8_t *draft;       /* a page for tess_chunk_edit */
+  TESSI_VEC(tessi_page_t) pages;
+  TESSI_VEC(tessi_watch_t *) watches;
+  tessi_watch_t unhashed;
+  uint64_t value_hash, version_hash;
+};
+
+/* Room for one row of a chunk, of any type. */
+typedef struct {
+  _Alignas(8) uint8_t bytes[TESS_MAX_CHUNK_SIDE * TESS_MAX_VALUE_SIZE];
+} tessi_row_t;
+
+/* Finds the layer of a caller's field, refusing an id that is not one of this world's. */
+tess_status_t tessi_world_layer(tessi_call_t call, const tess_world_t *world, tess_field_t field,
+                                tessi_layer_t **layer);
+
+const char *tessi_layer_name(const tessi_layer_t *layer);
+
+/* `length` values from `first` along x: in place or, for bits, unpacked to bytes in `scratch`. */
+const void *tessi_layer_row(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t first,
+                            uint32_t length, tessi_row_t *scratch);
+
+/* Copies one value out or in. Setting gives whether it changed. */
+void tessi_layer_get(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile, void *value);
+bool tessi_layer_set(tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile, const void *value);
+
+/* Writes a box from rows that start `stride_y` and `stride_z` bytes apart. */
+void tessi_layer_write(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *values,
+                       size_t stride_y, size_t stride_z);
+
+/* Describes a page for reading. To let the host write, copy its `page_bytes` to a draft, point the
+ * span there, and commit the draft afterwards. Committing gives whether anything differed. */
+tess_span_t tessi_layer_span(const tessi_layer_t *layer, tessi_slot_t slot);
+bool tessi_layer_commit(tessi_layer_t *layer, tessi_slot_t slot, const void *draft);
+
+/* Copies the tiles of `box` from a draft and tells nobody: for a chunk that is not yet resident. */
+void tessi_layer_adopt(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *draft);
+
+/* Makes an explicit mark. Marks on different chunks may be made at once. */
+void tessi_world_mark(tess_world_t *world, tessi_slot_t slot, tess_box_t box, uint32_t dirty_mask,
+                      bool topology);
+
+#endif

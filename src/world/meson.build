@@ -1,0 +1,17 @@
+library_sources += files(
+  'changes.c',
+  'chunk_access.c',
+  'chunks.c',
+  'cursor.c',
+  'field.c',
+  'hash.c',
+  'ids.c',
+  'layer.c',
+  'parts.c',
+  'residency.c',
+  'shape.c',
+  'tiles.c',
+  'visit.c',
+  'watch.c',
+  'world.c',
+)

@@ -1,0 +1,232 @@
+/* Loading, storing and evicting the chunks of a sparse world. */
+#include "world/cursor.h"
+#include "world/field.h"
+#include "world/hash.h"
+
+#include <string.h>
+
+static tess_status_t call_hook(tessi_call_t call, tessi_layer_t *layer, tess_span_fn *hook,
+                               const tess_span_t *span) {
+  tess_world_t *world = layer->world;
+  tessi_world_freeze(world);
+  const tess_status_t status = hook(world->residency.context, span);
+  tessi_world_thaw(world);
+  if (status == TESS_OK) return TESS_OK;
+  return TESSI_FAIL(call, status, "the %s hook failed on field \"%s\" of chunk %llu: %s",
+                    span->draft ? "load" : "store", tessi_layer_name(layer),
+                    (unsigned long long)span->chunk.key, tess_status_text(status));
+}
+
+static bool page_is_modified(const tessi_layer_t *layer, tessi_slot_t slot) {
+  return layer->pages.items[slot].content_version != layer->pages.items[slot].stored_version;
+}
+
+/* Why a chunk must stay, or NULL if it can go. */
+static const char *reason_to_stay(const tess_world_t *world, tessi_slot_t slot) {
+  if (!world->residency.sparse) return "part of a world that is not sparse";
+  if (world->chunks.slots.items[slot].pins) return "pinned";
+  if (world->chunks.slots.items[slot].active_mask) return "active";
+  for (uint32_t id = 1; !world->residency.store && id < world->layers.count; id++)
+    if (page_is_modified(world->layers.items[id], slot)) return "modified, with no store hook";
+  return NULL;
+}
+
+static tess_status_t store_chunk(tessi_call_t call, tess_world_t *world, tessi_slot_t slot) {
+  for (uint32_t id = 1; id < world->layers.count; id++) {
+    tessi_layer_t *layer = world->layers.items[id];
+    if (!page_is_modified(layer, slot)) continue;
+    if (!world->residency.store)
+      return TESSI_FAIL(call, TESS_ERROR_STATE, "the world has no store hook");
+    const tess_span_t span = tessi_layer_span(layer, slot);
+    TESSI_TRY(call_hook(call, layer, world->residency.store, &span));
+    layer->pages.items[slot].stored_version = layer->pages.items[slot].content_version;
+  }
+  return TESS_OK;
+}
+
+/* A chunk that comes or goes changes every field, as far as on-dirty tasks are concerned. */
+static void raise_every_field(tess_world_t *world) {
+  for (uint32_t id = 1; id < world->layers.count; id++)
+    tessi_world_raise(world, world->layers.items[id]->dirty_mask);
+}
+
+static void free_pages(tess_world_t *world, tessi_slot_t slot) {
+  for (uint32_t id = 0; id < world->layers.count; id++)
+    tessi_page_free(world->layers.items[id], slot);
+}
+
+static tess_status_t evict_chunk(tessi_call_t call, tess_world_t *world, tessi_slot_t slot) {
+  TESSI_TRY(store_chunk(call, world, slot));
+  const uint64_t next_version = tessi_chunk_content_version(world, slot) + 1;
+  world->chunks.first_version = TESSI_MAX(world->chunks.first_version, next_version);
+  tessi_cursors_note_eviction(world, slot);
+  for (uint32_t id = 0; id < world->layers.count; id++)
+    tessi_hash_drop_page(world->layers.items[id], slot);
+  free_pages(world, slot);
+  tessi_chunks_remove(&world->chunks, slot);
+  raise_every_field(world);
+  return TESS_OK;
+}
+
+static tess_status_t load_page(tessi_call_t call, tessi_layer_t *layer, tessi_slot_t slot,
+                               tess_chunk_t chunk) {
+  const tess_world_t *world = layer->world;
+  TESSI_TRY(tessi_page_create(layer, slot));
+  if (!world->residency.load) return TESS_OK;
+  tess_span_t span = tessi_layer_span(layer, slot);
+  span.chunk = chunk;
+  span.box = tessi_shape_chunk_box(&world->shape, chunk);
+  span.draft = memcpy(layer->draft, layer->blank, span.bytes);
+  TESSI_TRY(call_hook(call, layer, world->residency.load, &span));
+  tessi_layer_adopt(layer, slot, span.box, layer->draft);
+  return TESS_OK;
+}
+
+static tess_status_t load_chunk(tessi_call_t call, tess_world_t *world, tess_chunk_t chunk) {
+  const tessi_slot_t slot = tessi_chunks_next_slot(&world->chunks);
+  for (uint32_t id = 1; id < world->layers.count; id++) {
+    const tess_status_t status = load_page(call, world->layers.items[id], slot, chunk);
+    if (status == TESS_OK) continue;
+    free_pages(world, slot);
+    return status;
+  }
+  tessi_chunks_add(world, chunk);
+  tessi_cursors_note_load(world, slot);
+  raise_every_field(world);
+  return TESS_OK;
+}
+
+/* The first chunk from `slot` on, in order of use, that can go to make room for `wanted`. */
+static tessi_slot_t next_victim(const tess_world_t *world, tessi_slot_t slot, tess_box_t wanted) {
+  const tessi_resident_t *slots = world->chunks.slots.items;
+  while (slot != TESSI_NO_SLOT &&
+         (reason_to_stay(world, slot) ||
+          !tessi_box_is_empty(tessi_box_intersection(slots[slot].box, wanted))))
+    slot = slots[slot].newer;
+  return slot;
+}
+
+static bool can_evict(const tess_world_t *world, uint64_t count, tess_box_t wanted) {
+  for (tessi_slot_t slot = world->chunks.oldest; count > 0; count--) {
+    slot = next_victim(world, slot, wanted);
+    if (slot == TESSI_NO_SLOT) return false;
+    slot = world->chunks.slots.items[slot].newer;
+  }
+  return true;
+}
+
+/* Writes may come from several workers at once, so they count as uses only now, in key order. */
+static tess_status_t count_writes_as_uses(tess_world_t *world) {
+  tess_cursor_t *writes = world->residency.writes;
+  TESSI_TRY(tessi_cursor_peek(writes));
+  for (uint32_t i = 0; i < writes->changes.count; i++)
+    if (writes->changes.items[i].kinds & TESS_CHANGE_TILES)
+      tessi_chunk_use(&world->chunks, tessi_world_slot(world, writes->changes.items[i].chunk));
+  tessi_cursor_skip(writes);
+  return TESS_OK;
+}
+
+static tess_status_t make_room(tessi_call_t call, tess_world_t *world, tess_box_t box) {
+  tessi_chunks_t *chunks = &world->chunks;
+  const uint64_t chunk_bytes = TESSI_MAX(tessi_world_chunk_bytes(world), 1);
+  const uint64_t room =
+      TESSI_MIN(world->residency.byte_budget / chunk_bytes, TESS_MAX_RESIDENT_CHUNKS);
+  const uint64_t wanted = tessi_shape_count_chunks(&world->shape, box);
+  if (wanted > room)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "box touches %llu chunks; %llu can be resident",
+                      (unsigned long long)wanted, (unsigned long long)room);
+  const uint64_t total = chunks->resident_count + wanted - chunks->selected.count;
+  uint64_t excess = total > room ? total - room : 0;
+  if (!can_evict(world, excess, box))
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT,
+                      "%llu chunks must go to stay within the byte_budget, and too many are "
+                      "pinned, active, or modified with no store hook",
+                      (unsigned long long)excess);
+  TESSI_TRY(tessi_chunks_reserve(world, (uint32_t)(total - excess)));
+  TESSI_TRY(count_writes_as_uses(world));
+
+  for (tessi_slot_t slot = chunks->oldest; excess > 0; excess--) {
+    const tessi_slot_t victim = next_victim(world, slot, box);
+    slot = chunks->slots.items[victim].newer;
+    TESSI_TRY(evict_chunk(call, world, victim));
+  }
+  return TESS_OK;
+}
+
+/* Leaves the box's resident chunks in `chunks.selected`. */
+static tess_status_t begin(tessi_call_t call, tess_world_t *world, tess_box_t box) {
+  TESSI_TRY(tessi_world_check_idle(call, world));
+  TESSI_TRY(tessi_check_box(call, box));
+  return tessi_chunks_select(world, box, 0, &world->chunks.selected);
+}
+
+static tessi_slot_t selected_slot(const tess_world_t *world, uint32_t i) {
+  return (tessi_slot_t)world->chunks.selected.items[i].value;
+}
+
+static tess_status_t load_box(tessi_call_t call, tess_world_t *world, tess_box_t box) {
+  TESSI_TRY(begin(call, world, box));
+  if (!world->residency.sparse) return TESS_OK;
+  TESSI_TRY(make_room(call, world, tessi_box_intersection(box, world->shape.bounds)));
+  for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);) {
+    const tessi_slot_t slot = tessi_world_slot(world, piece.chunk);
+    if (slot == TESSI_NO_SLOT)
+      TESSI_TRY(load_chunk(call, world, piece.chunk));
+    else
+      tessi_chunk_use(&world->chunks, slot);
+  }
+  return TESS_OK;
+}
+
+tess_status_t tess_world_load(tess_world_t *world, tess_box_t box) {
+  TESSI_ENTER_WORLD(world);
+  return load_box(call, world, box);
+}
+
+tess_status_t tess_world_evict(tess_world_t *world, tess_box_t box) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(begin(call, world, box));
+  const tessi_pair_vec_t *selected = &world->chunks.selected;
+  for (uint32_t i = 0; i < selected->count; i++) {
+    const char *reason = reason_to_stay(world, selected_slot(world, i));
+    if (reason)
+      return TESSI_FAIL(call, TESS_ERROR_STATE, "chunk %llu is %s",
+                        (unsigned long long)selected->items[i].key, reason);
+  }
+  for (uint32_t i = 0; i < selected->count; i++)
+    TESSI_TRY(evict_chunk(call, world, selected_slot(world, i)));
+  return TESS_OK;
+}
+
+tess_status_t tess_world_store(tess_world_t *world, tess_box_t box) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(begin(call, world, box));
+  for (uint32_t i = 0; world->residency.sparse && i < world->chunks.selected.count; i++)
+    TESSI_TRY(store_chunk(call, world, selected_slot(world, i)));
+  return TESS_OK;
+}
+
+static void add_pins(tess_world_t *world, tess_box_t box, int32_t pins) {
+  for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);)
+    tessi_chunk_add_pins(&world->chunks, tessi_world_slot(world, piece.chunk), pins);
+}
+
+tess_status_t tess_world_pin(tess_world_t *world, tess_box_t box) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(load_box(call, world, box));
+  add_pins(world, box, 1);
+  return TESS_OK;
+}
+
+tess_status_t tess_world_unpin(tess_world_t *world, tess_box_t box) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(begin(call, world, box));
+  for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);) {
+    const tessi_slot_t slot = tessi_world_slot(world, piece.chunk);
+    if (slot == TESSI_NO_SLOT || world->chunks.slots.items[slot].pins == 0)
+      return TESSI_FAIL(call, TESS_ERROR_STATE, "chunk %llu is not pinned",
+                        (unsigned long long)piece.chunk.key);
+  }
+  add_pins(world, box, -1);
+  return TESS_OK;
+}

@@ -1,0 +1,113 @@
+#include "world/world.h"
+
+#include "world/cursor.h"
+#include "world/field.h"
+#include "world/hash.h"
+#include "world/parts.h"
+
+tess_status_t tessi_world_check_idle(tessi_call_t call, const tess_world_t *world) {
+  if (atomic_load_explicit(&world->busy, memory_order_relaxed) == 0 &&
+      atomic_load_explicit(&world->frozen, memory_order_relaxed) == 0)
+    return TESS_OK;
+  return TESSI_FAIL(call, TESS_ERROR_STATE, "not allowed during a tick or inside a callback");
+}
+
+tess_status_t tessi_world_locate(tessi_call_t call, const tess_world_t *world, tess_coord_t tile,
+                                 tessi_slot_t *slot) {
+  if (!tessi_box_contains(world->shape.bounds, tile))
+    TESSI_TRY(tessi_shape_check_tile(call, &world->shape, tile));
+  *slot = tessi_world_slot_at(world, tile);
+  if (*slot != TESSI_NO_SLOT) return TESS_OK;
+  return TESSI_FAIL(call, TESS_ERROR_NOT_RESIDENT,
+                    "tile " TESSI_XYZ_FORMAT " is in a chunk that is not loaded", TESSI_XYZ(tile));
+}
+
+static tess_status_t read_residency(tessi_call_t call, const tess_world_desc_t *desc,
+                                    tessi_residency_t *residency) {
+  const bool sparse = desc->flags & TESS_WORLD_SPARSE;
+  TESSI_REQUIRE(call, sparse || !(desc->byte_budget || desc->load || desc->store),
+                "byte_budget, load and store need TESS_WORLD_SPARSE");
+  TESSI_REQUIRE(call, desc->load || !desc->store,
+                "store needs load, or stored chunks could never come back");
+  *residency = (tessi_residency_t){
+      .sparse = sparse,
+      .byte_budget = desc->byte_budget ? desc->byte_budget : UINT64_MAX,
+      .load = desc->load,
+      .store = desc->store,
+      .context = desc->store_context,
+  };
+  return TESS_OK;
+}
+
+static uint64_t hash_ids(void *world) {
+  return tessi_ids_hash(&((const tess_world_t *)world)->ids);
+}
+
+static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
+                                 const tess_world_desc_t *desc) {
+  TESSI_TRY(tessi_check_flags(call, desc->flags, TESS_WORLD_SPARSE));
+  TESSI_TRY(tessi_shape_init(call, &world->shape, desc));
+  TESSI_TRY(read_residency(call, desc, &world->residency));
+  world->pool = desc->pool;
+  world->chunks.oldest = world->chunks.newest = TESSI_NO_SLOT;
+  TESSI_TRY(tessi_marks_create(world));
+  const tess_part_desc_t chunks = {.context = world, .hash = tessi_hash_chunks};
+  const tess_part_desc_t ids = {.context = world, .hash = hash_ids};
+  TESSI_TRY(tessi_part_attach(call, world, chunks, "tess.chunks", NULL));
+  TESSI_TRY(tessi_part_attach(call, world, ids, "tess.ids", NULL));
+
+  if (world->residency.sparse) return tess_cursor_create(world, NULL, &world->residency.writes);
+  TESSI_TRY(tessi_chunks_reserve(world, (uint32_t)world->shape.chunk_count));
+  for (uint64_t key = 1; key <= world->shape.chunk_count; key++)
+    tessi_chunks_add(world, (tess_chunk_t){key});
+  return TESS_OK;
+}
+
+tess_status_t tess_world_create(const tess_world_desc_t *desc, tess_world_t **world) {
+  tessi_env_t env = {0};
+  const tessi_call_t call = TESSI_CALL(&env);
+  tess_world_desc_t options;
+  TESSI_TRY(TESSI_READ_DESC(call, &options, desc));
+  TESSI_TRY(tessi_read_hooks(call, &env, options.hooks));
+  TESSI_REQUIRE_GIVEN(call, world);
+  tess_world_t *made = TESSI_NEW(&env, tess_world_t, 1);
+  if (!made) return TESS_ERROR_MEMORY;
+  made->env.hooks = env.hooks;
+  const tess_status_t status = build_world(call, made, &options);
+  if (status == TESS_OK)
+    *world = made;
+  else
+    tess_world_destroy(made);
+  return status;
+}
+
+void tess_world_destroy(tess_world_t *world) {
+  if (!world || tessi_world_check_idle(TESSI_CALL(&world->env), world) != TESS_OK) return;
+  tessi_env_t *env = &world->env;
+  tessi_parts_destroy(world);
+  while (world->cursors.count > 0)
+    tessi_cursor_destroy(world->cursors.items[world->cursors.count - 1]);
+  tessi_release(env, world->cursors.items);
+  for (uint32_t id = 0; id < world->layers.count; id++) tessi_layer_free(world->layers.items[id]);
+  tessi_release(env, world->layers.items);
+  tessi_chunks_free(env, &world->chunks);
+  tessi_ids_free(env, &world->ids);
+  tessi_release(env, world);
+}
+
+tess_status_t tess_world_info(const tess_world_t *world, tess_world_info_t *info) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_REQUIRE_GIVEN(call, info);
+  TESSI_TRY(TESSI_CHECK_RESULT(call, info));
+  const tess_world_info_t found = {
+      .flags = world->residency.sparse ? TESS_WORLD_SPARSE : 0,
+      .bounds = world->shape.bounds,
+      .chunk_extent = tessi_shape_chunk_extent(&world->shape),
+      .lattice = world->shape.lattice,
+      .field_count = world->layers.count - 1,
+      .resident_chunks = world->chunks.resident_count,
+      .resident_bytes = world->chunks.resident_count * tessi_world_chunk_bytes(world),
+  };
+  TESSI_WRITE_RESULT(info, &found);
+  return TESS_OK;
+}

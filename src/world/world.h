@@ -1,0 +1,88 @@
+/* What a world is made of, and when it may be changed. */
+#ifndef TESSI_WORLD_WORLD_H
+#define TESSI_WORLD_WORLD_H
+
+#include "world/chunks.h"
+#include "world/ids.h"
+#include "world/shape.h"
+
+typedef struct tessi_layer_t tessi_layer_t;
+
+typedef struct {
+  bool sparse;
+  uint64_t byte_budget; /* UINT64_MAX if there is none */
+  tess_span_fn *load, *store;
+  void *context;
+  tess_cursor_t *writes; /* tells which chunks have been used by writing to them */
+} tessi_residency_t;
+
+struct tess_world_t {
+  tessi_env_t env;
+  tess_pool_t *pool;
+  tessi_shape_t shape;
+  tessi_chunks_t chunks;
+  tessi_residency_t residency;
+  TESSI_VEC(tessi_layer_t *) layers; /* marks, then the fields by id */
+  TESSI_VEC(tess_cursor_t *) cursors;
+  TESSI_VEC(tess_part_desc_t) parts; /* by id - 1; a removed one has no name */
+  tessi_ids_t ids;
+
+  _Atomic uint32_t raised; /* dirty bits that writes and marks have raised, for the schedule */
+
+  /* While above zero, nothing may be added or removed, and residency is fixed. A tick raises it,
+   * and so does any call that runs the host's code. */
+  _Atomic uint32_t busy;
+  /* While above zero, public calls that change state without a task's context are refused too. */
+  _Atomic uint32_t frozen;
+};
+
+/* Opens a public function whose object belongs to `world`. */
+#define TESSI_ENTER_WORLD(world) TESSI_ENTER(world, &(world)->env)
+
+/* For every public call that changes state. */
+static inline tess_status_t tessi_world_check_writable(tessi_call_t call,
+                                                       const tess_world_t *world) {
+  if (atomic_load_explicit(&world->frozen, memory_order_relaxed) == 0) return TESS_OK;
+  return TESSI_FAIL(call, TESS_ERROR_STATE,
+                    "the world is read-only inside this callback; write through what it was given");
+}
+
+/* For every public call that adds or removes something, or changes residency. */
+tess_status_t tessi_world_check_idle(tessi_call_t call, const tess_world_t *world);
+
+/* Brackets host code that may read the world but not change it. */
+static inline void tessi_world_freeze(tess_world_t *world) {
+  atomic_fetch_add_explicit(&world->frozen, 1, memory_order_relaxed);
+}
+
+static inline void tessi_world_thaw(tess_world_t *world) {
+  atomic_fetch_sub_explicit(&world->frozen, 1, memory_order_relaxed);
+}
+
+static inline void tessi_world_raise(tess_world_t *world, uint32_t mask) {
+  if ((atomic_load_explicit(&world->raised, memory_order_relaxed) & mask) != mask)
+    atomic_fetch_or_explicit(&world->raised, mask, memory_order_relaxed);
+}
+
+/* Gives and clears those bits of `mask` that have been raised. One load when there are none. */
+static inline uint32_t tessi_world_take_raised(tess_world_t *world, uint32_t mask) {
+  if ((atomic_load_explicit(&world->raised, memory_order_relaxed) & mask) == 0) return 0;
+  return atomic_fetch_and_explicit(&world->raised, ~mask, memory_order_relaxed) & mask;
+}
+
+/* Gives TESSI_NO_SLOT if the chunk is not resident. The chunk must be one of the world's. */
+static inline tessi_slot_t tessi_world_slot(const tess_world_t *world, tess_chunk_t chunk) {
+  return world->residency.sparse ? tessi_map_get(&world->chunks.slot_by_key, chunk.key)
+                                 : (tessi_slot_t)(chunk.key - 1);
+}
+
+/* The tile must be inside the world. */
+static inline tessi_slot_t tessi_world_slot_at(const tess_world_t *world, tess_coord_t tile) {
+  return tessi_world_slot(world, tessi_shape_chunk(&world->shape, tile));
+}
+
+/* Finds the slot of a caller's tile, refusing one that is outside the world or not resident. */
+tess_status_t tessi_world_locate(tessi_call_t call, const tess_world_t *world, tess_coord_t tile,
+                                 tessi_slot_t *slot);
+
+#endif
