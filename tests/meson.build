@@ -15,6 +15,7 @@ foreach room : [
   'base',
   'pool',
   'world',
+  'schedule',
 ]
   room_support = []
   subdir(room)

@@ -4,6 +4,7 @@
 
 #include <tess/base.h>
 #include <tess/pool.h>
+#include <tess/schedule.h>
 #include <tess/world.h>
 
 #endif

@@ -1,0 +1,6 @@
+library_sources += files(
+  'frame.c',
+  'schedule.c',
+  'task.c',
+  'tick.c',
+)

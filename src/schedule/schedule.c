@@ -1,0 +1,111 @@
+#include "schedule/schedule.h"
+
+#include "base/hash.h"
+#include "world/parts.h"
+
+#define PART_NAME "tess.schedule"
+
+enum { DEFAULT_TICKS_PER_SECOND = 60, DEFAULT_MAX_TICKS_PER_FRAME = 8 };
+
+static uint64_t hash_schedule(void *context) {
+  const tess_schedule_t *schedule = context;
+  uint64_t hash = schedule->tick;
+  for (uint32_t i = 0; i < schedule->tasks.count; i++) {
+    const tessi_task_t *task = schedule->tasks.items[i];
+    /* Views differ from peer to peer, and change nothing. */
+    if (task->desc.cadence != TESS_CADENCE_VIEW)
+      hash = tessi_hash_word(hash, tessi_task_hash(task, schedule->world->raised));
+  }
+  return hash;
+}
+
+static void destroy_schedule(void *context) {
+  tess_schedule_t *schedule = context;
+  tessi_env_t *env = &schedule->world->env;
+  tessi_schedule_truncate(schedule, 0);
+  tessi_release(env, schedule->tasks.items);
+  tessi_release(env, schedule->order.items);
+  tessi_release(env, schedule->views.items);
+  tessi_release(env, schedule);
+}
+
+tess_status_t tess_schedule_create(tess_world_t *world, const tess_schedule_desc_t *desc,
+                                   tess_schedule_t **schedule) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_REQUIRE_GIVEN(call, schedule);
+  tess_schedule_desc_t given;
+  TESSI_TRY(TESSI_READ_DESC(call, &given, desc));
+  TESSI_TRY(tessi_check_flags(call, given.flags, 0));
+  if (tess_part_find(world, PART_NAME).id)
+    return TESSI_FAIL(call, TESS_ERROR_STATE, "the world already has a schedule");
+
+  tess_schedule_t *made = TESSI_NEW(&world->env, tess_schedule_t, 1);
+  if (!made) return TESS_ERROR_MEMORY;
+  made->world = world;
+  made->accumulator = (tessi_accumulator_t){
+      given.ticks_per_second ? given.ticks_per_second : DEFAULT_TICKS_PER_SECOND,
+      given.max_ticks_per_frame ? given.max_ticks_per_frame : DEFAULT_MAX_TICKS_PER_FRAME, 1, 0};
+  const tess_part_desc_t part = {
+      .context = made, .hash = hash_schedule, .destroy = destroy_schedule};
+  const tess_status_t status = tessi_part_attach(call, world, part, PART_NAME, &made->part);
+  if (status == TESS_OK)
+    *schedule = made;
+  else
+    destroy_schedule(made);
+  return status;
+}
+
+tess_status_t tessi_schedule_check_open(tessi_call_t call, const tess_schedule_t *schedule) {
+  if (schedule->sealed) return TESSI_FAIL(call, TESS_ERROR_STATE, "the schedule is sealed");
+  return tessi_world_check_idle(call, schedule->world);
+}
+
+tess_status_t tess_schedule_seal(tess_schedule_t *schedule) {
+  TESSI_ENTER_SCHEDULE(schedule);
+  TESSI_TRY(tessi_schedule_check_open(call, schedule));
+  tessi_env_t *env = &schedule->world->env;
+  TESSI_TRY(TESSI_RESERVE(env, &schedule->order, schedule->tasks.count));
+  TESSI_TRY(TESSI_RESERVE(env, &schedule->views, schedule->tasks.count));
+  for (uint32_t i = 0; i < schedule->tasks.count; i++) {
+    tessi_task_t *task = schedule->tasks.items[i];
+    tessi_task_vec_t *list =
+        task->desc.cadence == TESS_CADENCE_VIEW ? &schedule->views : &schedule->order;
+    uint32_t at = list->count++;
+    for (; at > 0 && list->items[at - 1]->desc.phase > task->desc.phase; at--)
+      list->items[at] = list->items[at - 1];
+    list->items[at] = task;
+  }
+  schedule->sealed = true;
+  return TESS_OK;
+}
+
+tess_status_t tess_schedule_info(const tess_schedule_t *schedule, tess_schedule_info_t *info) {
+  TESSI_ENTER_SCHEDULE(schedule);
+  TESSI_REQUIRE_GIVEN(call, info);
+  TESSI_TRY(TESSI_CHECK_RESULT(call, info));
+  const tessi_accumulator_t *accumulator = &schedule->accumulator;
+  const uint64_t rate = (uint64_t)accumulator->ticks_per_second * accumulator->speed;
+  const tess_schedule_info_t found = {.task_count = schedule->tasks.count,
+                                      .speed = accumulator->speed,
+                                      .ticks_per_second = (uint32_t)TESSI_MIN(rate, UINT32_MAX),
+                                      .tick = schedule->tick};
+  TESSI_WRITE_RESULT(info, &found);
+  return TESS_OK;
+}
+
+void tessi_schedule_raise(tess_schedule_t *schedule, uint32_t dirty_mask, uint32_t event_mask) {
+  for (uint32_t i = 0; i < schedule->tasks.count; i++) {
+    tessi_task_t *task = schedule->tasks.items[i];
+    const uint32_t bits =
+        task->desc.mask & (task->desc.cadence == TESS_CADENCE_ON_DIRTY ? dirty_mask : event_mask);
+    if (bits) atomic_fetch_or_explicit(&task->pending, bits, memory_order_relaxed);
+  }
+}
+
+tess_status_t tess_schedule_raise(tess_schedule_t *schedule, uint32_t dirty_mask,
+                                  uint32_t event_mask) {
+  TESSI_ENTER_SCHEDULE(schedule);
+  TESSI_TRY(tessi_world_check_writable(call, schedule->world));
+  tessi_schedule_raise(schedule, dirty_mask, event_mask);
+  return TESS_OK;
+}
