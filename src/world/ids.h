@@ -8,8 +8,13 @@
 #include "base/vec.h"
 
 typedef struct {
-  tessi_u32_vec_t generations;
-  tessi_u32_vec_t spare; /* indices to reuse, last first; always has room for all */
+  uint32_t generation;
+  uint32_t place; /* the entity's row, or 0; it is here so that finding one costs one cache miss */
+} tessi_id_slot_t;
+
+typedef struct {
+  TESSI_VEC(tessi_id_slot_t) slots; /* the count includes promised ids, so it may pass capacity */
+  tessi_u32_vec_t spare;            /* indices to reuse, last first */
 } tessi_ids_t;
 
 static inline uint32_t tessi_id_index(uint64_t id) {
@@ -21,22 +26,30 @@ static inline uint32_t tessi_id_generation(uint64_t id) {
 }
 
 static inline bool tessi_ids_alive(const tessi_ids_t *ids, uint64_t id) {
-  return tessi_id_index(id) < ids->generations.count && tessi_id_generation(id) % 2 == 1 &&
-         ids->generations.items[tessi_id_index(id)] == tessi_id_generation(id);
+  return tessi_id_index(id) < ids->slots.capacity && tessi_id_generation(id) % 2 == 1 &&
+         ids->slots.items[tessi_id_index(id)].generation == tessi_id_generation(id);
 }
 
-/* Makes sure that `more` ids can be issued. Their indices will be below `generations.capacity`. */
+/* Makes sure that `more` ids can be issued, and later retired. Their indices will be below
+ * `slots.capacity`. */
 tess_status_t tessi_ids_reserve(tessi_env_t *env, tessi_ids_t *ids, uint32_t more);
 
+/* Sets the next id aside without bringing it to life. Other threads may test ids meanwhile. */
+static inline uint64_t tessi_ids_promise(tessi_ids_t *ids) {
+  if (ids->spare.count == 0) return (uint64_t)1 << 32 | ids->slots.count++;
+  const uint32_t index = ids->spare.items[--ids->spare.count];
+  return (uint64_t)(ids->slots.items[index].generation + 1) << 32 | index;
+}
+
 static inline uint64_t tessi_ids_issue(tessi_ids_t *ids) {
-  const uint32_t index =
-      ids->spare.count ? ids->spare.items[--ids->spare.count] : ids->generations.count++;
-  return (uint64_t)++ids->generations.items[index] << 32 | index;
+  const uint64_t id = tessi_ids_promise(ids);
+  ids->slots.items[tessi_id_index(id)].generation = tessi_id_generation(id);
+  return id;
 }
 
 /* Ends a live id. An index whose generations have run out is never used again. */
 static inline void tessi_ids_retire(tessi_ids_t *ids, uint64_t id) {
-  if (++ids->generations.items[tessi_id_index(id)] != 0)
+  if (++ids->slots.items[tessi_id_index(id)].generation != 0)
     TESSI_APPEND(&ids->spare, tessi_id_index(id));
 }
 
