@@ -83,8 +83,9 @@ enum {
   TESS_TYPE_I64,
   TESS_TYPE_F32,
   TESS_TYPE_F64,
-  TESS_TYPE_BIT,   /* fields only: passed as one byte, 0 or 1, and stored as one bit */
-  TESS_TYPE_STRUCT /* fields only: described by members */
+  TESS_TYPE_BIT,    /* fields only: passed as one byte, 0 or 1, and stored as one bit */
+  TESS_TYPE_STRUCT, /* fields only: described by members */
+  TESS_TYPE_ID      /* the 64-bit id of an entity or an agent */
 };
 
 /* One member of a struct that tess stores. Bytes that no member covers are padding, and never
@@ -108,6 +109,22 @@ typedef struct tess_hooks_t {
   void (*log)(void *context, tess_status_t status, const char *message);
   void *context;
 } tess_hooks_t;
+
+/* Takes the next piece of some output. A failure ends the output, and is passed on. */
+typedef tess_status_t tess_write_fn(void *context, const void *bytes, size_t count);
+
+/* What has passed through a queue of events, jobs or goals. At all times,
+ * `admitted = completed + failed + cancelled + superseded + outstanding`.
+ * All zero in a library built with -Ddiagnostics=false. */
+typedef struct tess_flow_t {
+  uint32_t size;
+  uint32_t reserved;
+  uint64_t admitted, rejected;
+  uint64_t completed, failed, cancelled, superseded;
+  uint64_t outstanding, most_outstanding;
+  uint64_t outstanding_ticks; /* `outstanding`, summed over the ends of all ticks */
+  uint64_t oldest_age;        /* in ticks, of the oldest item outstanding when the last one ended */
+} tess_flow_t;
 
 /* Workers that worlds can share; see tess/pool.h. */
 typedef struct tess_pool_t tess_pool_t;

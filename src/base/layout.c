@@ -6,7 +6,7 @@ uint32_t tessi_type_size(tess_type_t type) {
   static const uint8_t sizes[] = {
       [TESS_TYPE_U8] = 1,  [TESS_TYPE_I8] = 1,  [TESS_TYPE_U16] = 2, [TESS_TYPE_I16] = 2,
       [TESS_TYPE_U32] = 4, [TESS_TYPE_I32] = 4, [TESS_TYPE_U64] = 8, [TESS_TYPE_I64] = 8,
-      [TESS_TYPE_F32] = 4, [TESS_TYPE_F64] = 8, [TESS_TYPE_BIT] = 1};
+      [TESS_TYPE_F32] = 4, [TESS_TYPE_F64] = 8, [TESS_TYPE_BIT] = 1, [TESS_TYPE_ID] = 8};
   return type < sizeof sizes ? sizes[type] : 0;
 }
 
@@ -17,6 +17,7 @@ int64_t tessi_integer_load(tess_type_t type, const void *value) {
   case TESS_TYPE_I16: return *(const int16_t *)value;
   case TESS_TYPE_U32: return *(const uint32_t *)value;
   case TESS_TYPE_I32: return *(const int32_t *)value;
+  case TESS_TYPE_ID:
   case TESS_TYPE_U64:
   case TESS_TYPE_I64: return *(const int64_t *)value;
   default: return *(const uint8_t *)value;

@@ -8,7 +8,7 @@
 uint32_t tessi_type_size(tess_type_t type);
 
 static inline bool tessi_type_is_integer(tess_type_t type) {
-  return type <= TESS_TYPE_I64 || type == TESS_TYPE_BIT;
+  return type <= TESS_TYPE_I64 || type == TESS_TYPE_BIT || type == TESS_TYPE_ID;
 }
 
 /* For integer types. A U64 above INT64_MAX travels as a negative number. */

@@ -8,4 +8,5 @@ library_sources += files(
   'sort.c',
   'vec.c',
   'version.c',
+  'writer.c',
 )

@@ -1,1 +1,1 @@
-room_tests = ['containers']
+room_tests = ['containers', 'writer']
