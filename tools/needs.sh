@@ -1,0 +1,49 @@
+# Finding and installing what a build needs. Sourced by tools/dev and .ci/run.
+# shellcheck shell=bash
+
+# Each need is COMMAND=PACKAGE, or LIBRARY.pc=PACKAGE, with Debian's name for the package.
+# shellcheck disable=SC2034 # used by the scripts that source this one
+build_needs=(
+  cc=build-essential meson=meson ninja=ninja-build pkg-config=pkg-config
+  libuv.pc=libuv1-dev libxxhash.pc=libxxhash-dev cmocka.pc=libcmocka-dev
+  jansson.pc=libjansson-dev libpng.pc=libpng-dev popt.pc=libpopt-dev
+)
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) && return
+  printf '%s\n' "$output" >&2
+  return 1
+}
+
+is_present() {
+  case $1 in
+    *.pc) pkg-config --exists "${1%.pc}" 2>/dev/null ;;
+    *) command -v "$1" >/dev/null ;;
+  esac
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Installs what is missing where apt can, and elsewhere names it and fails.
+need() {
+  local item names=() packages=()
+  for item in "$@"; do
+    is_present "${item%=*}" && continue
+    names+=("${item%=*}")
+    packages+=("${item#*=}")
+  done
+  ((${#packages[@]})) || return 0
+  if ! is_present apt-get || { ((EUID != 0)) && ! is_present sudo; }; then
+    echo "Please install what is missing: ${names[*]%.pc} (on Debian: ${packages[*]})" >&2
+    return 1
+  fi
+  echo "Installing ${packages[*]}" >&2
+  # One stale third-party source fails the update, and need not stop the install.
+  quietly as_root apt-get update || true
+  quietly as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y --no-install-recommends "${packages[@]}"
+}
