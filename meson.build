@@ -17,6 +17,11 @@ install_subdir('include/tess', install_dir: get_option('includedir'))
 subdir('src')
 
 with_tools = get_option('tools') and not meson.is_subproject()
+if with_tools
+  subdir('tools')
+  subdir('bench')
+endif
 if get_option('tests') and not meson.is_subproject()
   subdir('tests')
+  subdir('docs/examples')
 endif

@@ -10,23 +10,27 @@ test_support = declare_dependency(
   dependencies: test_base)
 
 # Each room sets `room_tests`, where 'name' stands for name_test.c, and may set `room_support` to
-# sources that they share. The programs are built as tests/room-name.
-foreach room : [
+# sources that they share, `room_deps` to what else they link, and `room_runs` to programs that they
+# start. The tests are built as tests/room-name.
+foreach room : (with_tools ? ['tools'] : []) + [
   'base',
   'pool',
   'world',
   'schedule',
 ]
   room_support = []
+  room_deps = []
+  room_runs = []
   subdir(room)
   shared = []
   if room_support.length() > 0
-    shared = static_library(room + '-support', room_support, dependencies: test_support)
+    shared = static_library(room + '-support', room_support,
+      dependencies: [room_deps, test_support])
   endif
   foreach name : room_tests
     program = executable(room + '-' + name, room / name + '_test.c',
-      link_with: shared, dependencies: test_support)
-    test(name, program,
+      link_with: shared, dependencies: [room_deps, test_support])
+    test(name, program, depends: room_runs,
       suite: room, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 120)
   endforeach
 endforeach

@@ -1,0 +1,52 @@
+#include "bench.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MIN_PASSES = 2 };
+
+bench_result_t bench_time(const bench_t *bench, const bench_job_t *job) {
+  bench_result_t result = {.us = INFINITY};
+  const double end = tool_now_us() + bench->millis * 1e3;
+  for (; result.passes < MIN_PASSES || tool_now_us() < end; result.passes++) {
+    const double start = tool_now_us();
+    const double check = job->pass(job->context);
+    result.us = fmin(result.us, (tool_now_us() - start) / job->operations);
+    if (result.passes == 0) result.check = check;
+    if (job->after_pass) job->after_pass(job->context);
+  }
+  return result;
+}
+
+void bench_report(const bench_t *bench, bench_result_t result, json_t *extras) {
+  /* A count reads as an integer, for those who compare it as text or by type. */
+  json_t *check = result.check == trunc(result.check) && fabs(result.check) < 0x1p53
+                      ? json_integer((json_int_t)result.check)
+                      : tool_json_rounded(result.check, 2);
+  json_t *line = json_pack("{ss so so}", "workload", bench->workload, "us",
+                           tool_json_rounded(result.us, 3), "check", check);
+  if (extras && json_object_update(line, extras) != 0) tool_fail("out of memory");
+  json_decref(extras);
+  tool_json_print(line);
+}
+
+static void *allocate(void *context, size_t bytes) {
+  bench_t *bench = context;
+  void *memory = malloc(bytes);
+  if (!memory) return NULL;
+  const size_t held = atomic_fetch_add(&bench->bytes, bytes) + bytes;
+  size_t peak = atomic_load(&bench->peak_bytes);
+  while (peak < held && !atomic_compare_exchange_weak(&bench->peak_bytes, &peak, held)) continue;
+  return memory;
+}
+
+static void release(void *context, void *memory, size_t bytes) {
+  bench_t *bench = context;
+  atomic_fetch_sub(&bench->bytes, bytes);
+  free(memory);
+}
+
+tess_hooks_t bench_counting_hooks(bench_t *bench) {
+  return (tess_hooks_t){TESS_SIZED(tess_hooks_t), .allocate = allocate, .release = release,
+                        .context = bench};
+}

@@ -1,0 +1,103 @@
+/* tess-bench: runs one workload through the public API, and prints one line of JSON. */
+#include "common/options.h"
+#include "workloads.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SAMPLE_STRIDE = 4, DEFAULT_MILLIS = 1000, MAX_HELP = 2048 };
+
+typedef enum { NOTHING, MAP_AND_SCENARIO, MAP_AND_AGENTS } input_t;
+
+static const char *const input_names[] = {"", " MAP SCEN", " MAP AGENTS"};
+
+typedef struct {
+  const char *name;
+  input_t input;
+  bench_workload_fn *run;
+} workload_t;
+
+static const workload_t workloads[] = {
+    /* Navigation */
+
+    /* Crowds */
+
+    /* Entities and the schedule */
+
+    /* The world and its edits */
+    {"tile-writes", NOTHING, bench_tile_writes},
+};
+
+static void list_workloads(char *text, size_t size) {
+  size_t used = (size_t)snprintf(text, size, "Workloads:");
+  for (size_t i = 0; i < TOOL_COUNT(workloads) && used < size; i++)
+    used += (size_t)snprintf(text + used, size - used, "\n  %s%s", workloads[i].name,
+                             input_names[workloads[i].input]);
+}
+
+static const workload_t *find_workload(const char *name) {
+  for (size_t i = 0; i < TOOL_COUNT(workloads); i++)
+    if (strcmp(name, workloads[i].name) == 0) return &workloads[i];
+  tool_refuse("'%s' is not a workload; see --help", name);
+}
+
+static tool_scenario_t read_sample(const char *path, const tool_map_t *map) {
+  tool_scenario_t sample = tool_scenario_read(path, map);
+  sample.count = (sample.count + SAMPLE_STRIDE - 1) / SAMPLE_STRIDE;
+  for (size_t i = 0; i < sample.count; i++) sample.queries[i] = sample.queries[i * SAMPLE_STRIDE];
+  return sample;
+}
+
+static void read_input(const workload_t *workload, const tool_arguments_t *arguments,
+                       bench_t *bench) {
+  if (arguments->operand_count != (workload->input == NOTHING ? 1 : 3))
+    tool_refuse("usage: tess-bench %s%s [OPTION...]", workload->name, input_names[workload->input]);
+  if (bench->plan && workload->input != MAP_AND_AGENTS)
+    tool_refuse("--plan is for crowds, and %s has none", workload->name);
+  if (workload->input == NOTHING) return;
+  bench->map = tool_map_read(arguments->operands[1]);
+  if (workload->input == MAP_AND_SCENARIO)
+    bench->sample = read_sample(arguments->operands[2], &bench->map);
+  else
+    bench->agents = tool_parse_number("AGENTS", arguments->operands[2], 1, UINT32_MAX);
+}
+
+static tool_arguments_t read_options(const char **words, bench_t *bench) {
+  char about[MAX_HELP];
+  list_workloads(about, sizeof about);
+  const tool_option_t options[] = {
+      {"threads", "N", "threads to work on (default: 1)", .number = &bench->threads, .min = 1,
+       .max = TESS_MAX_THREADS},
+      {"millis", "N", "how long to repeat the timed pass (default: 1000)",
+       .number = &bench->millis},
+      {"plan", "FILE", "write every agent's tile at the start and after each tick",
+       .text = &bench->plan},
+  };
+  const tool_syntax_t syntax = {.usage = "tess-bench WORKLOAD [MAP SCEN | MAP AGENTS] [OPTION...]",
+                                .about = about,
+                                .options = options,
+                                .option_count = TOOL_COUNT(options),
+                                .min_operands = 1,
+                                .max_operands = 3};
+  return tool_arguments_parse(&syntax, words);
+}
+
+int main(int argc, char **argv) {
+  bench_t bench = {.threads = 1, .millis = DEFAULT_MILLIS};
+  tool_arguments_t arguments = read_options((const char **)argv + (argc > 0), &bench);
+  const workload_t *workload = find_workload(arguments.operands[0]);
+  read_input(workload, &arguments, &bench);
+
+  const tess_hooks_t hooks = bench_counting_hooks(&bench);
+  tess_pool_t *pool = tool_create_pool(bench.threads);
+  bench.workload = workload->name;
+  bench.world = (tess_world_desc_t){TESS_SIZED(tess_world_desc_t), .hooks = &hooks, .pool = pool};
+  workload->run(&bench);
+
+  tess_pool_destroy(pool);
+  tool_scenario_free(&bench.sample);
+  tool_map_free(&bench.map);
+  tool_arguments_free(&arguments);
+  tool_close_file(stdout, "the output");
+  return EXIT_SUCCESS;
+}

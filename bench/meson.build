@@ -1,0 +1,9 @@
+bench_sources = files(
+  'bench.c',
+  'main.c',
+  'world.c',
+)
+
+tess_bench = executable('tess-bench', bench_sources,
+  c_args: strict_warnings,
+  dependencies: [tool_dep, tess_dep])

@@ -1,0 +1,7 @@
+# Each is a whole program, which the tests run. It passes by exiting with 0.
+foreach name : [
+  'tiles',
+]
+  example = executable(name, name + '.c', c_args: strict_warnings, dependencies: tess_dep)
+  test(name, example, suite: 'examples')
+endforeach

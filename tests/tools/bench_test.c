@@ -1,0 +1,33 @@
+/* The frame of tess-bench. Nothing here depends on how fast a workload is. */
+#include "tools/run.h"
+
+#include <string.h>
+
+static void a_workload_prints_one_line_of_json(void **state) {
+  const run_t run = RUN_BENCH("tile-writes", "--millis", "0", "--threads", "2");
+  const json_t *result = run_json(run);
+  assert_string_equal(strchr(run.out, '\n'), "\n");
+  assert_string_equal(text_at(result, "workload"), "tile-writes");
+  assert_true(number_at(result, "us") > 0);
+  assert_int_equal(number_at(result, "check"), 1024);
+}
+
+static void help_lists_the_workloads(void **state) {
+  assert_non_null(strstr(run_output(RUN_BENCH("--help")), "\n  tile-writes"));
+}
+
+static void an_impossible_command_line_is_refused(void **state) {
+  run_refused(RUN_BENCH(NULL), "an argument is missing");
+  run_refused(RUN_BENCH("nothing"), "'nothing' is not a workload");
+  run_refused(RUN_BENCH("tile-writes", "a.map"), "usage: tess-bench tile-writes [OPTION...]");
+  run_refused(RUN_BENCH("tile-writes", "--plan", "a.txt"), "--plan is for crowds");
+}
+
+static void numbers_are_strict(void **state) {
+  static const char *const bad[] = {"", "0", "-1", "257", "2x", "2.0", "0x2", "4294967298", "two"};
+  for (size_t i = 0; i < COUNT(bad); i++)
+    run_refused(RUN_BENCH("tile-writes", "--threads", bad[i]), "not a whole number from 1 to 256");
+}
+
+RUN_TOOL_TESTS(TEST(a_workload_prints_one_line_of_json), TEST(help_lists_the_workloads),
+               TEST(an_impossible_command_line_is_refused), TEST(numbers_are_strict))

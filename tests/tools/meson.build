@@ -1,0 +1,14 @@
+room_tests = [
+  'bench',
+  'command_line',
+  'errands',
+  'files',
+]
+room_support = files('run.c')
+room_runs = [tess_tool, tess_bench]
+room_deps = declare_dependency(
+  dependencies: tool_dep,
+  compile_args: [
+    '-DTESS_TOOL_PATH="@0@"'.format(tess_tool.full_path()),
+    '-DTESS_BENCH_PATH="@0@"'.format(tess_bench.full_path()),
+  ])

@@ -1,0 +1,65 @@
+/* Maps and scenarios in the formats of the Moving AI Lab's benchmarks.
+ * A file that is missing or malformed ends the program with one line that names the cause. */
+#ifndef TOOL_MAP_H
+#define TOOL_MAP_H
+
+#include <stdbool.h>
+#include <tess/world.h>
+
+enum { TOOL_MAX_MAP_SIDE = 1 << 15 };
+
+typedef struct {
+  int32_t width, height;
+  uint8_t *walls; /* row by row: 1 is blocked, 0 is open */
+} tool_map_t;
+
+/* `.`, `G` and `S` are open, and every other mark is blocked. */
+tool_map_t tool_map_read(const char *path);
+void tool_map_free(tool_map_t *map);
+
+static inline size_t tool_map_tile_count(const tool_map_t *map) {
+  return (size_t)map->width * (size_t)map->height;
+}
+
+static inline size_t tool_map_index(const tool_map_t *map, tess_coord_t tile) {
+  return (size_t)tile.y * (size_t)map->width + (size_t)tile.x;
+}
+
+static inline tess_coord_t tool_map_tile(const tool_map_t *map, size_t index) {
+  return (tess_coord_t){(int32_t)(index % (size_t)map->width),
+                        (int32_t)(index / (size_t)map->width), 0};
+}
+
+static inline tess_box_t tool_map_box(const tool_map_t *map) {
+  return (tess_box_t){{0, 0, 0}, {map->width - 1, map->height - 1, 0}};
+}
+
+static inline bool tool_map_contains(const tool_map_t *map, tess_coord_t tile) {
+  return tile.x >= 0 && tile.x < map->width && tile.y >= 0 && tile.y < map->height && tile.z == 0;
+}
+
+/* Tiles outside the map are not open. */
+static inline bool tool_map_is_open(const tool_map_t *map, tess_coord_t tile) {
+  return tool_map_contains(map, tile) && !map->walls[tool_map_index(map, tile)];
+}
+
+/* Makes a world of the map's size, which the caller owns, with the map in a one-byte field called
+ * "wall". `base` gives the rest of the descriptor, such as the pool, and may be NULL. */
+tess_world_t *tool_map_create_world(const tool_map_t *map, const tess_world_desc_t *base,
+                                    tess_field_t *wall);
+
+typedef struct {
+  tess_coord_t start, goal;
+  double length; /* of a shortest route with diagonals that cut no corner */
+} tool_query_t;
+
+typedef struct {
+  tool_query_t *queries;
+  uint32_t count; /* at least 1 */
+} tool_scenario_t;
+
+/* Every query must be for a map of this size, and lie inside it. */
+tool_scenario_t tool_scenario_read(const char *path, const tool_map_t *map);
+void tool_scenario_free(tool_scenario_t *scenario);
+
+#endif

@@ -1,0 +1,7 @@
+subdir('common')
+subdir('cli')
+
+tess_tool = executable('tess', cli_sources,
+  c_args: strict_warnings,
+  dependencies: [tool_dep, tess_dep],
+  install: true)
