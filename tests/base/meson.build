@@ -1,1 +1,1 @@
-room_tests = ['containers', 'writer']
+room_tests = ['calls', 'containers', 'writer']

@@ -1,1 +1,1 @@
-room_tests = []
+room_tests = ['pool']

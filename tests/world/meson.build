@@ -1,1 +1,1 @@
-room_tests = ['tiles']
+room_tests = ['changes', 'chunks', 'parts', 'residency', 'shapes', 'tiles', 'visits']

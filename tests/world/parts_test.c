@@ -1,0 +1,133 @@
+#include "world/model.h"
+#include "world/parts.h"
+
+static uint64_t part_hash(tess_world_t *world, const char *name) {
+  uint64_t hash = 0;
+  assert_ok(tess_part_hash(world, tess_part_find(world, name), &hash));
+  return hash;
+}
+
+static void a_hash_does_not_depend_on_when_others_were_taken_or_on_field_order(void **state) {
+  for (uint64_t seed = 0; seed < 20; seed++) {
+    dice_t dice = {seed};
+    const tess_world_desc_t shape = roll_shape(&dice);
+    tess_world_t *often = make_world(&shape), *once = make_world(&shape);
+    const char *const names[] = {"a", "b"};
+    for (int i = 0; i < 2; i++) {
+      make_field(often, names[i], TESS_TYPE_U16);
+      make_field(once, names[1 - i], TESS_TYPE_U16);
+    }
+    for (int64_t step = 1; step <= 50; step++) {
+      const char *name = names[roll(&dice, 2)];
+      const tess_coord_t tile = roll_tile(&dice, world_bounds(once));
+      const uint64_t before = world_hash(often);
+      assert_ok(tess_tile_set(often, tess_field_find(often, name), tile, step));
+      assert_ok(tess_tile_set(once, tess_field_find(once, name), tile, step));
+      assert_int_not_equal(world_hash(often), before);
+    }
+    assert_int_equal(world_hash(often), world_hash(once));
+    tess_world_destroy(often);
+    tess_world_destroy(once);
+  }
+}
+
+static void a_field_hashes_its_values_and_the_chunks_their_history(void **state) {
+  tess_world_t *world = make_world(DESC(world, .extent = {64, 64}));
+  const tess_field_t wall = make_field(world, "wall", TESS_TYPE_U8);
+  const uint64_t empty = part_hash(world, "wall");
+  uint64_t history = part_hash(world, "tess.chunks");
+  assert_ok(tess_tile_set(world, wall, AT(0, 0), 1));
+  const uint64_t in_first_chunk = part_hash(world, "wall");
+  assert_ok(tess_tile_set(world, wall, AT(0, 0), 0));
+  assert_int_equal(part_hash(world, "wall"), empty);
+  assert_int_not_equal(part_hash(world, "tess.chunks"), history);
+  assert_ok(tess_tile_set(world, wall, AT(32, 0), 1));
+  assert_int_not_equal(part_hash(world, "wall"), in_first_chunk);
+
+  history = part_hash(world, "tess.chunks");
+  assert_ok(tess_world_set_active(world, BOX(0, 0, 0, 0), 1, 0));
+  assert_int_not_equal(part_hash(world, "tess.chunks"), history);
+  tess_world_destroy(world);
+}
+
+typedef struct {
+  uint64_t value;
+  int destroyed_as;
+  int *destructions;
+} score_t;
+
+static uint64_t hash_score(void *context) {
+  return ((score_t *)context)->value;
+}
+
+static uint32_t stands_at_its_value(void *context, tess_coord_t tile) {
+  return (uint64_t)tile.x == ((score_t *)context)->value;
+}
+
+static void destroy_score(void *context) {
+  score_t *score = context;
+  score->destroyed_as = ++*score->destructions;
+}
+
+static void a_hosts_parts_are_hashed_asked_and_destroyed_newest_first(void **state) {
+  tess_world_t *world = make_world(DESC(world, .extent = {8, 8}));
+  int destructions = 0;
+  score_t first = {1, .destructions = &destructions}, second = {2, .destructions = &destructions};
+  assert_ok(tess_part_create(world,
+                             DESC(part, .name = "first", .context = &first, .hash = hash_score,
+                                  .occupies = stands_at_its_value, .destroy = destroy_score),
+                             NULL));
+  const uint64_t before = world_hash(world);
+  assert_ok(tess_part_create(
+      world, DESC(part, .name = "stateless", .context = &second, .destroy = destroy_score), NULL));
+  assert_int_equal(world_hash(world), before);
+  first.value = 5;
+  assert_int_not_equal(world_hash(world), before);
+  assert_int_equal(part_hash(world, "first"), 5);
+  assert_true(tessi_world_is_occupied(world, AT(5, 0)));
+  assert_false(tessi_world_is_occupied(world, AT(4, 0)));
+  assert_refused(tess_part_create(world, DESC(part, .name = "first"), NULL), TESS_ERROR_ARGUMENT,
+                 "is taken");
+  tess_world_destroy(world);
+  assert_int_equal(second.destroyed_as, 1);
+  assert_int_equal(first.destroyed_as, 2);
+}
+
+static void unnamed_parts_are_numbered_and_a_detached_one_is_gone(void **state) {
+  tess_world_t *world = make_world(DESC(world, .extent = {8, 8}));
+  tess_part_t parts[2];
+  for (int i = 0; i < 2; i++)
+    assert_ok(tessi_part_attach(TESSI_CALL(&world->env), world, (tess_part_desc_t){0}, "tess.thing",
+                                &parts[i]));
+  assert_int_equal(tess_part_find(world, "tess.thing.2").id, parts[1].id);
+  tessi_part_detach(world, parts[0]);
+  assert_int_equal(tess_part_find(world, "tess.thing").id, 0);
+  uint64_t hash;
+  assert_refused(tess_part_hash(world, parts[0], &hash), TESS_ERROR_ARGUMENT, "is not one of");
+  tess_world_destroy(world);
+}
+
+static void an_id_stays_dead_even_when_its_generations_run_out(void **state) {
+  tessi_env_t env = {.hooks = host.hooks};
+  tessi_ids_t ids = {0};
+  assert_ok(tessi_ids_reserve(&env, &ids, 2));
+  const uint64_t first = tessi_ids_issue(&ids);
+  assert_false(tessi_ids_alive(&ids, 0));
+  assert_true(tessi_ids_alive(&ids, first));
+  tessi_ids_retire(&ids, first);
+  ids.generations.items[tessi_id_index(first)] = UINT32_MAX - 1;
+
+  const uint64_t last = tessi_ids_issue(&ids);
+  assert_int_equal(tessi_id_index(last), tessi_id_index(first));
+  tessi_ids_retire(&ids, last);
+  assert_int_not_equal(tessi_id_index(tessi_ids_issue(&ids)), tessi_id_index(first));
+  assert_false(tessi_ids_alive(&ids, first));
+  assert_false(tessi_ids_alive(&ids, last));
+  tessi_ids_free(&env, &ids);
+}
+
+RUN_TESTS(TEST(a_hash_does_not_depend_on_when_others_were_taken_or_on_field_order),
+          TEST(a_field_hashes_its_values_and_the_chunks_their_history),
+          TEST(a_hosts_parts_are_hashed_asked_and_destroyed_newest_first),
+          TEST(unnamed_parts_are_numbered_and_a_detached_one_is_gone),
+          TEST(an_id_stays_dead_even_when_its_generations_run_out))
