@@ -1,50 +1,45 @@
 /* Reading and writing tiles: singly, by list and by box. */
-#include "world/layer.h"
+#include "world/tiles.h"
 
 #include <string.h>
 
-typedef union {
-  uint8_t u8;
-  uint16_t u16;
-  uint32_t u32;
-  int64_t i64;
-} integer_t;
-
 static tess_status_t find_integer_tile(tessi_call_t call, const tess_world_t *world,
-                                       tess_field_t field, tess_coord_t tile, tessi_layer_t **layer,
-                                       tessi_slot_t *slot) {
-  TESSI_TRY(tessi_world_layer(call, world, field, layer));
-  TESSI_REQUIRE(call, tessi_type_is_integer((*layer)->type),
+                                       tess_field_t field, tess_coord_t tile,
+                                       tessi_integer_tile_t *found) {
+  TESSI_TRY(tessi_world_layer(call, world, field, &found->layer));
+  TESSI_REQUIRE(call, tessi_type_is_integer(found->layer->type),
                 "field \"%s\" does not hold integers; use tess_tiles_read or tess_tiles_write",
-                tessi_layer_name(*layer));
-  return tessi_world_locate(call, world, tile, slot);
+                tessi_layer_name(found->layer));
+  return tessi_world_locate(call, world, tile, &found->slot);
 }
 
 tess_status_t tess_tile_get(const tess_world_t *world, tess_field_t field, tess_coord_t tile,
                             int64_t *value) {
   TESSI_ENTER_WORLD(world);
   TESSI_REQUIRE_GIVEN(call, value);
-  tessi_layer_t *layer;
-  tessi_slot_t slot;
-  TESSI_TRY(find_integer_tile(call, world, field, tile, &layer, &slot));
-  integer_t stored;
-  tessi_layer_get(layer, slot, tile, &stored);
-  *value = tessi_integer_load(layer->type, &stored);
+  tessi_integer_tile_t found;
+  TESSI_TRY(find_integer_tile(call, world, field, tile, &found));
+  tessi_layer_get(found.layer, found.slot, tile, &found.value);
+  *value = tessi_integer_load(found.layer->type, &found.value);
+  return TESS_OK;
+}
+
+tess_status_t tessi_check_tile_set(tessi_call_t call, const tess_world_t *world, tess_field_t field,
+                                   tess_coord_t tile, int64_t value, tessi_integer_tile_t *found) {
+  TESSI_TRY(tessi_world_check_writable(call, world));
+  TESSI_TRY(find_integer_tile(call, world, field, tile, found));
+  TESSI_REQUIRE(call, tessi_integer_store(found->layer->type, &found->value, value),
+                "value %lld does not fit in field \"%s\"", (long long)value,
+                tessi_layer_name(found->layer));
   return TESS_OK;
 }
 
 tess_status_t tess_tile_set(tess_world_t *world, tess_field_t field, tess_coord_t tile,
                             int64_t value) {
   TESSI_ENTER_WORLD(world);
-  TESSI_TRY(tessi_world_check_writable(call, world));
-  tessi_layer_t *layer;
-  tessi_slot_t slot;
-  TESSI_TRY(find_integer_tile(call, world, field, tile, &layer, &slot));
-  integer_t stored;
-  TESSI_REQUIRE(call, tessi_integer_store(layer->type, &stored, value),
-                "value %lld does not fit in field \"%s\"", (long long)value,
-                tessi_layer_name(layer));
-  tessi_layer_set(layer, slot, tile, &stored);
+  tessi_integer_tile_t found;
+  TESSI_TRY(tessi_check_tile_set(call, world, field, tile, value, &found));
+  tessi_layer_set(found.layer, found.slot, tile, &found.value);
   return TESS_OK;
 }
 
@@ -57,11 +52,14 @@ static tess_status_t check_values(tessi_call_t call, const tessi_layer_t *layer,
   return TESS_OK;
 }
 
-static tess_status_t check_tiles(tessi_call_t call, const tess_world_t *world,
-                                 const tess_coord_t *tiles, uint32_t count) {
+tess_status_t tessi_check_tile_list(tessi_call_t call, const tessi_layer_t *layer,
+                                    const tess_coord_t *tiles, uint32_t count, const void *values,
+                                    size_t bytes) {
+  TESSI_TRY(check_values(call, layer, count, values, bytes));
   TESSI_REQUIRE(call, tiles || count == 0, "tiles is NULL");
   tessi_slot_t slot;
-  for (uint32_t i = 0; i < count; i++) TESSI_TRY(tessi_world_locate(call, world, tiles[i], &slot));
+  for (uint32_t i = 0; i < count; i++)
+    TESSI_TRY(tessi_world_locate(call, layer->world, tiles[i], &slot));
   return TESS_OK;
 }
 
@@ -71,8 +69,7 @@ tess_status_t tess_tiles_read(const tess_world_t *world, tess_field_t field,
   TESSI_ENTER_WORLD(world);
   tessi_layer_t *layer;
   TESSI_TRY(tessi_world_layer(call, world, field, &layer));
-  TESSI_TRY(check_values(call, layer, count, values, bytes));
-  TESSI_TRY(check_tiles(call, world, tiles, count));
+  TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
   for (size_t i = 0; i < count; i++)
     tessi_layer_get(layer, tessi_world_slot_at(world, tiles[i]), tiles[i],
                     (uint8_t *)values + i * layer->layout.size);
@@ -85,8 +82,7 @@ tess_status_t tess_tiles_write(tess_world_t *world, tess_field_t field, const te
   TESSI_TRY(tessi_world_check_writable(call, world));
   tessi_layer_t *layer;
   TESSI_TRY(tessi_world_layer(call, world, field, &layer));
-  TESSI_TRY(check_values(call, layer, count, values, bytes));
-  TESSI_TRY(check_tiles(call, world, tiles, count));
+  TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
   for (size_t i = 0; i < count; i++)
     tessi_layer_set(layer, tessi_world_slot_at(world, tiles[i]), tiles[i],
                     (const uint8_t *)values + i * layer->layout.size);
