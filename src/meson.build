@@ -4,6 +4,7 @@ foreach room : [
   'pool',
   'world',
   'schedule',
+  'ops',
 ]
   subdir(room)
 endforeach

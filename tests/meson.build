@@ -14,6 +14,7 @@ test_support = declare_dependency(
 # start. The tests are built as tests/room-name.
 foreach room : (with_tools ? ['tools'] : []) + [
   'base',
+  'ops',
   'pool',
   'world',
   'schedule',

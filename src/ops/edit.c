@@ -1,0 +1,138 @@
+/* Tile edits: admitting them, merging them and making them.
+ *
+ * When an edit that needs a vacant tile merges with one that does not, the earlier value is kept as
+ * its fallback. So merging never changes the value that a tile ends up with. */
+#include "ops/ops.h"
+#include "world/parts.h"
+#include "world/tiles.h"
+
+#include <string.h>
+
+enum { HAS_FALLBACK = 1 << 30 };
+
+static uint32_t words_per_edit(const tessi_layer_t *layer) {
+  return 2 * (uint32_t)tessi_words_for(layer->layout.size);
+}
+
+static tess_status_t make_room(tess_ops_t *ops, const tessi_layer_t *layer, uint32_t count) {
+  tessi_env_t *env = &ops->world->env;
+  TESSI_TRY(tessi_op_batch_reserve_more(env, &ops->pending, count,
+                                        (uint64_t)count * words_per_edit(layer)));
+  return tessi_map_reserve(env, &ops->last_edit, ops->last_edit.count + count);
+}
+
+static tessi_entry_t *find_edit(const tess_ops_t *ops, uint32_t last, tess_field_t field) {
+  tessi_entry_t *entries = ops->pending.entries.items;
+  for (uint32_t at = last; at != TESSI_ABSENT; at = entries[at].earlier_edit)
+    if (entries[at].field.id == field.id) return &entries[at];
+  return NULL;
+}
+
+static void merge_flags(tessi_op_batch_t *batch, tessi_entry_t *edit, uint32_t flags) {
+  if (!(flags & TESS_EDIT_IF_VACANT)) {
+    memset(tessi_entry_rest(batch, edit), 0, edit->payload_bytes);
+    edit->flags = 0;
+  } else if (!(edit->flags & TESS_EDIT_IF_VACANT)) {
+    memcpy(tessi_entry_rest(batch, edit), tessi_entry_payload(batch, edit), edit->payload_bytes);
+    edit->flags = TESS_EDIT_IF_VACANT | HAS_FALLBACK;
+  }
+}
+
+/* Adds an edit to a queue that has room. */
+static tess_op_outcome_t add_edit(tess_ops_t *ops, const tessi_layer_t *layer, tess_coord_t tile,
+                                  const void *value, uint32_t flags) {
+  tessi_op_batch_t *batch = &ops->pending;
+  const uint64_t key = tessi_shape_tile_key(&ops->world->shape, tile);
+  const uint32_t last = tessi_map_get(&ops->last_edit, key);
+  tessi_entry_t *edit = find_edit(ops, last, layer->field);
+  const tess_op_outcome_t outcome = edit ? TESS_OP_MERGED : TESS_OP_QUEUED;
+  if (edit) {
+    merge_flags(batch, edit, flags);
+  } else {
+    tessi_map_put(&ops->last_edit, key, batch->entries.count);
+    edit = tessi_op_batch_append(batch,
+                                 (tessi_entry_t){.flags = flags,
+                                                 .box = {tile, tile},
+                                                 .payload_bytes = layer->layout.size,
+                                                 .field = layer->field,
+                                                 .earlier_edit = last},
+                                 words_per_edit(layer));
+  }
+  uint8_t *payload = (uint8_t *)tessi_entry_payload(batch, edit);
+  tessi_layout_copy(&layer->layout, payload, value, 1);
+  if (layer->type == TESS_TYPE_BIT) *payload = *payload != 0;
+  return outcome;
+}
+
+static tess_status_t admit(tessi_call_t call, tess_ops_t *ops, const tessi_layer_t *layer,
+                           const tess_coord_t *tiles, uint32_t count, const uint8_t *values,
+                           uint32_t flags, tess_op_outcome_t *outcomes) {
+  TESSI_TRY(tessi_check_flags(call, flags, TESS_EDIT_IF_VACANT));
+  TESSI_TRY(make_room(ops, layer, count));
+  /* The host's parts are asked who stands where, and must not queue or write meanwhile. */
+  const bool if_vacant = flags & TESS_EDIT_IF_VACANT;
+  if (if_vacant) tessi_world_freeze(ops->world);
+  for (size_t i = 0; i < count; i++) {
+    const tess_op_outcome_t outcome =
+        if_vacant && tessi_world_is_occupied(ops->world, tiles[i])
+            ? TESS_OP_OCCUPIED
+            : add_edit(ops, layer, tiles[i], values + i * layer->layout.size, flags);
+    if (outcomes) outcomes[i] = outcome;
+  }
+  if (if_vacant) tessi_world_thaw(ops->world);
+  return TESS_OK;
+}
+
+tess_status_t tess_ops_set_tile(tess_ops_t *ops, tess_field_t field, tess_coord_t tile,
+                                int64_t value, uint32_t flags, tess_op_outcome_t *outcome) {
+  TESSI_ENTER_OPS(ops);
+  tessi_integer_tile_t found;
+  TESSI_TRY(tessi_check_tile_set(call, ops->world, field, tile, value, &found));
+  return admit(call, ops, found.layer, &tile, 1, &found.value.u8, flags, outcome);
+}
+
+tess_status_t tess_ops_write_tiles(tess_ops_t *ops, tess_field_t field, const tess_coord_t *tiles,
+                                   uint32_t count, const void *values, size_t bytes, uint32_t flags,
+                                   tess_op_outcome_t *outcomes) {
+  TESSI_ENTER_OPS(ops);
+  TESSI_TRY(tessi_world_check_writable(call, ops->world));
+  tessi_layer_t *layer;
+  TESSI_TRY(tessi_world_layer(call, ops->world, field, &layer));
+  TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
+  return admit(call, ops, layer, tiles, count, values, flags, outcomes);
+}
+
+tess_status_t tessi_ops_retry_edit(tess_ops_t *ops, const tessi_entry_t *edit) {
+  const tessi_layer_t *layer = ops->world->layers.items[edit->field.id];
+  TESSI_TRY(make_room(ops, layer, 1));
+  if (edit->flags & HAS_FALLBACK)
+    add_edit(ops, layer, edit->box.min, tessi_entry_rest(&ops->set_aside, edit), 0);
+  add_edit(ops, layer, edit->box.min, tessi_entry_payload(&ops->set_aside, edit),
+           edit->flags & TESS_EDIT_IF_VACANT);
+  return TESS_OK;
+}
+
+void tessi_ops_forget_edits(tess_ops_t *ops) {
+  enum { SLOTS_CLEARED_PER_REMOVAL = 16 };
+  tessi_map_t *map = &ops->last_edit;
+  if (map->count >= map->capacity / SLOTS_CLEARED_PER_REMOVAL) tessi_map_clear(map);
+  /* What is left in the map is the edits since the last operation, which end the batch. */
+  for (uint32_t i = ops->pending.entries.count; map->count > 0;)
+    tessi_map_remove(
+        map, tessi_shape_tile_key(&ops->world->shape, ops->pending.entries.items[--i].box.min));
+}
+
+tess_op_outcome_t tessi_ops_make_edit(tess_ops_t *ops, const tessi_entry_t *edit) {
+  tess_world_t *world = ops->world;
+  const tess_coord_t tile = edit->box.min;
+  const bool refused = (edit->flags & TESS_EDIT_IF_VACANT) && tessi_world_is_occupied(world, tile);
+  if (refused && !(edit->flags & HAS_FALLBACK)) return TESS_OP_OCCUPIED;
+  tessi_layer_t *layer = world->layers.items[edit->field.id];
+  const void *value =
+      refused ? tessi_entry_rest(&ops->running, edit) : tessi_entry_payload(&ops->running, edit);
+  if (tessi_layer_set(layer, tessi_world_slot_at(world, tile), tile, value)) {
+    ops->last_run.changed_tiles++;
+    ops->last_run.dirty_mask |= layer->dirty_mask;
+  }
+  return refused ? TESS_OP_OCCUPIED : TESS_OP_DONE;
+}

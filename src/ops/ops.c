@@ -1,0 +1,112 @@
+/* Making a queue, and looking into it. */
+#include "ops/ops.h"
+
+#include "world/parts.h"
+
+static uint64_t hash_ops(void *context) {
+  const tess_ops_t *ops = context;
+  uint64_t hash = tessi_op_batch_hash(tessi_op_batch_hash(0, &ops->pending), &ops->set_aside);
+  for (uint32_t i = 0; i < ops->kinds.count; i++)
+    hash = tessi_op_kind_hash(hash, &ops->kinds.items[i]);
+  return hash;
+}
+
+static void destroy_ops(void *context) {
+  tess_ops_t *ops = context;
+  tessi_env_t *env = &ops->world->env;
+  for (uint32_t i = 0; i < ops->kinds.count; i++) tessi_op_kind_free(env, &ops->kinds.items[i]);
+  tessi_release(env, ops->kinds.items);
+  tessi_op_batch_free(env, &ops->pending);
+  tessi_op_batch_free(env, &ops->set_aside);
+  tessi_op_batch_free(env, &ops->running);
+  tessi_release(env, ops->last_edit.entries);
+  tessi_plan_free(env, &ops->plan);
+  tessi_release(env, ops);
+}
+
+tess_status_t tess_ops_create(tess_world_t *world, const tess_ops_desc_t *desc, tess_ops_t **ops) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_REQUIRE_GIVEN(call, ops);
+  tess_ops_desc_t given;
+  TESSI_TRY(TESSI_READ_DESC(call, &given, desc));
+  tess_ops_t *made = TESSI_NEW(&world->env, tess_ops_t, 1);
+  if (!made) return TESS_ERROR_MEMORY;
+  *made = (tess_ops_t){.world = world, .on_results = given.on_results, .context = given.context};
+  const tess_part_desc_t part = {
+      .name = given.name, .context = made, .hash = hash_ops, .destroy = destroy_ops};
+  const tess_status_t status = tessi_part_attach(call, world, part, "tess.ops", &made->part);
+  if (status == TESS_OK)
+    *ops = made;
+  else
+    destroy_ops(made);
+  return status;
+}
+
+/* The three batches trade places, so each needs the room. */
+static tess_status_t reserve_batch(tess_ops_t *ops, tessi_op_batch_t *batch,
+                                   const tess_ops_capacity_t *capacity) {
+  const tess_world_t *world = ops->world;
+  uint64_t entry_words = tessi_words_for(capacity->payload_bytes), answer_size = 0;
+  for (uint32_t id = 1; id < world->layers.count; id++)
+    entry_words = TESSI_MAX(entry_words, 2 * tessi_words_for(world->layers.items[id]->layout.size));
+  for (uint32_t i = 0; i < ops->kinds.count; i++)
+    answer_size = TESSI_MAX(answer_size, ops->kinds.items[i].answer_size);
+  tessi_env_t *env = &ops->world->env;
+  TESSI_TRY(tessi_op_batch_reserve(env, batch, capacity->entries, capacity->entries * entry_words));
+  /* Each operation's answers start on a word, and there is always one to spare. */
+  return TESSI_RESERVE(env, &batch->answers,
+                       tessi_words_for(answer_size * capacity->chunks) + capacity->entries + 1);
+}
+
+tess_status_t tess_ops_reserve(tess_ops_t *ops, const tess_ops_capacity_t *capacity) {
+  TESSI_ENTER_OPS(ops);
+  TESSI_TRY(tessi_ops_check_runnable(call, ops));
+  tess_ops_capacity_t given;
+  TESSI_TRY(TESSI_READ_DESC(call, &given, capacity));
+  TESSI_TRY(tessi_map_reserve(&ops->world->env, &ops->last_edit, given.entries));
+  TESSI_TRY(tessi_plan_reserve(ops, given.entries, given.chunks));
+  TESSI_TRY(reserve_batch(ops, &ops->pending, &given));
+  TESSI_TRY(reserve_batch(ops, &ops->running, &given));
+  const tess_status_t status = reserve_batch(ops, &ops->set_aside, &given);
+  tessi_op_batch_describe(&ops->set_aside); /* what its results point to may have moved */
+  return status;
+}
+
+uint32_t tess_ops_pending(const tess_ops_t *ops) {
+  return ops ? ops->pending.entries.count : 0;
+}
+
+tess_status_t tess_ops_last_run(const tess_ops_t *ops, tess_ops_stats_t *stats) {
+  TESSI_ENTER_OPS(ops);
+  TESSI_REQUIRE_GIVEN(call, stats);
+  TESSI_TRY(TESSI_CHECK_RESULT(call, stats));
+  TESSI_WRITE_RESULT(stats, &ops->last_run);
+  return TESS_OK;
+}
+
+tess_status_t tess_ops_set_aside(const tess_ops_t *ops, const tess_op_result_t **results,
+                                 uint32_t *count) {
+  TESSI_ENTER_OPS(ops);
+  TESSI_REQUIRE_GIVEN(call, results);
+  TESSI_REQUIRE_GIVEN(call, count);
+  *results = ops->set_aside.results.items;
+  *count = ops->set_aside.results.count;
+  return TESS_OK;
+}
+
+tess_status_t tess_ops_retry(tess_ops_t *ops, uint32_t index) {
+  TESSI_ENTER_OPS(ops);
+  TESSI_TRY(tessi_world_check_writable(call, ops->world));
+  tessi_op_batch_t *batch = &ops->set_aside;
+  TESSI_REQUIRE(call, index < batch->entries.count, "index is %u, but %u entries are set aside",
+                index, batch->entries.count);
+  tessi_entry_t *entry = &batch->entries.items[index];
+  if (entry->outcome < TESS_OP_REJECTED)
+    return TESSI_FAIL(call, TESS_ERROR_STATE, "entry %u needs no retry: %s", index,
+                      batch->results.items[index].reason);
+  TESSI_TRY(tessi_entry_is_edit(entry) ? tessi_ops_retry_edit(ops, entry)
+                                       : tessi_ops_retry_operation(ops, entry));
+  entry->outcome = TESS_OP_QUEUED;
+  batch->results.items[index] = tessi_entry_result(batch, entry);
+  return TESS_OK;
+}

@@ -1,0 +1,4 @@
+room_tests = [
+  'edits',
+]
+room_support = files('fixture.c')
