@@ -3,6 +3,7 @@ foreach room : [
   'base',
   'pool',
   'world',
+  'save',
   'schedule',
   'ops',
 ]

@@ -6,7 +6,7 @@ test_base = declare_dependency(
   include_directories: [internal_includes, include_directories('.')],
   dependencies: [cmocka, tess_static_dep, dependency('threads')])
 test_support = declare_dependency(
-  link_with: static_library('test-support', 'support/testing.c', dependencies: test_base),
+  link_with: static_library('test-support', 'support/archives.c', 'support/testing.c', dependencies: test_base),
   dependencies: test_base)
 
 # Each room sets `room_tests`, where 'name' stands for name_test.c, and may set `room_support` to
@@ -17,6 +17,7 @@ foreach room : (with_tools ? ['tools'] : []) + [
   'ops',
   'pool',
   'world',
+  'save',
   'schedule',
 ]
   room_support = []

@@ -52,7 +52,9 @@ enum {
   TESS_ERROR_STALE,        /* the id or handle names something that is gone */
   TESS_ERROR_NOT_RESIDENT, /* the tile is in a chunk that is not loaded */
   TESS_ERROR_CALLBACK,     /* for a callback to return when no other status fits */
-  TESS_ERROR_SYSTEM        /* the operating system refused */
+  TESS_ERROR_SYSTEM,       /* the operating system refused */
+  TESS_ERROR_CORRUPT,      /* an archive is damaged, or is not one */
+  TESS_ERROR_MISMATCH      /* an archive is sound, but does not fit this world or this release */
 };
 
 /* A few words for a status. Static storage; any thread. */
@@ -112,6 +114,9 @@ typedef struct tess_hooks_t {
 
 /* Takes the next piece of some output. A failure ends the output, and is passed on. */
 typedef tess_status_t tess_write_fn(void *context, const void *bytes, size_t count);
+
+/* Fills up to `capacity` bytes of some input and sets `*count`, to 0 only at the end. */
+typedef tess_status_t tess_read_fn(void *context, void *bytes, size_t capacity, size_t *count);
 
 /* What has passed through a queue of events, jobs or goals. At all times,
  * `admitted = completed + failed + cancelled + superseded + outstanding`.

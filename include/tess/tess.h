@@ -5,6 +5,7 @@
 #include <tess/base.h>
 #include <tess/ops.h>
 #include <tess/pool.h>
+#include <tess/save.h>
 #include <tess/schedule.h>
 #include <tess/world.h>
 

@@ -28,6 +28,7 @@ enum {
   TESS_MAX_CHUNK_TILES = 1 << 16,
   TESS_MAX_RESIDENT_CHUNKS = 1 << 22,
   TESS_MAX_FIELDS = 1024,
+  TESS_MAX_PARTS = 4096,   /* fields included */
   TESS_MAX_VALUE_SIZE = 64 /* bytes in one tile of a struct field */
 };
 
@@ -110,12 +111,23 @@ TESS_API tess_status_t tess_world_hash(tess_world_t *world, uint64_t *hash);
 
 /* ---- Parts ---- */
 
+/* A part's state on its way to a hash, a snapshot or an archive, or on its way back. */
+typedef struct tess_state_t tess_state_t;
+
+/* Meanwhile the world is read-only. `state` lasts until the callback returns. */
+typedef tess_status_t tess_state_fn(void *context, tess_state_t *state);
+
 typedef struct tess_part_desc_t {
   uint32_t size;
   uint32_t reserved;
   const char *name; /* required; unique among the world's parts and fields */
   void *context;
-  uint64_t (*hash)(void *context); /* leave out if the part holds no state */
+  /* Names each piece of the part's state with tess_state_bytes, in the same order for saving as for
+   * loading. A load that fails is undone by another. Leave it out if the part holds no state. */
+  tess_state_fn *transfer;
+  /* Runs once every part has been loaded, to check what came and rebuild what follows from it. */
+  tess_state_fn *settle;
+  uint64_t (*hash)(void *context); /* default: the hash of what `transfer` names */
   /* Nonzero if something stands on the tile, so that edits which need it vacant are refused.
    * Workers may call it, several at once. */
   uint32_t (*occupies)(void *context, tess_coord_t tile);
@@ -125,6 +137,14 @@ typedef struct tess_part_desc_t {
 /* Attaches the host's own state to a world. Not during a tick. `part` may be NULL. */
 TESS_API tess_status_t tess_part_create(tess_world_t *world, const tess_part_desc_t *desc,
                                         tess_part_t *part);
+
+/* Saves or loads one piece of a part, which must hold no pointer and no padding. Loading fails if
+ * the piece that was saved has another name or size; a version number saved first can tell why. */
+TESS_API tess_status_t tess_state_bytes(tess_state_t *state, const char *name, void *bytes,
+                                        size_t size);
+
+/* 1 if tess_state_bytes will overwrite what it is given, as when an array must be resized first. */
+TESS_API uint32_t tess_state_is_loading(const tess_state_t *state);
 
 /* The part with this name, or none. */
 TESS_API tess_part_t tess_part_find(const tess_world_t *world, const char *name);

@@ -18,6 +18,8 @@ const char *tess_status_text(tess_status_t status) {
   case TESS_ERROR_NOT_RESIDENT: return "chunk not resident";
   case TESS_ERROR_CALLBACK: return "callback failed";
   case TESS_ERROR_SYSTEM: return "system call failed";
+  case TESS_ERROR_CORRUPT: return "corrupt archive";
+  case TESS_ERROR_MISMATCH: return "archive does not fit";
   default: return "unknown status";
   }
 }

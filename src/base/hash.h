@@ -10,6 +10,9 @@ uint64_t tessi_hash_bytes(uint64_t seed, const void *bytes, size_t size);
 
 uint64_t tessi_hash_text(uint64_t seed, const char *text);
 
+/* The plain XXH3-64 of some bytes, for a file format. */
+uint64_t tessi_checksum(const void *bytes, size_t size);
+
 /* Scrambles one word, one to one: the SplitMix64 output function. */
 static inline uint64_t tessi_mix(uint64_t word) {
   word += 0x9E3779B97F4A7C15U;

@@ -2,6 +2,7 @@
 #include "world/cursor.h"
 
 #include "base/hash.h"
+#include "world/state.h"
 
 /* Names one unmerged change: a list in the high half, and a position in it in the low half. Each
  * subscription has a list, and the evictions are one more. */
@@ -83,6 +84,62 @@ uint64_t tessi_cursor_hash(const tess_cursor_t *cursor) {
       if (change.kinds) sum += tessi_hash_bytes(0, &change, sizeof change);
     }
   return sum;
+}
+
+tess_status_t tessi_cursor_transfer(tess_cursor_t *cursor, tess_state_t *state) {
+  if (state->mode == TESSI_HASHING)
+    return TESSI_STATE_VALUE(state, "changes", &(uint64_t){tessi_cursor_hash(cursor)});
+  if (state->mode == TESSI_SAVING) {
+    TESSI_TRY(sort_places_by_chunk(cursor));
+    TESSI_TRY(TESSI_RESERVE(&cursor->world->env, &cursor->saved, cursor->order.count));
+    cursor->saved.count = 0;
+    for (uint32_t i = 0; i < cursor->order.count; i++) {
+      const place_t place = cursor->order.items[i].value;
+      TESSI_APPEND(&cursor->saved, (tessi_saved_change_t){change_at(cursor, place), place >> 32});
+    }
+  }
+  cursor->restoring = state->mode == TESSI_LOADING;
+  return TESSI_STATE_VEC(state, "changes", &cursor->saved, NULL);
+}
+
+static tess_status_t restore_change(tess_state_t *state, tess_cursor_t *cursor,
+                                    tessi_saved_change_t saved) {
+  const tess_world_t *world = cursor->world;
+  const tess_change_t change = saved.change;
+  TESSI_EXPECT(state, change.chunk.key - 1 < world->shape.chunk_count, "a change names no chunk");
+  if (change.kinds == TESS_CHANGE_EVICTED) {
+    TESSI_APPEND(&cursor->evicted, change.chunk);
+    return TESS_OK;
+  }
+  const tessi_slot_t slot = tessi_world_slot(world, change.chunk);
+  TESSI_EXPECT(state, slot != TESSI_NO_SLOT, "a change names a chunk that is not resident");
+  const tess_box_t box = world->chunks.slots.items[slot].box;
+  TESSI_EXPECT(state,
+               tessi_box_contains(box, change.bounds.min) &&
+                   tessi_box_contains(box, change.bounds.max) &&
+                   !tessi_box_is_empty(change.bounds) &&
+                   (change.kinds & ~(uint32_t)(TESS_CHANGE_TILES | TESS_CHANGE_LOADED)) == 0,
+               "a change does not fit its chunk");
+  /* The cursor may follow fewer fields than the one that was saved did. */
+  const uint64_t list = saved.list < cursor->subscriptions.count ? saved.list : 0;
+  tessi_watch_note(cursor->subscriptions.items[list].watch, slot, &change.bounds, change.dirty_mask,
+                   change.kinds);
+  return TESS_OK;
+}
+
+tess_status_t tessi_cursors_settle(tess_state_t *state) {
+  tess_world_t *world = state->world;
+  for (uint32_t i = 0; i < world->cursors.count; i++) {
+    tess_cursor_t *cursor = world->cursors.items[i];
+    if (!cursor->restoring) continue;
+    cursor->restoring = false;
+    tessi_cursor_skip(cursor);
+    const uint64_t evictions = world->residency.sparse ? world->chunks.slots.capacity : 0;
+    TESSI_TRY(TESSI_RESERVE(&world->env, &cursor->evicted, evictions + cursor->saved.count));
+    for (uint32_t k = 0; k < cursor->saved.count; k++)
+      TESSI_TRY(restore_change(state, cursor, cursor->saved.items[k]));
+  }
+  return TESS_OK;
 }
 
 static tess_status_t show_changes(tessi_call_t call, tess_cursor_t *cursor,

@@ -11,6 +11,7 @@ static void rehash(tessi_chunks_t *chunks, tessi_resident_t *resident) {
   hash = tessi_hash_word(hash, (uint64_t)resident->pins << 32 | resident->active_mask);
   chunks->hash += hash - resident->hash;
   resident->hash = hash;
+  tessi_touch(&chunks->stamp);
 }
 
 static void consider(const tessi_chunks_t *chunks, tessi_slot_t slot, tess_box_t box,
@@ -95,12 +96,12 @@ static void become_newest(tessi_chunks_t *chunks, tessi_slot_t slot) {
   resident->newer = TESSI_NO_SLOT;
   *link_to_newer(chunks, chunks->newest) = slot;
   chunks->newest = slot;
-  resident->used_at = ++chunks->uses;
   rehash(chunks, resident);
 }
 
 void tessi_chunk_use(tessi_chunks_t *chunks, tessi_slot_t slot) {
   leave_use_order(chunks, slot);
+  chunks->slots.items[slot].used_at = ++chunks->uses;
   become_newest(chunks, slot);
 }
 
@@ -126,31 +127,64 @@ tessi_slot_t tessi_chunks_next_slot(const tessi_chunks_t *chunks) {
   return chunks->spare.count ? chunks->spare.items[chunks->spare.count - 1] : chunks->slots.count;
 }
 
+void tessi_chunks_occupy(tess_world_t *world, tessi_slot_t slot, tess_chunk_t chunk) {
+  tessi_chunks_t *chunks = &world->chunks;
+  chunks->slots.items[slot] =
+      (tessi_resident_t){.chunk = chunk, .box = tessi_shape_chunk_box(&world->shape, chunk)};
+  chunks->resident_count++;
+  if (world->residency.sparse) tessi_map_put(&chunks->slot_by_key, chunk.key, slot);
+  for (uint32_t id = 0; id < world->layers.count; id++)
+    tessi_hash_note_page(world->layers.items[id], slot);
+  tessi_cursors_note_load(world, slot);
+}
+
+void tessi_chunks_vacate(tess_world_t *world, tessi_slot_t slot) {
+  tessi_chunks_t *chunks = &world->chunks;
+  tessi_cursors_note_eviction(world, slot);
+  for (uint32_t id = 0; id < world->layers.count; id++)
+    tessi_hash_drop_page(world->layers.items[id], slot);
+  tessi_pages_free(world, slot);
+  tessi_map_remove(&chunks->slot_by_key, chunks->slots.items[slot].chunk.key);
+  chunks->hash -= chunks->slots.items[slot].hash;
+  chunks->resident_count--;
+  chunks->slots.items[slot] = (tessi_resident_t){0};
+  tessi_touch(&chunks->stamp);
+}
+
 void tessi_chunks_add(tess_world_t *world, tess_chunk_t chunk) {
   tessi_chunks_t *chunks = &world->chunks;
   const tessi_slot_t slot =
       chunks->spare.count ? chunks->spare.items[--chunks->spare.count] : chunks->slots.count++;
-  chunks->slots.items[slot] = (tessi_resident_t){.chunk = chunk,
-                                                 .box = tessi_shape_chunk_box(&world->shape, chunk),
-                                                 .generation = ++chunks->loads};
-  chunks->resident_count++;
-  if (world->residency.sparse) tessi_map_put(&chunks->slot_by_key, chunk.key, slot);
+  tessi_chunks_occupy(world, slot, chunk);
+  chunks->slots.items[slot].generation = ++chunks->loads;
+  chunks->slots.items[slot].used_at = ++chunks->uses;
   become_newest(chunks, slot);
-
   tessi_page_t *marks = &world->layers.items[TESSI_MARKS]->pages.items[slot];
   marks->content_version = marks->topology_version = chunks->first_version;
-  for (uint32_t id = 0; id < world->layers.count; id++)
-    tessi_hash_note_page(world->layers.items[id], slot);
 }
 
-void tessi_chunks_remove(tessi_chunks_t *chunks, tessi_slot_t slot) {
-  tessi_resident_t *resident = &chunks->slots.items[slot];
-  leave_use_order(chunks, slot);
-  tessi_map_remove(&chunks->slot_by_key, resident->chunk.key);
-  chunks->hash -= resident->hash;
-  chunks->resident_count--;
-  *resident = (tessi_resident_t){0};
-  TESSI_APPEND(&chunks->spare, slot);
+void tessi_chunks_remove(tess_world_t *world, tessi_slot_t slot) {
+  leave_use_order(&world->chunks, slot);
+  tessi_chunks_vacate(world, slot);
+  TESSI_APPEND(&world->chunks.spare, slot);
+}
+
+void tessi_chunks_relink(tessi_chunks_t *chunks) {
+  tessi_pair_vec_t *by_use = &chunks->selected;
+  chunks->spare.count = chunks->active.count = by_use->count = 0;
+  for (tessi_slot_t slot = 0; slot < chunks->slots.count; slot++) {
+    tessi_resident_t *resident = &chunks->slots.items[slot];
+    resident->active_at = chunks->active.count;
+    if (resident->active_mask) TESSI_APPEND(&chunks->active, slot);
+    if (resident->chunk.key)
+      TESSI_APPEND(by_use, (tessi_pair_t){resident->used_at, slot});
+    else
+      TESSI_APPEND(&chunks->spare, slot);
+  }
+  tessi_sort_pairs(by_use->items, by_use->count);
+  chunks->oldest = chunks->newest = TESSI_NO_SLOT;
+  for (uint32_t i = 0; i < by_use->count; i++)
+    become_newest(chunks, (tessi_slot_t)by_use->items[i].value);
 }
 
 void tessi_chunks_free(tessi_env_t *env, tessi_chunks_t *chunks) {

@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "base/sort.h"
+#include "world/stamp.h"
 
 #include <tess/world.h>
 
@@ -31,6 +32,7 @@ typedef struct {
   uint64_t loads, uses;
   uint64_t first_version; /* of a newly loaded chunk: above that of every chunk evicted */
   uint64_t hash;
+  tessi_stamp_t stamp;       /* of the slots */
   tessi_pair_vec_t selected; /* scratch for the world's own calls that run no host code */
 } tessi_chunks_t;
 
@@ -54,7 +56,15 @@ tess_status_t tessi_chunks_reserve(tess_world_t *world, uint32_t count);
 /* Gives a chunk the slot that tessi_chunks_next_slot names, as the most recently used. */
 tessi_slot_t tessi_chunks_next_slot(const tessi_chunks_t *chunks);
 void tessi_chunks_add(tess_world_t *world, tess_chunk_t chunk);
-void tessi_chunks_remove(tessi_chunks_t *chunks, tessi_slot_t slot);
+void tessi_chunks_remove(tess_world_t *world, tessi_slot_t slot);
+
+/* The halves of those that a load uses too. They tell cursors and hashes, and vacating frees the
+ * pages, but the lists of spare, active and recently used slots are left for relinking. */
+void tessi_chunks_occupy(tess_world_t *world, tessi_slot_t slot, tess_chunk_t chunk);
+void tessi_chunks_vacate(tess_world_t *world, tessi_slot_t slot);
+
+/* Rebuilds those lists from the slots. `selected` must have room for all of them. */
+void tessi_chunks_relink(tessi_chunks_t *chunks);
 
 void tessi_chunks_free(tessi_env_t *env, tessi_chunks_t *chunks);
 

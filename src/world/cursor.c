@@ -98,6 +98,7 @@ void tessi_cursor_destroy(tess_cursor_t *cursor) {
   tessi_release(env, cursor->evicted.items);
   tessi_release(env, cursor->order.items);
   tessi_release(env, cursor->changes.items);
+  tessi_release(env, cursor->saved.items);
   tessi_release(env, cursor);
 }
 

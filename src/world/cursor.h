@@ -9,6 +9,12 @@ typedef struct {
   tessi_watch_t *watch;
 } tessi_subscription_t;
 
+/* One change as a snapshot keeps it: unmerged, and with the list that it was in. */
+typedef struct {
+  tess_change_t change;
+  uint64_t list;
+} tessi_saved_change_t;
+
 struct tess_cursor_t {
   tess_world_t *world;
   bool follows_everything;
@@ -17,6 +23,8 @@ struct tess_cursor_t {
   TESSI_VEC(tess_chunk_t) evicted;               /* has room for every slot */
   tessi_pair_vec_t order;
   TESSI_VEC(tess_change_t) changes; /* what the last peek or take found, in key order */
+  TESSI_VEC(tessi_saved_change_t) saved;
+  bool restoring; /* `saved` has been loaded, and is waiting for all tiles to be */
 };
 
 /* As tess_cursor_create, except that naming nothing follows only residency. The world releases
@@ -39,8 +47,13 @@ void tessi_cursor_skip(tess_cursor_t *cursor);
 /* Makes peeking allocation-free however much changes, until the world grows. */
 tess_status_t tessi_cursor_reserve_changes(tess_cursor_t *cursor);
 
-/* The hash of what is waiting, for a reader whose outcomes depend on it. */
+/* For a reader whose outcomes depend on what is waiting, which makes that state. After a load such
+ * a cursor has exactly what it had, where any other sees the tiles that the load changed. */
 uint64_t tessi_cursor_hash(const tess_cursor_t *cursor);
+tess_status_t tessi_cursor_transfer(tess_cursor_t *cursor, tess_state_t *state);
+
+/* Finishes loading such cursors, once every part has been transferred. */
+tess_status_t tessi_cursors_settle(tess_state_t *state);
 
 /* For the world to keep its cursors in step. Following a new layer can be undone. */
 tess_status_t tessi_cursors_reserve(tess_world_t *world, uint32_t slots);

@@ -3,6 +3,7 @@
 #include "world/cursor.h"
 #include "world/hash.h"
 #include "world/parts.h"
+#include "world/transfer.h"
 
 #include <string.h>
 
@@ -24,7 +25,13 @@ uint64_t tessi_world_chunk_bytes(const tess_world_t *world) {
   return bytes;
 }
 
-tess_status_t tessi_page_create(tessi_layer_t *layer, tessi_slot_t slot) {
+uint32_t tessi_world_chunk_room(const tess_world_t *world) {
+  const uint64_t chunk_bytes = tessi_world_chunk_bytes(world);
+  const uint64_t room = world->residency.byte_budget / TESSI_MAX(chunk_bytes, 1);
+  return (uint32_t)TESSI_MIN(room, TESS_MAX_RESIDENT_CHUNKS);
+}
+
+static tess_status_t create_page(tessi_layer_t *layer, tessi_slot_t slot) {
   if (layer->page_bytes == 0) return TESS_OK;
   uint8_t *values = TESSI_NEW(&layer->world->env, uint8_t, layer->page_bytes);
   if (!values) return TESS_ERROR_MEMORY;
@@ -32,9 +39,21 @@ tess_status_t tessi_page_create(tessi_layer_t *layer, tessi_slot_t slot) {
   return TESS_OK;
 }
 
-void tessi_page_free(tessi_layer_t *layer, tessi_slot_t slot) {
+static void free_page(tessi_layer_t *layer, tessi_slot_t slot) {
   tessi_release(&layer->world->env, layer->pages.items[slot].values);
   layer->pages.items[slot] = (tessi_page_t){0};
+}
+
+void tessi_pages_free(tess_world_t *world, tessi_slot_t slot) {
+  for (uint32_t id = 0; id < world->layers.count; id++) free_page(world->layers.items[id], slot);
+}
+
+tess_status_t tessi_pages_create(tess_world_t *world, tessi_slot_t slot) {
+  tess_status_t status = TESS_OK;
+  for (uint32_t id = 0; status == TESS_OK && id < world->layers.count; id++)
+    status = create_page(world->layers.items[id], slot);
+  if (status != TESS_OK) tessi_pages_free(world, slot);
+  return status;
 }
 
 tess_status_t tessi_layer_reserve(tessi_layer_t *layer, uint32_t slots) {
@@ -44,10 +63,12 @@ tess_status_t tessi_layer_reserve(tessi_layer_t *layer, uint32_t slots) {
 
 void tessi_layer_free(tessi_layer_t *layer) {
   tessi_env_t *env = &layer->world->env;
-  for (tessi_slot_t slot = 0; slot < layer->pages.capacity; slot++) tessi_page_free(layer, slot);
+  for (tessi_slot_t slot = 0; slot < layer->pages.capacity; slot++) free_page(layer, slot);
   tessi_release(env, layer->pages.items);
   tessi_release(env, layer->watches.items);
   tessi_watch_free(env, &layer->unhashed);
+  tessi_release(env, layer->ledger.keys.items);
+  tessi_release(env, layer->ledger.places.entries);
   tessi_release(env, layer->blank);
   tessi_release(env, layer->draft);
   tessi_layout_free(env, &layer->layout);
@@ -120,11 +141,14 @@ static tess_status_t build_layer(tessi_call_t call, tessi_layer_t *layer,
 
   TESSI_TRY(tessi_layer_reserve(layer, world->chunks.slots.capacity));
   for (tessi_slot_t slot = 0; slot < world->chunks.resident_count; slot++) {
-    TESSI_TRY(tessi_page_create(layer, slot));
+    TESSI_TRY(create_page(layer, slot));
     tessi_hash_note_page(layer, slot);
   }
   TESSI_TRY(tessi_cursors_follow(layer));
-  const tess_part_desc_t part = {.name = desc->name, .context = layer, .hash = tessi_hash_field};
+  const tess_part_desc_t part = {.name = desc->name,
+                                 .context = layer,
+                                 .transfer = tessi_transfer_field,
+                                 .hash = tessi_hash_field};
   return tessi_part_attach(call, world, part, NULL, &layer->part);
 }
 

@@ -23,17 +23,8 @@ static void rehash_changed_pages(tessi_layer_t *layer) {
   tessi_watch_clear(unhashed);
 }
 
-void tessi_hash_note_page(tessi_layer_t *layer, tessi_slot_t slot) {
-  tessi_watch_note(&layer->unhashed, slot, &TESSI_EMPTY_BOX, 0, TESS_CHANGE_LOADED);
-}
-
 void tessi_hash_drop_page(tessi_layer_t *layer, tessi_slot_t slot) {
   const tessi_page_t *page = &layer->pages.items[slot];
-  /* What goes to the host's store leaves a trace, so that worlds which differ there still do. */
-  if (page->content_version > 0) {
-    rehash_page(layer, slot);
-    layer->version_hash += tessi_mix(page->value_hash);
-  }
   layer->value_hash -= page->value_hash;
   layer->version_hash -= page->version_hash;
   layer->unhashed.by_slot.items[slot].kinds = 0;
@@ -51,7 +42,8 @@ uint64_t tessi_hash_chunks(void *world) {
   for (uint32_t id = 0; id < self->layers.count; id++) {
     tessi_layer_t *layer = self->layers.items[id];
     rehash_changed_pages(layer);
-    versions += tessi_hash_text(layer->version_hash, id ? tessi_layer_name(layer) : "");
+    versions += tessi_hash_text(layer->version_hash + layer->ledger.hash,
+                                id ? tessi_layer_name(layer) : "");
   }
   const tessi_chunks_t *chunks = &self->chunks;
   const uint64_t words[] = {versions,

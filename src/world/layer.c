@@ -1,18 +1,25 @@
 #include "world/layer.h"
 
+#include "world/hash.h"
+
 #include <string.h>
+
+static void tell_readers(tessi_layer_t *layer, tessi_slot_t slot, const tess_box_t *bounds,
+                         uint32_t dirty_mask) {
+  for (uint32_t i = 0; i < layer->watches.count; i++) {
+    tessi_watch_t *watch = layer->watches.items[i];
+    if (watch->only_mask == 0 || (watch->only_mask & dirty_mask))
+      tessi_watch_note(watch, slot, bounds, dirty_mask, TESS_CHANGE_TILES);
+  }
+}
 
 static void announce(tessi_layer_t *layer, tessi_slot_t slot, const tess_box_t *bounds,
                      uint32_t dirty_mask, bool topology) {
   tessi_page_t *page = &layer->pages.items[slot];
   page->content_version++;
   page->topology_version += topology;
-  tessi_watch_note(&layer->unhashed, slot, bounds, dirty_mask, TESS_CHANGE_TILES);
-  for (uint32_t i = 0; i < layer->watches.count; i++) {
-    tessi_watch_t *watch = layer->watches.items[i];
-    if (watch->only_mask == 0 || (watch->only_mask & dirty_mask))
-      tessi_watch_note(watch, slot, bounds, dirty_mask, TESS_CHANGE_TILES);
-  }
+  tessi_hash_note_page(layer, slot);
+  tell_readers(layer, slot, bounds, dirty_mask);
   tessi_world_raise(layer->world, dirty_mask);
 }
 
@@ -119,19 +126,43 @@ void tessi_layer_write(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, 
   announce_if_changed(layer, slot, &changed);
 }
 
+tess_span_t tessi_layer_bare_span(const tessi_layer_t *layer, tess_chunk_t chunk, tess_box_t box) {
+  const tess_coord_t shift = layer->world->shape.shift;
+  return (tess_span_t){TESS_SIZED(tess_span_t),
+                       .field = layer->field,
+                       .chunk = chunk,
+                       .box = box,
+                       .stride_y = 1U << shift.x,
+                       .stride_z = 1U << (shift.x + shift.y),
+                       .bytes = layer->page_bytes};
+}
+
 tess_span_t tessi_layer_span(const tessi_layer_t *layer, tessi_slot_t slot) {
   const tessi_resident_t *resident = &layer->world->chunks.slots.items[slot];
-  const tess_coord_t shift = layer->world->shape.shift;
-  return (tess_span_t){TESS_SIZED(tess_span_t),    .field = layer->field,
-                       .chunk = resident->chunk,   .box = resident->box,
-                       .stride_y = 1U << shift.x,  .stride_z = 1U << (shift.x + shift.y),
-                       .bytes = layer->page_bytes, .values = layer->pages.items[slot].values};
+  tess_span_t span = tessi_layer_bare_span(layer, resident->chunk, resident->box);
+  span.values = layer->pages.items[slot].values;
+  return span;
+}
+
+/* Whether a draft can be copied whole, and differs in two corners that span the box. */
+static bool differs_throughout(const tessi_layer_t *layer, const uint8_t *page, tess_box_t box,
+                               const uint8_t *draft) {
+  const size_t size = layer->layout.size, last = layer->page_bytes - size;
+  if (layer->type == TESS_TYPE_BIT || layer->layout.used ||
+      tessi_box_volume(box) != layer->world->shape.chunk_tiles)
+    return false;
+  if (page[0] != draft[0] && page[last] != draft[last]) return true;
+  return memcmp(page, draft, size) != 0 && memcmp(page + last, draft + last, size) != 0;
 }
 
 /* Goes by rows, so that what a draft holds outside the world, or in padding, is left behind. */
 static tess_box_t store_draft(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box,
                               const uint8_t *draft) {
   uint8_t *page = layer->pages.items[slot].values;
+  if (differs_throughout(layer, page, box, draft)) {
+    memcpy(page, draft, layer->page_bytes);
+    return box;
+  }
   tess_box_t changed = TESSI_EMPTY_BOX;
   if (memcmp(page, draft, layer->page_bytes) == 0) return changed;
   const uint32_t length = (uint32_t)tessi_box_extent(box).x;
@@ -140,6 +171,12 @@ static tess_box_t store_draft(tessi_layer_t *layer, tessi_slot_t slot, tess_box_
     store_row(layer, page, first, length, row_of(layer, draft, first, length, unpacked), &changed);
   }
   return changed;
+}
+
+void tessi_layer_restore(tessi_layer_t *layer, tessi_slot_t slot, const void *values) {
+  const tess_box_t changed =
+      store_draft(layer, slot, layer->world->chunks.slots.items[slot].box, values);
+  if (!tessi_box_is_empty(changed)) tell_readers(layer, slot, &changed, layer->dirty_mask);
 }
 
 bool tessi_layer_commit(tessi_layer_t *layer, tessi_slot_t slot, const void *draft) {

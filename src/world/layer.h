@@ -17,7 +17,16 @@ typedef struct {
   uint64_t content_version, topology_version;
   uint64_t stored_version;           /* the content that the host's store has */
   uint64_t value_hash, version_hash; /* its shares of the layer's totals */
+  tessi_stamp_t stamp;
 } tessi_page_t;
+
+/* The chunks whose page of a layer this world has ever handed to the host's store. */
+typedef struct {
+  tessi_u64_vec_t keys;
+  tessi_map_t places; /* in `keys` */
+  uint64_t hash;      /* of what went, so that worlds which differ only there still differ */
+  tessi_stamp_t stamp;
+} tessi_ledger_t;
 
 struct tessi_layer_t {
   tess_world_t *world;
@@ -32,6 +41,7 @@ struct tessi_layer_t {
   uint8_t *draft;       /* a page for tess_chunk_edit */
   TESSI_VEC(tessi_page_t) pages;
   TESSI_VEC(tessi_watch_t *) watches;
+  tessi_ledger_t ledger;
   tessi_watch_t unhashed;
   uint64_t value_hash, version_hash;
 };
@@ -59,6 +69,9 @@ bool tessi_layer_set(tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile,
 void tessi_layer_write(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *values,
                        size_t stride_y, size_t stride_z);
 
+/* A span with no values, for any chunk. */
+tess_span_t tessi_layer_bare_span(const tessi_layer_t *layer, tess_chunk_t chunk, tess_box_t box);
+
 /* Describes a page for reading. To let the host write, copy its `page_bytes` to a draft, point the
  * span there, and commit the draft afterwards. Committing gives whether anything differed. */
 tess_span_t tessi_layer_span(const tessi_layer_t *layer, tessi_slot_t slot);
@@ -66,6 +79,10 @@ bool tessi_layer_commit(tessi_layer_t *layer, tessi_slot_t slot, const void *dra
 
 /* Copies the tiles of `box` from a draft and tells nobody: for a chunk that is not yet resident. */
 void tessi_layer_adopt(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *draft);
+
+/* Takes a page's values from a snapshot or an archive. Readers are told what differs, but no
+ * version rises and no dirty bit is raised. */
+void tessi_layer_restore(tessi_layer_t *layer, tessi_slot_t slot, const void *values);
 
 /* Makes an explicit mark. Marks on different chunks may be made at once. */
 void tessi_world_mark(tess_world_t *world, tessi_slot_t slot, tess_box_t box, uint32_t dirty_mask,

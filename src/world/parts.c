@@ -1,6 +1,6 @@
 #include "world/parts.h"
 
-#include "base/hash.h"
+#include "world/state.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,6 +21,10 @@ tess_part_t tess_part_find(const tess_world_t *world, const char *name) {
 tess_status_t tessi_part_attach(tessi_call_t call, tess_world_t *world, tess_part_desc_t desc,
                                 const char *default_name, tess_part_t *part) {
   TESSI_TRY(tessi_world_check_idle(call, world));
+  uint32_t attached = 0;
+  for (uint32_t i = 0; i < world->parts.count; i++) attached += world->parts.items[i].name != NULL;
+  if (attached == TESS_MAX_PARTS)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "the world has %d parts already", TESS_MAX_PARTS);
   char numbered[TESS_MAX_NAME + 1];
   if (!desc.name && default_name) {
     desc.name = default_name;
@@ -44,6 +48,8 @@ tess_status_t tess_part_create(tess_world_t *world, const tess_part_desc_t *desc
   TESSI_ENTER_WORLD(world);
   tess_part_desc_t options;
   TESSI_TRY(TESSI_READ_DESC(call, &options, desc));
+  TESSI_REQUIRE(call, options.transfer || !options.hash,
+                "a part with a hash has state, and needs a transfer so that it is saved");
   return tessi_part_attach(call, world, options, NULL, part);
 }
 
@@ -53,7 +59,24 @@ void tessi_part_detach(tess_world_t *world, tess_part_t part) {
   world->parts.items[part.id - 1] = (tess_part_desc_t){0};
 }
 
+tess_status_t tessi_world_own(tess_world_t *world, void *object, void (*destroy)(void *)) {
+  return TESSI_PUSH(&world->env, &world->owned, (tessi_owned_t){object, destroy});
+}
+
+void tessi_world_discard(tess_world_t *world, void *object) {
+  for (uint32_t i = world->owned.count; i-- > 0;) {
+    const tessi_owned_t owned = world->owned.items[i];
+    if (owned.object != object) continue;
+    TESSI_REMOVE(&world->owned, owned);
+    owned.destroy(object);
+    return;
+  }
+}
+
 void tessi_parts_destroy(tess_world_t *world) {
+  while (world->owned.count > 0)
+    tessi_world_discard(world, world->owned.items[world->owned.count - 1].object);
+  tessi_release(&world->env, world->owned.items);
   for (uint32_t id = world->parts.count; id > 0; id--) {
     const tess_part_desc_t part = world->parts.items[id - 1];
     if (part.destroy) part.destroy(part.context);
@@ -70,12 +93,18 @@ bool tessi_world_is_occupied(const tess_world_t *world, tess_coord_t tile) {
   return false;
 }
 
-static uint64_t hash_part(tess_world_t *world, const tess_part_desc_t *part) {
-  if (!part->hash) return 0;
+tess_status_t tessi_part_hash(tessi_call_t call, tess_world_t *world, const tess_part_desc_t *part,
+                              uint64_t *hash) {
+  tess_state_t state = {.world = world, .call = call, .mode = TESSI_HASHING, .name = part->name};
+  tess_status_t status = TESS_OK;
   tessi_world_freeze(world);
-  const uint64_t hash = part->hash(part->context);
+  if (part->hash)
+    state.hash = part->hash(part->context);
+  else if (part->transfer)
+    status = tessi_state_run(&state, part);
   tessi_world_thaw(world);
-  return hash;
+  if (status == TESS_OK) *hash = state.hash;
+  return status;
 }
 
 tess_status_t tess_part_hash(tess_world_t *world, tess_part_t part, uint64_t *hash) {
@@ -83,18 +112,19 @@ tess_status_t tess_part_hash(tess_world_t *world, tess_part_t part, uint64_t *ha
   TESSI_REQUIRE_GIVEN(call, hash);
   const tess_part_desc_t *found = tessi_part(world, part);
   TESSI_REQUIRE(call, found, "part %u is not one of this world's", part.id);
-  *hash = hash_part(world, found);
-  return TESS_OK;
+  return tessi_part_hash(call, world, found, hash);
 }
 
 tess_status_t tess_world_hash(tess_world_t *world, uint64_t *hash) {
   TESSI_ENTER_WORLD(world);
   TESSI_REQUIRE_GIVEN(call, hash);
-  /* A sum by name, so that the order in which parts were made does not matter. */
   uint64_t sum = 0;
   for (uint32_t i = 0; i < world->parts.count; i++) {
     const tess_part_desc_t *part = &world->parts.items[i];
-    if (part->hash) sum += tessi_hash_text(hash_part(world, part), part->name);
+    if (!part->transfer && !part->hash) continue;
+    uint64_t part_hash;
+    TESSI_TRY(tessi_part_hash(call, world, part, &part_hash));
+    sum += tessi_part_term(part->name, part_hash);
   }
   *hash = sum;
   return TESS_OK;

@@ -2,9 +2,10 @@
 #ifndef TESSI_WORLD_PARTS_H
 #define TESSI_WORLD_PARTS_H
 
+#include "base/hash.h"
 #include "world/world.h"
 
-/* Attaches a part, which the world will hash and destroy. A part with no name is called
+/* Attaches a part, whose callbacks world/state.h explains. A part with no name is called
  * `default_name`, followed by a number if that is taken; the library's start with "tess.". */
 tess_status_t tessi_part_attach(tessi_call_t call, tess_world_t *world, tess_part_desc_t desc,
                                 const char *default_name, tess_part_t *part);
@@ -15,10 +16,22 @@ void tessi_part_detach(tess_world_t *world, tess_part_t part);
 /* Gives NULL if the id is not that of one of the world's parts. */
 const tess_part_desc_t *tessi_part(const tess_world_t *world, tess_part_t part);
 
+tess_status_t tessi_part_hash(tessi_call_t call, tess_world_t *world, const tess_part_desc_t *part,
+                              uint64_t *hash);
+
+/* The world's hash is the sum of these, so the order in which parts were made does not matter. */
+static inline uint64_t tessi_part_term(const char *name, uint64_t hash) {
+  return tessi_hash_text(hash, name);
+}
+
 /* Whether any part stands on a tile. */
 bool tessi_world_is_occupied(const tess_world_t *world, tess_coord_t tile);
 
-/* Destroys every part, newest first. */
+/* For objects that come and go and are no part: the world destroys those not yet discarded. */
+tess_status_t tessi_world_own(tess_world_t *world, void *object, void (*destroy)(void *));
+void tessi_world_discard(tess_world_t *world, void *object);
+
+/* Destroys those objects and then every part, newest first. */
 void tessi_parts_destroy(tess_world_t *world);
 
 #endif

@@ -1,21 +1,8 @@
 /* Loading, storing and evicting the chunks of a sparse world. */
+#include "base/hash.h"
 #include "world/cursor.h"
 #include "world/field.h"
-#include "world/hash.h"
-
-#include <string.h>
-
-static tess_status_t call_hook(tessi_call_t call, tessi_layer_t *layer, tess_span_fn *hook,
-                               const tess_span_t *span) {
-  tess_world_t *world = layer->world;
-  tessi_world_freeze(world);
-  const tess_status_t status = hook(world->residency.context, span);
-  tessi_world_thaw(world);
-  if (status == TESS_OK) return TESS_OK;
-  return TESSI_FAIL(call, status, "the %s hook failed on field \"%s\" of chunk %llu: %s",
-                    span->draft ? "load" : "store", tessi_layer_name(layer),
-                    (unsigned long long)span->chunk.key, tess_status_text(status));
-}
+#include "world/store.h"
 
 static bool page_is_modified(const tessi_layer_t *layer, tessi_slot_t slot) {
   return layer->pages.items[slot].content_version != layer->pages.items[slot].stored_version;
@@ -35,11 +22,11 @@ static tess_status_t store_chunk(tessi_call_t call, tess_world_t *world, tessi_s
   for (uint32_t id = 1; id < world->layers.count; id++) {
     tessi_layer_t *layer = world->layers.items[id];
     if (!page_is_modified(layer, slot)) continue;
-    if (!world->residency.store)
-      return TESSI_FAIL(call, TESS_ERROR_STATE, "the world has no store hook");
-    const tess_span_t span = tessi_layer_span(layer, slot);
-    TESSI_TRY(call_hook(call, layer, world->residency.store, &span));
-    layer->pages.items[slot].stored_version = layer->pages.items[slot].content_version;
+    tessi_page_t *page = &layer->pages.items[slot];
+    const tess_chunk_t chunk = world->chunks.slots.items[slot].chunk;
+    TESSI_TRY(tessi_store_put(call, layer, chunk, page->values));
+    page->stored_version = page->content_version;
+    tessi_touch(&page->stamp);
   }
   return TESS_OK;
 }
@@ -50,48 +37,42 @@ static void raise_every_field(tess_world_t *world) {
     tessi_world_raise(world, world->layers.items[id]->dirty_mask);
 }
 
-static void free_pages(tess_world_t *world, tessi_slot_t slot) {
-  for (uint32_t id = 0; id < world->layers.count; id++)
-    tessi_page_free(world->layers.items[id], slot);
-}
-
 static tess_status_t evict_chunk(tessi_call_t call, tess_world_t *world, tessi_slot_t slot) {
   TESSI_TRY(store_chunk(call, world, slot));
   const uint64_t next_version = tessi_chunk_content_version(world, slot) + 1;
   world->chunks.first_version = TESSI_MAX(world->chunks.first_version, next_version);
-  tessi_cursors_note_eviction(world, slot);
-  for (uint32_t id = 0; id < world->layers.count; id++)
-    tessi_hash_drop_page(world->layers.items[id], slot);
-  free_pages(world, slot);
-  tessi_chunks_remove(&world->chunks, slot);
+  for (uint32_t id = 1; id < world->layers.count; id++) {
+    tessi_layer_t *layer = world->layers.items[id];
+    const tessi_page_t *page = &layer->pages.items[slot];
+    if (page->content_version > 0)
+      layer->ledger.hash += tessi_hash_bytes(world->chunks.slots.items[slot].generation,
+                                             page->values, layer->page_bytes);
+  }
+  tessi_chunks_remove(world, slot);
   raise_every_field(world);
   return TESS_OK;
 }
 
-static tess_status_t load_page(tessi_call_t call, tessi_layer_t *layer, tessi_slot_t slot,
-                               tess_chunk_t chunk) {
-  const tess_world_t *world = layer->world;
-  TESSI_TRY(tessi_page_create(layer, slot));
-  if (!world->residency.load) return TESS_OK;
-  tess_span_t span = tessi_layer_span(layer, slot);
-  span.chunk = chunk;
-  span.box = tessi_shape_chunk_box(&world->shape, chunk);
-  span.draft = memcpy(layer->draft, layer->blank, span.bytes);
-  TESSI_TRY(call_hook(call, layer, world->residency.load, &span));
-  tessi_layer_adopt(layer, slot, span.box, layer->draft);
+static tess_status_t fill_pages(tessi_call_t call, tess_world_t *world, tessi_slot_t slot,
+                                tess_chunk_t chunk) {
+  const tess_box_t box = tessi_shape_chunk_box(&world->shape, chunk);
+  for (uint32_t id = 1; world->residency.load && id < world->layers.count; id++) {
+    tessi_layer_t *layer = world->layers.items[id];
+    TESSI_TRY(tessi_store_get(call, layer, chunk, layer->draft));
+    tessi_layer_adopt(layer, slot, box, layer->draft);
+  }
   return TESS_OK;
 }
 
 static tess_status_t load_chunk(tessi_call_t call, tess_world_t *world, tess_chunk_t chunk) {
   const tessi_slot_t slot = tessi_chunks_next_slot(&world->chunks);
-  for (uint32_t id = 1; id < world->layers.count; id++) {
-    const tess_status_t status = load_page(call, world->layers.items[id], slot, chunk);
-    if (status == TESS_OK) continue;
-    free_pages(world, slot);
+  TESSI_TRY(tessi_pages_create(world, slot));
+  const tess_status_t status = fill_pages(call, world, slot, chunk);
+  if (status != TESS_OK) {
+    tessi_pages_free(world, slot);
     return status;
   }
   tessi_chunks_add(world, chunk);
-  tessi_cursors_note_load(world, slot);
   raise_every_field(world);
   return TESS_OK;
 }
@@ -128,9 +109,7 @@ static tess_status_t count_writes_as_uses(tess_world_t *world) {
 
 static tess_status_t make_room(tessi_call_t call, tess_world_t *world, tess_box_t box) {
   tessi_chunks_t *chunks = &world->chunks;
-  const uint64_t chunk_bytes = TESSI_MAX(tessi_world_chunk_bytes(world), 1);
-  const uint64_t room =
-      TESSI_MIN(world->residency.byte_budget / chunk_bytes, TESS_MAX_RESIDENT_CHUNKS);
+  const uint64_t room = tessi_world_chunk_room(world);
   const uint64_t wanted = tessi_shape_count_chunks(&world->shape, box);
   if (wanted > room)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "box touches %llu chunks; %llu can be resident",

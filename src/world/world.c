@@ -4,12 +4,24 @@
 #include "world/field.h"
 #include "world/hash.h"
 #include "world/parts.h"
+#include "world/transfer.h"
 
-tess_status_t tessi_world_check_idle(tessi_call_t call, const tess_world_t *world) {
+tess_status_t tessi_world_refuse_change(tessi_call_t call, const tess_world_t *world) {
+  return TESSI_FAIL(call, TESS_ERROR_STATE, "the world is read-only %s",
+                    world->needs_restore ? "until a restore succeeds, since one failed half way"
+                                         : "inside this callback; write through what it was given");
+}
+
+tess_status_t tessi_world_check_no_callback(tessi_call_t call, const tess_world_t *world) {
   if (atomic_load_explicit(&world->busy, memory_order_relaxed) == 0 &&
-      atomic_load_explicit(&world->frozen, memory_order_relaxed) == 0)
+      atomic_load_explicit(&world->frozen, memory_order_relaxed) == world->needs_restore)
     return TESS_OK;
   return TESSI_FAIL(call, TESS_ERROR_STATE, "not allowed during a tick or inside a callback");
+}
+
+tess_status_t tessi_world_check_idle(tessi_call_t call, const tess_world_t *world) {
+  TESSI_TRY(tessi_world_check_no_callback(call, world));
+  return tessi_world_check_writable(call, world);
 }
 
 tess_status_t tessi_world_locate(tessi_call_t call, const tess_world_t *world, tess_coord_t tile,
@@ -43,6 +55,16 @@ static uint64_t hash_ids(void *world) {
   return tessi_ids_hash(&((const tess_world_t *)world)->ids);
 }
 
+static tess_status_t transfer_ids(void *world, tess_state_t *state) {
+  tessi_ids_t *ids = &((tess_world_t *)world)->ids;
+  const uint32_t before = ids->slots.count;
+  TESSI_TRY(TESSI_STATE_VEC(state, "slots", &ids->slots, NULL));
+  for (uint32_t index = ids->slots.count; index < before; index++)
+    ids->slots.items[index] = (tessi_id_slot_t){0};
+  TESSI_TRY(TESSI_STATE_VEC(state, "spare", &ids->spare, NULL));
+  return tessi_ids_reserve(&state->world->env, ids, 0);
+}
+
 static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
                                  const tess_world_desc_t *desc) {
   TESSI_TRY(tessi_check_flags(call, desc->flags, TESS_WORLD_SPARSE));
@@ -51,9 +73,10 @@ static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
   world->pool = desc->pool;
   world->chunks.oldest = world->chunks.newest = TESSI_NO_SLOT;
   TESSI_TRY(tessi_marks_create(world));
-  const tess_part_desc_t chunks = {.context = world, .hash = tessi_hash_chunks};
-  const tess_part_desc_t ids = {.context = world, .hash = hash_ids};
-  TESSI_TRY(tessi_part_attach(call, world, chunks, "tess.chunks", NULL));
+  const tess_part_desc_t chunks = {
+      .context = world, .transfer = tessi_transfer_chunks, .hash = tessi_hash_chunks};
+  const tess_part_desc_t ids = {.context = world, .transfer = transfer_ids, .hash = hash_ids};
+  TESSI_TRY(tessi_part_attach(call, world, chunks, TESSI_CHUNKS_PART, NULL));
   TESSI_TRY(tessi_part_attach(call, world, ids, "tess.ids", NULL));
 
   if (world->residency.sparse) return tess_cursor_create(world, NULL, &world->residency.writes);
@@ -82,7 +105,7 @@ tess_status_t tess_world_create(const tess_world_desc_t *desc, tess_world_t **wo
 }
 
 void tess_world_destroy(tess_world_t *world) {
-  if (!world || tessi_world_check_idle(TESSI_CALL(&world->env), world) != TESS_OK) return;
+  if (!world || tessi_world_check_no_callback(TESSI_CALL(&world->env), world) != TESS_OK) return;
   tessi_env_t *env = &world->env;
   tessi_parts_destroy(world);
   while (world->cursors.count > 0)
@@ -91,6 +114,7 @@ void tess_world_destroy(tess_world_t *world) {
   for (uint32_t id = 0; id < world->layers.count; id++) tessi_layer_free(world->layers.items[id]);
   tessi_release(env, world->layers.items);
   tessi_chunks_free(env, &world->chunks);
+  tessi_release(env, world->residency.journals.items);
   tessi_ids_free(env, &world->ids);
   tessi_release(env, world);
 }

@@ -7,6 +7,7 @@
 #include "world/shape.h"
 
 typedef struct tessi_layer_t tessi_layer_t;
+typedef struct tessi_journal_t tessi_journal_t;
 
 typedef struct {
   bool sparse;
@@ -14,7 +15,13 @@ typedef struct {
   tess_span_fn *load, *store;
   void *context;
   tess_cursor_t *writes; /* tells which chunks have been used by writing to them */
+  TESSI_VEC(tessi_journal_t *) journals;
 } tessi_residency_t;
+
+typedef struct {
+  void *object;
+  void (*destroy)(void *object);
+} tessi_owned_t;
 
 struct tess_world_t {
   tessi_env_t env;
@@ -25,7 +32,9 @@ struct tess_world_t {
   TESSI_VEC(tessi_layer_t *) layers; /* marks, then the fields by id */
   TESSI_VEC(tess_cursor_t *) cursors;
   TESSI_VEC(tess_part_desc_t) parts; /* by id - 1; a removed one has no name */
+  TESSI_VEC(tessi_owned_t) owned;
   tessi_ids_t ids;
+  uint64_t serial; /* the last that a stamp was given; it never rewinds */
 
   _Atomic uint32_t raised; /* dirty bits that writes and marks have raised, for the schedule */
 
@@ -34,21 +43,26 @@ struct tess_world_t {
   _Atomic uint32_t busy;
   /* While above zero, public calls that change state without a task's context are refused too. */
   _Atomic uint32_t frozen;
+  bool needs_restore; /* a restore failed half way, and has left the world frozen */
 };
 
 /* Opens a public function whose object belongs to `world`. */
 #define TESSI_ENTER_WORLD(world) TESSI_ENTER(world, &(world)->env)
 
+tess_status_t tessi_world_refuse_change(tessi_call_t call, const tess_world_t *world);
+
 /* For every public call that changes state. */
 static inline tess_status_t tessi_world_check_writable(tessi_call_t call,
                                                        const tess_world_t *world) {
   if (atomic_load_explicit(&world->frozen, memory_order_relaxed) == 0) return TESS_OK;
-  return TESSI_FAIL(call, TESS_ERROR_STATE,
-                    "the world is read-only inside this callback; write through what it was given");
+  return tessi_world_refuse_change(call, world);
 }
 
 /* For every public call that adds or removes something, or changes residency. */
 tess_status_t tessi_world_check_idle(tessi_call_t call, const tess_world_t *world);
+
+/* The same for the calls that a world which needs a restore still takes. */
+tess_status_t tessi_world_check_no_callback(tessi_call_t call, const tess_world_t *world);
 
 /* Brackets host code that may read the world but not change it. */
 static inline void tessi_world_freeze(tess_world_t *world) {

@@ -8,7 +8,7 @@ static void the_library_matches_its_headers(void **state) {
 }
 
 static void every_status_has_words_of_its_own(void **state) {
-  for (tess_status_t a = -1; a <= TESS_ERROR_SYSTEM; a++)
+  for (tess_status_t a = -1; a <= TESS_ERROR_MISMATCH; a++)
     for (tess_status_t b = -1; b < a; b++)
       assert_string_not_equal(tess_status_text(a), tess_status_text(b));
 }

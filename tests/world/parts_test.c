@@ -60,6 +60,10 @@ static uint64_t hash_score(void *context) {
   return ((score_t *)context)->value;
 }
 
+static tess_status_t transfer_score(void *context, tess_state_t *state) {
+  return tess_state_bytes(state, "value", &((score_t *)context)->value, sizeof(uint64_t));
+}
+
 static uint32_t stands_at_its_value(void *context, tess_coord_t tile) {
   return (uint64_t)tile.x == ((score_t *)context)->value;
 }
@@ -75,7 +79,8 @@ static void a_hosts_parts_are_hashed_asked_and_destroyed_newest_first(void **sta
   score_t first = {1, .destructions = &destructions}, second = {2, .destructions = &destructions};
   assert_ok(tess_part_create(world,
                              DESC(part, .name = "first", .context = &first, .hash = hash_score,
-                                  .occupies = stands_at_its_value, .destroy = destroy_score),
+                                  .transfer = transfer_score, .occupies = stands_at_its_value,
+                                  .destroy = destroy_score),
                              NULL));
   const uint64_t before = world_hash(world);
   assert_ok(tess_part_create(
@@ -88,6 +93,8 @@ static void a_hosts_parts_are_hashed_asked_and_destroyed_newest_first(void **sta
   assert_false(tessi_world_is_occupied(world, AT(4, 0)));
   assert_refused(tess_part_create(world, DESC(part, .name = "first"), NULL), TESS_ERROR_ARGUMENT,
                  "is taken");
+  assert_refused(tess_part_create(world, DESC(part, .name = "lost", .hash = hash_score), NULL),
+                 TESS_ERROR_ARGUMENT, "needs a transfer");
   tess_world_destroy(world);
   assert_int_equal(second.destroyed_as, 1);
   assert_int_equal(first.destroyed_as, 2);

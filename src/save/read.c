@@ -1,0 +1,195 @@
+/* From an archive's bytes to its parts and sections. Nothing in the bytes is trusted. */
+#include "base/hash.h"
+#include "save/archive.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define CORRUPT(call, ...) TESSI_FAIL(call, TESS_ERROR_CORRUPT, __VA_ARGS__)
+
+/* Memory grows with the bytes that really come, whatever the header says. */
+static tess_status_t read_up_to(tessi_call_t call, tess_archive_t *archive,
+                                const tess_stream_desc_t *stream, uint64_t total) {
+  enum { FIRST_PIECE = 1 << 16 };
+  tessi_u8_vec_t *bytes = &archive->bytes;
+  while (bytes->count < total) {
+    const uint64_t end = TESSI_MIN(total, 4 * (uint64_t)bytes->count + FIRST_PIECE);
+    if (bytes->count == bytes->capacity) TESSI_TRY(TESSI_RESERVE(&archive->env, bytes, end));
+    const size_t room = (size_t)TESSI_MIN(total, bytes->capacity) - bytes->count;
+    size_t count = 0;
+    const tess_status_t status =
+        stream->read(stream->context, bytes->items + bytes->count, room, &count);
+    if (status != TESS_OK && stream->path) return tessi_file_refuse(call, "read", stream->path);
+    if (status != TESS_OK || count > room)
+      return TESSI_FAIL(call, status ? status : TESS_ERROR_CALLBACK, "the read callback failed");
+    if (count == 0) break;
+    bytes->count += (uint32_t)count;
+  }
+  return TESS_OK;
+}
+
+static tess_status_t read_bytes(tessi_call_t call, tess_archive_t *archive,
+                                const tess_stream_desc_t *stream) {
+  const char *what = stream->path ? stream->path : "the stream";
+  tessi_archive_header_t *header = &archive->header;
+  TESSI_TRY(read_up_to(call, archive, stream, sizeof *header));
+  memcpy(header, archive->bytes.items, archive->bytes.count);
+  if (memcmp(header->magic, TESSI_ARCHIVE_MAGIC, sizeof header->magic) != 0)
+    return CORRUPT(call, "%s is not a tess archive", what);
+  if (archive->bytes.count < sizeof *header) return CORRUPT(call, "%s ends in its header", what);
+  if (header->format != TESS_ARCHIVE_FORMAT)
+    return TESSI_FAIL(call, TESS_ERROR_MISMATCH, "%s has format %u; tess %s reads format %d", what,
+                      header->format, TESS_VERSION, TESS_ARCHIVE_FORMAT);
+  uint64_t checksum;
+  if (header->bytes < sizeof *header + sizeof checksum || header->bytes % 8 != 0 ||
+      header->bytes > TESS_MAX_ARCHIVE_BYTES)
+    return CORRUPT(call, "%s claims an impossible length", what);
+
+  TESSI_TRY(read_up_to(call, archive, stream, header->bytes));
+  if (archive->bytes.count < header->bytes)
+    return CORRUPT(call, "%s is cut short: %u of %u bytes", what, archive->bytes.count,
+                   (uint32_t)header->bytes);
+  const size_t checked = archive->bytes.count - sizeof checksum;
+  memcpy(&checksum, archive->bytes.items + checked, sizeof checksum);
+  if (checksum != tessi_checksum(archive->bytes.items, checked))
+    return CORRUPT(call, "%s is damaged: its checksum is wrong", what);
+  return TESS_OK;
+}
+
+static tess_status_t read_from_file(void *file, void *bytes, size_t capacity, size_t *count) {
+  *count = fread(bytes, 1, capacity, file);
+  return ferror(file) ? TESS_ERROR_SYSTEM : TESS_OK;
+}
+
+static tess_status_t read_stream(tessi_call_t call, tess_archive_t *archive,
+                                 tess_stream_desc_t stream) {
+  if (!stream.path) return read_bytes(call, archive, &stream);
+  FILE *file = fopen(stream.path, "rb");
+  if (!file) return tessi_file_refuse(call, "read", stream.path);
+  stream.read = read_from_file;
+  stream.context = file;
+  const tess_status_t status = read_bytes(call, archive, &stream);
+  (void)fclose(file);
+  return status;
+}
+
+typedef struct {
+  uint8_t *next;
+  uint64_t left;
+} input_t;
+
+/* NULL if fewer bytes are left. */
+static void *take(input_t *input, uint64_t size) {
+  if (size > input->left) return NULL;
+  void *taken = input->next;
+  input->next += tessi_padded(size);
+  input->left -= tessi_padded(size);
+  return taken;
+}
+
+static char *take_name(input_t *input, uint32_t size) {
+  char *name = size > 1 && size <= TESS_MAX_NAME + 1 ? take(input, size) : NULL;
+  return name && memchr(name, 0, size) == name + size - 1 ? name : NULL;
+}
+
+static bool parse_section(input_t *input, tessi_section_t *section) {
+  const tessi_section_header_t *header = take(input, sizeof *header);
+  if (!header || (header->item_size == 0 && header->count > 0)) return false;
+  const uint64_t size = (uint64_t)header->count * header->item_size;
+  *section = (tessi_section_t){.count = header->count, .item_size = header->item_size};
+  section->name = take_name(input, header->name_bytes);
+  section->bytes = (tessi_u8_vec_t){take(input, size), (uint32_t)size};
+  return section->name && section->bytes.items;
+}
+
+static tess_status_t parse_part(tessi_call_t call, tess_archive_t *archive, input_t *input) {
+  const tessi_part_header_t *header = take(input, sizeof *header);
+  const char *name = header ? take_name(input, header->name_bytes) : NULL;
+  if (!name || header->section_count > input->left / sizeof(tessi_section_header_t))
+    return CORRUPT(call, "part %u of the archive is malformed", archive->parts.count);
+  if (tessi_archive_part(archive, name)) return CORRUPT(call, "two parts are named \"%s\"", name);
+  TESSI_TRY(TESSI_PUSH(&archive->env, &archive->parts,
+                       (tessi_image_t){.name = name, .hash = header->hash}));
+  tessi_image_t *image = &archive->parts.items[archive->parts.count - 1];
+  TESSI_TRY(TESSI_RESERVE(&archive->env, &image->sections, header->section_count));
+  while (image->sections.count < header->section_count)
+    if (!parse_section(input, &image->sections.items[image->sections.count++]))
+      return CORRUPT(call, "a section of part \"%s\" is malformed", name);
+  return TESS_OK;
+}
+
+/* Gives the descriptor of a world of the saved shape, or false if the bounds are impossible. */
+static bool describe_shape(const tessi_saved_shape_t *saved, tess_world_desc_t *desc) {
+  const int32_t far = TESS_MAX_COORD;
+  const tess_box_t space = {{-far, -far, -far}, {far - 1, far - 1, far - 1}};
+  if (tessi_box_is_empty(saved->bounds) || !tessi_box_contains(space, saved->bounds.min) ||
+      !tessi_box_contains(space, saved->bounds.max))
+    return false;
+  *desc = (tess_world_desc_t){.flags = saved->flags,
+                              .extent = tessi_box_extent(saved->bounds),
+                              .origin = saved->bounds.min,
+                              .chunk_extent = saved->chunk_extent,
+                              .lattice = saved->lattice};
+  return true;
+}
+
+static tess_status_t parse_chunks(tessi_call_t call, tess_archive_t *archive) {
+  const tessi_image_t *chunks = tessi_archive_part(archive, TESSI_CHUNKS_PART);
+  const tessi_section_t *shape = chunks ? tessi_image_section(chunks, "shape") : NULL;
+  const tessi_section_t *slots = chunks ? tessi_image_section(chunks, "slots") : NULL;
+  if (!shape || !slots || shape->bytes.count != sizeof archive->saved_shape ||
+      slots->item_size != sizeof *archive->slots)
+    return CORRUPT(call, "the archive does not describe its chunks");
+  memcpy(&archive->saved_shape, shape->bytes.items, sizeof archive->saved_shape);
+  archive->slots = (const void *)slots->bytes.items;
+  archive->slot_count = slots->count;
+
+  tess_world_desc_t desc;
+  if (!describe_shape(&archive->saved_shape, &desc))
+    return CORRUPT(call, "the archive's world has impossible bounds");
+  if (tessi_shape_init(call, &archive->shape, &desc) != TESS_OK) return TESS_ERROR_CORRUPT;
+  /* So a small archive cannot have its reader make a huge dense world. */
+  if (!(desc.flags & TESS_WORLD_SPARSE) && slots->count != archive->shape.chunk_count)
+    return CORRUPT(call, "the archive lacks some of its world's chunks");
+  return TESS_OK;
+}
+
+static tess_status_t parse(tessi_call_t call, tess_archive_t *archive) {
+  input_t input = {archive->bytes.items, archive->bytes.count - sizeof(uint64_t)};
+  take(&input, sizeof archive->header);
+  if (archive->header.part_count > TESS_MAX_PARTS)
+    return CORRUPT(call, "the archive claims %u parts", archive->header.part_count);
+  while (archive->parts.count < archive->header.part_count)
+    TESSI_TRY(parse_part(call, archive, &input));
+  if (input.left > 0) return CORRUPT(call, "the archive has bytes after its last part");
+  return parse_chunks(call, archive);
+}
+
+tess_status_t tess_archive_read(const tess_stream_desc_t *desc, tess_archive_t **archive) {
+  tessi_env_t env = {0};
+  const tessi_call_t call = TESSI_CALL(&env);
+  tess_stream_desc_t stream;
+  TESSI_TRY(TESSI_READ_DESC(call, &stream, desc));
+  TESSI_TRY(tessi_read_hooks(call, &env, stream.hooks));
+  TESSI_REQUIRE_GIVEN(call, archive);
+  TESSI_REQUIRE(call, !stream.path != !stream.read, "desc needs a path or a read, and not both");
+  tess_archive_t *made = TESSI_NEW(&env, tess_archive_t, 1);
+  if (!made) return TESS_ERROR_MEMORY;
+  made->env.hooks = env.hooks;
+  tess_status_t status = read_stream(call, made, stream);
+  if (status == TESS_OK) status = parse(call, made);
+  if (status == TESS_OK)
+    *archive = made;
+  else
+    tess_archive_destroy(made);
+  return status;
+}
+
+void tess_archive_destroy(tess_archive_t *archive) {
+  if (!archive) return;
+  for (uint32_t i = 0; i < archive->parts.count; i++)
+    tessi_image_free(&archive->env, &archive->parts.items[i]);
+  tessi_release(&archive->env, archive->parts.items);
+  tessi_release(&archive->env, archive->bytes.items);
+  tessi_release(&archive->env, archive);
+}

@@ -1,0 +1,25 @@
+/* Moving a whole world's state to and from images of its parts. */
+#ifndef TESSI_SAVE_SNAPSHOT_H
+#define TESSI_SAVE_SNAPSHOT_H
+
+#include "world/state.h"
+#include "world/store.h"
+
+struct tess_snapshot_t {
+  tess_world_t *world;
+  TESSI_VEC(tessi_image_t) images; /* by part id - 1 */
+  tessi_journal_t journal;
+  bool taken;
+};
+
+/* Fills a snapshot that starts as `{.world = world}`. Free it even if this fails. */
+tess_status_t tessi_snapshot_take(tessi_call_t call, tess_snapshot_t *snapshot, bool archive);
+tess_status_t tessi_snapshot_restore(tessi_call_t call, tess_snapshot_t *snapshot);
+void tessi_snapshot_free(tess_snapshot_t *snapshot);
+
+/* Loads and settles every part, from `images` by part id - 1. One with no sections was not saved.
+ * `options` is NULL for a snapshot. If this fails, the world is half loaded. */
+tess_status_t tessi_load_parts(tessi_call_t call, tess_world_t *world, tessi_image_t *images,
+                               uint32_t image_count, const tess_load_desc_t *options);
+
+#endif

@@ -1,0 +1,95 @@
+/* From a world to an archive's bytes. */
+#include "save/archive.h"
+#include "save/snapshot.h"
+#include "world/parts.h"
+
+#include <string.h>
+
+/* With no buffer, it only measures. */
+typedef struct {
+  uint8_t *buffer;
+  uint64_t used;
+} output_t;
+
+static void append(output_t *output, const void *bytes, size_t size) {
+  if (output->buffer) memcpy(output->buffer + output->used, bytes, size);
+  output->used += tessi_padded(size);
+}
+
+static void append_part(output_t *output, const tessi_image_t *image) {
+  const tessi_part_header_t part = {image->hash, image->sections.count,
+                                    (uint32_t)strlen(image->name) + 1};
+  append(output, &part, sizeof part);
+  append(output, image->name, part.name_bytes);
+  for (uint32_t i = 0; i < image->sections.count; i++) {
+    const tessi_section_t *section = &image->sections.items[i];
+    const tessi_section_header_t header = {section->count, section->item_size,
+                                           (uint32_t)strlen(section->name) + 1};
+    append(output, &header, sizeof header);
+    append(output, section->name, header.name_bytes);
+    append(output, section->bytes.items, section->bytes.count);
+  }
+}
+
+static void append_archive(output_t *output, const tessi_archive_header_t *header,
+                           const tess_snapshot_t *snapshot) {
+  append(output, header, sizeof *header);
+  for (uint32_t i = 0; i < snapshot->images.count; i++)
+    if (snapshot->images.items[i].name) append_part(output, &snapshot->images.items[i]);
+  const uint64_t checksum =
+      output->buffer ? tessi_checksum(output->buffer, (size_t)output->used) : 0;
+  append(output, &checksum, sizeof checksum);
+}
+
+static tess_status_t encode(tessi_call_t call, tess_snapshot_t *snapshot, output_t *output) {
+  tess_world_t *world = snapshot->world;
+  TESSI_TRY(tessi_snapshot_take(call, snapshot, true));
+  tessi_archive_header_t header = {.format = TESS_ARCHIVE_FORMAT,
+                                   .simulation_revision = tess_simulation_revision()};
+  memcpy(header.magic, TESSI_ARCHIVE_MAGIC, sizeof header.magic);
+  for (uint32_t i = 0; i < snapshot->images.count; i++) {
+    const tess_part_desc_t *part = &world->parts.items[i];
+    tessi_image_t *image = &snapshot->images.items[i];
+    if (!part->transfer) continue;
+    image->name = part->name;
+    TESSI_TRY(tessi_part_hash(call, world, part, &image->hash));
+    header.hash += tessi_part_term(image->name, image->hash);
+    header.part_count++;
+  }
+
+  output_t measure = {0};
+  append_archive(&measure, &header, snapshot);
+  header.bytes = measure.used;
+  if (header.bytes > TESS_MAX_ARCHIVE_BYTES)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "the archive would take 2 GiB or more");
+  output->buffer = TESSI_NEW(&world->env, uint8_t, (size_t)header.bytes);
+  if (!output->buffer) return TESS_ERROR_MEMORY;
+  append_archive(output, &header, snapshot);
+  return TESS_OK;
+}
+
+static tess_status_t deliver(tessi_call_t call, tess_world_t *world,
+                             const tess_stream_desc_t *stream, output_t output) {
+  if (stream->path)
+    return tessi_file_replace(call, stream->path, output.buffer, (size_t)output.used);
+  tessi_world_freeze(world);
+  const tess_status_t status = stream->write(stream->context, output.buffer, (size_t)output.used);
+  tessi_world_thaw(world);
+  if (status == TESS_OK) return TESS_OK;
+  return TESSI_FAIL(call, status, "the write callback failed: %s", tess_status_text(status));
+}
+
+tess_status_t tess_archive_write(tess_world_t *world, const tess_stream_desc_t *desc) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(tessi_world_check_idle(call, world));
+  tess_stream_desc_t stream;
+  TESSI_TRY(TESSI_READ_DESC(call, &stream, desc));
+  TESSI_REQUIRE(call, !stream.path != !stream.write, "desc needs a path or a write, and not both");
+  tess_snapshot_t snapshot = {.world = world};
+  output_t output = {0};
+  tess_status_t status = encode(call, &snapshot, &output);
+  tessi_snapshot_free(&snapshot);
+  if (status == TESS_OK) status = deliver(call, world, &stream, output);
+  tessi_release(&world->env, output.buffer);
+  return status;
+}

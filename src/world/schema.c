@@ -1,0 +1,195 @@
+#include "world/schema.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *tessi_schema_rename(const tess_state_t *state, const char *saved) {
+  const tess_load_desc_t *options = state->options;
+  const char *name = options->rename ? options->rename(options->context, saved) : NULL;
+  return name ? name : saved;
+}
+
+static void tell_host(const tess_state_t *state, tess_mismatch_t kind, const char *name,
+                      const char *member) {
+  if (state->options->report) state->options->report(state->options->context, kind, name, member);
+}
+
+tess_status_t tessi_schema_report(const tess_state_t *state, tess_mismatch_t kind,
+                                  const char *name) {
+  tell_host(state, kind, name, NULL);
+  if (kind != TESS_MISMATCH_DROPPED || (state->options->flags & TESS_LOAD_ALLOW_DROPS))
+    return TESS_OK;
+  return TESSI_FAIL(state->call, TESS_ERROR_MISMATCH,
+                    "the archive holds \"%s\", which this world lacks; add it, rename it, or pass "
+                    "TESS_LOAD_ALLOW_DROPS",
+                    name);
+}
+
+tess_status_t tessi_schema_save(tess_state_t *state, const tessi_layout_t *layout) {
+  void *room;
+  TESSI_TRY(tessi_state_room(state, "layout", NULL, layout->member_count,
+                             sizeof(tessi_saved_member_t), &room));
+  tessi_saved_member_t *saved = room;
+  for (uint32_t i = 0; i < layout->member_count; i++) {
+    const tess_member_t *member = &layout->members[i];
+    saved[i] = (tessi_saved_member_t){layout->size, member->type, member->offset, member->count};
+    (void)snprintf(saved[i].name, sizeof saved[i].name, "%s", member->name);
+  }
+  return TESS_OK;
+}
+
+static const tess_member_t *find_member(const tess_member_t *members, uint32_t count,
+                                        const char *name) {
+  for (uint32_t i = 0; i < count; i++)
+    if (strcmp(members[i].name, name) == 0) return &members[i];
+  return NULL;
+}
+
+static void compare_members(const tess_state_t *state, tessi_conversion_t *conversion) {
+  const tessi_layout_t *layout = conversion->layout;
+  conversion->same =
+      conversion->saved_size == layout->size && conversion->saved_count == layout->member_count;
+  for (uint32_t i = 0; i < conversion->saved_count; i++) {
+    const tess_member_t *was = &conversion->saved_members[i];
+    const tess_member_t *now = find_member(layout->members, layout->member_count, was->name);
+    const bool alike = now && now->type == was->type && now->count == was->count;
+    if (!alike)
+      tell_host(state, now ? TESS_MISMATCH_CHANGED : TESS_MISMATCH_DROPPED, conversion->name,
+                was->name);
+    if (!now || now->count < was->count) conversion->dropped = was->name;
+    conversion->same &= alike && now->offset == was->offset;
+  }
+  for (uint32_t i = 0; i < layout->member_count; i++)
+    if (!find_member(conversion->saved_members, conversion->saved_count, layout->members[i].name))
+      tell_host(state, TESS_MISMATCH_ADDED, conversion->name, layout->members[i].name);
+}
+
+tess_status_t tessi_schema_load(tess_state_t *state, const char *name, const tessi_layout_t *layout,
+                                tessi_conversion_t *conversion) {
+  enum { MAX_SAVED_SIZE = 1 << 20 };
+  *conversion = (tessi_conversion_t){.name = name, .layout = layout};
+  const void *items;
+  uint32_t count;
+  TESSI_TRY(tessi_state_get(state, "layout", NULL, sizeof(tessi_saved_member_t), &items, &count));
+  conversion->saved_members = TESSI_NEW(&state->world->env, tess_member_t, count);
+  if (!conversion->saved_members) return TESS_ERROR_MEMORY;
+  const tessi_saved_member_t *saved = items;
+  conversion->saved_count = count;
+  conversion->saved_size = count ? saved[0].value_size : 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const uint64_t bytes = (uint64_t)tessi_type_size(saved[i].type) * saved[i].count;
+    TESSI_EXPECT(state,
+                 bytes > 0 && saved[i].offset + bytes <= conversion->saved_size &&
+                     conversion->saved_size <= MAX_SAVED_SIZE && saved[i].name[TESS_MAX_NAME] == 0,
+                 "a member does not fit its struct");
+    conversion->saved_members[i] =
+        (tess_member_t){saved[i].name, saved[i].type, saved[i].offset, saved[i].count};
+  }
+  if (layout) compare_members(state, conversion);
+  return TESS_OK;
+}
+
+void tessi_conversion_free(tess_state_t *state, tessi_conversion_t *conversion) {
+  tessi_release(&state->world->env, conversion->saved_members);
+}
+
+/* A value of any scalar type, aligned. */
+typedef union {
+  uint8_t u8;
+  uint16_t u16;
+  uint32_t u32;
+  int64_t i64;
+  float f32;
+  double f64;
+} scalar_t;
+
+static bool is_unsigned_64(tess_type_t type) {
+  return type == TESS_TYPE_U64 || type == TESS_TYPE_ID;
+}
+
+/* Gives whether `to` holds exactly the same number. */
+static bool convert_scalar(tess_type_t from_type, scalar_t from, tess_type_t to_type,
+                           scalar_t *to) {
+  const double largest_exact = 9007199254740992.0; /* 2^53 */
+  double real = from_type == TESS_TYPE_F32 ? (double)from.f32 : from.f64;
+  if (tessi_type_is_integer(from_type)) {
+    const int64_t number = tessi_integer_load(from_type, &from);
+    if (number < 0 && is_unsigned_64(from_type) != is_unsigned_64(to_type)) return false;
+    if (tessi_type_is_integer(to_type)) return tessi_integer_store(to_type, to, number);
+    real = (double)number;
+    if (fabs(real) >= largest_exact) return false;
+  }
+  if (to_type == TESS_TYPE_F64) {
+    to->f64 = real;
+    return true;
+  }
+  if (to_type == TESS_TYPE_F32) {
+    to->f32 = (float)real;
+    return (double)to->f32 == real || isnan(real);
+  }
+  return fabs(real) < largest_exact && real == floor(real) &&
+         (real >= 0 || !is_unsigned_64(to_type)) && tessi_integer_store(to_type, to, (int64_t)real);
+}
+
+/* Gives whether every value fitted. Those that did not keep their defaults. */
+static bool convert_member(const tess_migration_t *batch, const tess_member_t *was,
+                           const tess_member_t *now) {
+  const size_t was_size = tessi_type_size(was->type), now_size = tessi_type_size(now->type);
+  bool exact = true;
+  for (size_t row = 0; row < batch->count; row++) {
+    const uint8_t *from = (const uint8_t *)batch->saved + row * batch->saved_size + was->offset;
+    uint8_t *to = (uint8_t *)batch->values + row * batch->value_size + now->offset;
+    for (size_t i = 0; i < TESSI_MIN(was->count, now->count); i++) {
+      scalar_t before = {.i64 = 0};
+      memcpy(&before, from + i * was_size, was_size);
+      scalar_t after = before;
+      if (was->type == now->type || convert_scalar(was->type, before, now->type, &after))
+        memcpy(to + i * now_size, &after, now_size);
+      else
+        exact = false;
+    }
+  }
+  return exact;
+}
+
+tess_status_t tessi_convert(tess_state_t *state, const tessi_conversion_t *conversion,
+                            tess_migration_t batch) {
+  const tessi_layout_t *layout = conversion->layout;
+  if (conversion->same) {
+    tessi_layout_copy(layout, batch.values, batch.saved, batch.count);
+    return TESS_OK;
+  }
+  batch.size = sizeof batch;
+  batch.name = conversion->name;
+  batch.value_size = layout->size;
+  batch.saved_size = conversion->saved_size;
+  batch.saved_members = conversion->saved_members;
+  batch.saved_member_count = conversion->saved_count;
+  const char *misfit = NULL;
+  for (uint32_t i = 0; i < conversion->saved_count; i++) {
+    const tess_member_t *was = &conversion->saved_members[i];
+    const tess_member_t *now = find_member(layout->members, layout->member_count, was->name);
+    if (now && !convert_member(&batch, was, now)) misfit = was->name;
+  }
+
+  const tess_load_desc_t *options = state->options;
+  if (options->migrate) {
+    tess_migration_t shown = batch;
+    const tess_status_t status = options->migrate(options->context, &shown);
+    if (status != TESS_OK)
+      return TESSI_FAIL(state->call, status, "the migrate hook failed on \"%s\"", batch.name);
+    tessi_layout_copy(layout, batch.values, batch.values, batch.count);
+    if (shown.handled) return TESS_OK;
+  }
+  if (misfit)
+    return TESSI_FAIL(state->call, TESS_ERROR_MISMATCH,
+                      "a saved \"%s\" of \"%s\" does not fit its new type; migrate it", misfit,
+                      batch.name);
+  if (conversion->dropped && !(options->flags & TESS_LOAD_ALLOW_DROPS))
+    return TESSI_FAIL(
+        state->call, TESS_ERROR_MISMATCH,
+        "\"%s\" of \"%s\" would be dropped; migrate it, or pass TESS_LOAD_ALLOW_DROPS",
+        conversion->dropped, batch.name);
+  return TESS_OK;
+}

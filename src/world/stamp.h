@@ -1,0 +1,18 @@
+/* Tells whether some piece of state has changed since a hash or a snapshot last saw it. */
+#ifndef TESSI_WORLD_STAMP_H
+#define TESSI_WORLD_STAMP_H
+
+#include <stdint.h>
+
+/* Pieces with the same nonzero serial hold the same bytes. All zero means "changed". */
+typedef struct {
+  uint64_t serial;
+  uint64_t hash; /* 0 until it has been needed */
+} tessi_stamp_t;
+
+/* Must follow every change to what a stamp covers. */
+static inline void tessi_touch(tessi_stamp_t *stamp) {
+  stamp->serial = 0;
+}
+
+#endif

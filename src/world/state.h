@@ -1,0 +1,114 @@
+/* How a part describes its state: once, for hashes, snapshots and archives alike.
+ *
+ * Its `transfer` names its sections in order, each an array with no pointer and no padding:
+ *
+ *   if (tessi_state_is_current(state, &herd->stamp)) return TESS_OK;
+ *   TESSI_TRY(TESSI_STATE_VALUE(state, "totals", &herd->totals));
+ *   return TESSI_STATE_VEC(state, "goats", &herd->goats, NULL);
+ *
+ * Loading overwrites them in place. When every part has been loaded, each one's `settle` checks an
+ * archive's sections with TESSI_EXPECT, trusting nothing, and rebuilds what is derived. If any of
+ * this fails, the old state is loaded over the wreck in the same way. So loading must not depend on
+ * what it overwrites, and arrays never give memory back: undoing then needs no allocation. */
+#ifndef TESSI_WORLD_STATE_H
+#define TESSI_WORLD_STATE_H
+
+#include "world/stamp.h"
+#include "world/world.h"
+
+#include <tess/save.h>
+
+typedef struct {
+  tessi_stamp_t stamp;
+  uint32_t count, item_size;
+  /* A capacity of 0 means that an archive's buffer holds the bytes and the name. */
+  tessi_u8_vec_t bytes;
+  char *name; /* in an archive only */
+} tessi_section_t;
+
+/* What a snapshot or an archive holds of one part. */
+typedef struct {
+  TESSI_VEC(tessi_section_t) sections; /* those past the count keep their memory for reuse */
+  tessi_stamp_t stamp;
+  const char *name; /* this and the hash are for archives */
+  uint64_t hash;
+} tessi_image_t;
+
+typedef enum { TESSI_HASHING, TESSI_SAVING, TESSI_LOADING } tessi_state_mode_t;
+
+struct tess_state_t {
+  tess_world_t *world;
+  tessi_call_t call;
+  tessi_state_mode_t mode;
+  /* An archive may meet another set-up and may be forged, so it goes by names, and is checked. A
+   * snapshot only ever returns to its own world, which may have gained parts and components. */
+  bool archive;
+  const tess_load_desc_t *options; /* when loading an archive */
+  const char *name;                /* the part's */
+  /* NULL when hashing, and when loading a part that was not saved: then values come back as zero
+   * and arrays empty. */
+  tessi_image_t *image;
+  uint32_t next;             /* section */
+  uint64_t hash;             /* so far */
+  tessi_stamp_t *part_stamp; /* if the part has one */
+  bool skipped;
+};
+
+/* For a part with one stamp over all of its state, before its first section: whether the rest can
+ * be skipped. Its `settle` still runs, since tiles and other parts may have changed. */
+bool tessi_state_is_current(tess_state_t *state, tessi_stamp_t *stamp);
+
+/* Hashes or saves a section. A `stamp` spares the work when nothing changed; it may be NULL. */
+tess_status_t tessi_state_put(tess_state_t *state, const char *name, tessi_stamp_t *stamp,
+                              const void *items, uint32_t count, size_t item_size);
+
+/* Saves a section that the caller gathers into `*room`, unless that is NULL as it is up to date.
+ * Not for hashing. */
+tess_status_t tessi_state_room(tess_state_t *state, const char *name, tessi_stamp_t *stamp,
+                               uint32_t count, size_t item_size, void **room);
+
+/* Gives the next section for loading, aligned to 8 bytes, and its stamp to `stamp`; should the
+ * caller then fail to take it all, it touches that. `*items` is NULL if the stamps were equal. */
+tess_status_t tessi_state_get(tess_state_t *state, const char *name, tessi_stamp_t *stamp,
+                              size_t item_size, const void **items, uint32_t *count);
+
+/* For loops over many sections that seldom change: passes over the next one if it is up to date. */
+static inline bool tessi_state_pass(tess_state_t *state, const tessi_stamp_t *stamp) {
+  const tessi_image_t *image = state->image;
+  const bool current = image && stamp->serial != 0 && state->next < image->sections.count &&
+                       image->sections.items[state->next].stamp.serial == stamp->serial;
+  state->next += current;
+  return current;
+}
+
+/* The section that a get would give, or NULL after the last. */
+const tessi_section_t *tessi_state_peek(const tess_state_t *state);
+
+/* In any mode: an array whose length is already known, one value, or a growable array. */
+tess_status_t tessi_state_array(tess_state_t *state, const char *name, tessi_stamp_t *stamp,
+                                void *items, uint32_t count, size_t item_size);
+#define TESSI_STATE_VALUE(state, name, value)                                                      \
+  tessi_state_array(state, name, NULL, value, 1, sizeof *(value))
+#define TESSI_STATE_VEC(state, name, vec, stamp)                                                   \
+  ((state)->mode == TESSI_LOADING &&                                                               \
+           TESSI_RESERVE(&(state)->world->env, vec, tessi_state_next_count(state)) != TESS_OK      \
+       ? TESS_ERROR_MEMORY                                                                         \
+       : tessi_state_list(state, name, stamp, (vec)->items, &(vec)->count, sizeof *(vec)->items))
+uint32_t tessi_state_next_count(const tess_state_t *state);
+tess_status_t tessi_state_list(tess_state_t *state, const char *name, tessi_stamp_t *stamp,
+                               void *items, uint32_t *count, size_t item_size);
+
+/* Returns TESS_ERROR_CORRUPT from the enclosing function unless `condition` holds. */
+#define TESSI_EXPECT(state, condition, problem)                                                    \
+  do {                                                                                             \
+    if (!(condition))                                                                              \
+      return TESSI_FAIL((state)->call, TESS_ERROR_CORRUPT, "part \"%s\" is corrupt: %s",           \
+                        (state)->name, problem);                                                   \
+  } while (0)
+
+/* Runs a part's transfer from start to finish. */
+tess_status_t tessi_state_run(tess_state_t *state, const tess_part_desc_t *part);
+
+void tessi_image_free(tessi_env_t *env, tessi_image_t *image);
+
+#endif

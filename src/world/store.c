@@ -1,0 +1,90 @@
+#include "world/store.h"
+
+#include <string.h>
+
+static tess_status_t call_hook(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
+                               const void *values, void *draft) {
+  tess_world_t *world = layer->world;
+  tess_span_t span =
+      tessi_layer_bare_span(layer, chunk, tessi_shape_chunk_box(&world->shape, chunk));
+  span.values = values;
+  span.draft = draft;
+  tess_span_fn *hook = draft ? world->residency.load : world->residency.store;
+  tessi_world_freeze(world);
+  const tess_status_t status = hook(world->residency.context, &span);
+  tessi_world_thaw(world);
+  if (status == TESS_OK) return TESS_OK;
+  return TESSI_FAIL(call, status, "the %s hook failed on field \"%s\" of chunk %llu: %s",
+                    draft ? "load" : "store", tessi_layer_name(layer),
+                    (unsigned long long)chunk.key, tess_status_text(status));
+}
+
+tess_status_t tessi_store_get(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
+                              void *values) {
+  return call_hook(call, layer, chunk, layer->blank,
+                   memcpy(values, layer->blank, layer->page_bytes));
+}
+
+static tess_status_t keep_old_page(tessi_call_t call, tessi_journal_t *journal,
+                                   tessi_layer_t *layer, tess_chunk_t chunk) {
+  tessi_env_t *env = &layer->world->env;
+  const uint32_t latest = tessi_map_get(&journal->latest, chunk.key);
+  for (uint32_t at = latest; at != TESSI_ABSENT; at = journal->entries.items[at].earlier)
+    if (journal->entries.items[at].layer == layer) return TESS_OK;
+
+  TESSI_TRY(TESSI_RESERVE_MORE(env, &journal->entries, 1));
+  TESSI_TRY(tessi_map_reserve(env, &journal->latest, journal->latest.count + 1));
+  uint8_t *values = TESSI_NEW(env, uint8_t, layer->page_bytes);
+  const tess_status_t status =
+      values ? tessi_store_get(call, layer, chunk, values) : TESS_ERROR_MEMORY;
+  if (status != TESS_OK) {
+    tessi_release(env, values);
+    return status;
+  }
+  tessi_map_put(&journal->latest, chunk.key, journal->entries.count);
+  TESSI_APPEND(&journal->entries, (tessi_journal_entry_t){chunk, layer, values, latest});
+  return TESS_OK;
+}
+
+tess_status_t tessi_store_put(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
+                              const void *values) {
+  tess_world_t *world = layer->world;
+  tessi_ledger_t *ledger = &layer->ledger;
+  if (!world->residency.store)
+    return TESSI_FAIL(call, TESS_ERROR_STATE, "the world has no store hook to take chunk %llu",
+                      (unsigned long long)chunk.key);
+  const bool new_to_ledger = tessi_map_get(&ledger->places, chunk.key) == TESSI_ABSENT;
+  TESSI_TRY(TESSI_RESERVE_MORE(&world->env, &ledger->keys, new_to_ledger));
+  TESSI_TRY(tessi_map_reserve(&world->env, &ledger->places, ledger->keys.count + new_to_ledger));
+  for (uint32_t i = 0; i < world->residency.journals.count; i++)
+    TESSI_TRY(keep_old_page(call, world->residency.journals.items[i], layer, chunk));
+  TESSI_TRY(call_hook(call, layer, chunk, values, NULL));
+  if (new_to_ledger) {
+    tessi_map_put(&ledger->places, chunk.key, ledger->keys.count);
+    TESSI_APPEND(&ledger->keys, chunk.key);
+    tessi_touch(&ledger->stamp);
+  }
+  return TESS_OK;
+}
+
+tess_status_t tessi_journal_rewind(tessi_call_t call, tess_world_t *world,
+                                   tessi_journal_t *journal) {
+  for (uint32_t i = 0; i < journal->entries.count; i++) {
+    const tessi_journal_entry_t entry = journal->entries.items[i];
+    TESSI_TRY(tessi_store_put(call, entry.layer, entry.chunk, entry.values));
+  }
+  tessi_journal_clear(&world->env, journal);
+  return TESS_OK;
+}
+
+void tessi_journal_clear(tessi_env_t *env, tessi_journal_t *journal) {
+  while (journal->entries.count > 0)
+    tessi_release(env, journal->entries.items[--journal->entries.count].values);
+  tessi_map_clear(&journal->latest);
+}
+
+void tessi_journal_free(tessi_env_t *env, tessi_journal_t *journal) {
+  tessi_journal_clear(env, journal);
+  tessi_release(env, journal->entries.items);
+  tessi_release(env, journal->latest.entries);
+}

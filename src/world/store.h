@@ -1,0 +1,35 @@
+/* The host's store of evicted pages, and the journals that can take it back in time. */
+#ifndef TESSI_WORLD_STORE_H
+#define TESSI_WORLD_STORE_H
+
+#include "world/layer.h"
+
+/* Fills a page's worth of `values` with what the host has or generates for a chunk. */
+tess_status_t tessi_store_get(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
+                              void *values);
+
+/* Hands a page to the host, first saving what it replaces in every journal that lacks that. */
+tess_status_t tessi_store_put(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
+                              const void *values);
+
+typedef struct {
+  tess_chunk_t chunk;
+  tessi_layer_t *layer;
+  uint8_t *values;
+  uint32_t earlier; /* another entry for this chunk, or TESSI_ABSENT */
+} tessi_journal_entry_t;
+
+/* What the store held before each page that has been put since the journal was last cleared. It
+ * works while it is in the world's `residency.journals`. */
+struct tessi_journal_t {
+  TESSI_VEC(tessi_journal_entry_t) entries;
+  tessi_map_t latest; /* by chunk key */
+};
+
+/* Puts those pages back, and clears the journal. */
+tess_status_t tessi_journal_rewind(tessi_call_t call, tess_world_t *world,
+                                   tessi_journal_t *journal);
+void tessi_journal_clear(tessi_env_t *env, tessi_journal_t *journal);
+void tessi_journal_free(tessi_env_t *env, tessi_journal_t *journal);
+
+#endif

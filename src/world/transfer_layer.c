@@ -1,0 +1,208 @@
+/* Saving and loading layers: their pages, and what they gave to the host's store. */
+#include "world/hash.h"
+#include "world/schema.h"
+#include "world/store.h"
+#include "world/transfer.h"
+
+#include <string.h>
+
+/* ---- Pages ---- */
+
+/* A field's saved pages, and what it takes to bring them to today's type. */
+typedef struct {
+  tessi_layer_t *layer;
+  uint32_t page_bytes;
+  bool converts, bits;
+  tessi_conversion_t conversion;
+  uint8_t *unpacked, *converted; /* a byte for each bit */
+} source_t;
+
+static void unpack_bits(uint8_t *bytes, const uint8_t *bits, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) bytes[i] = bits[i / 8] >> i % 8 & 1;
+}
+
+/* Leaves today's form of a saved page in the layer's draft. */
+static tess_status_t convert_page(tess_state_t *state, const source_t *source, tess_chunk_t chunk,
+                                  const uint8_t *saved) {
+  tessi_layer_t *layer = source->layer;
+  const uint32_t tiles = layer->world->shape.chunk_tiles;
+  const bool to_bits = layer->type == TESS_TYPE_BIT;
+  if (source->bits) unpack_bits(source->unpacked, saved, tiles);
+  if (to_bits) unpack_bits(source->converted, layer->blank, tiles);
+  memcpy(layer->draft, layer->blank, layer->page_bytes);
+  TESSI_TRY(
+      tessi_convert(state, &source->conversion,
+                    (tess_migration_t){.count = tiles,
+                                       .chunk = chunk,
+                                       .saved = source->bits ? source->unpacked : saved,
+                                       .values = to_bits ? source->converted : layer->draft}));
+  if (!to_bits) return TESS_OK;
+  memset(layer->draft, 0, layer->page_bytes);
+  for (uint32_t i = 0; i < tiles; i++)
+    layer->draft[i / 8] |= (uint8_t)((source->converted[i] != 0) << i % 8);
+  return TESS_OK;
+}
+
+static tess_status_t save_pages(tess_state_t *state, tessi_layer_t *layer) {
+  const tessi_chunks_t *chunks = &layer->world->chunks;
+  for (tessi_slot_t slot = 0; slot < chunks->slots.count; slot++) {
+    tessi_page_t *page = &layer->pages.items[slot];
+    if (tessi_state_pass(state, &page->stamp)) continue;
+    const bool resident = chunks->slots.items[slot].chunk.key;
+    void *room;
+    TESSI_TRY(tessi_state_room(state, "page", resident ? &page->stamp : NULL, resident,
+                               sizeof(tessi_saved_page_t) + layer->page_bytes, &room));
+    if (!resident || !room) continue;
+    tessi_saved_page_t *saved = room;
+    *saved =
+        (tessi_saved_page_t){page->content_version, page->topology_version, page->stored_version};
+    if (page->values) memcpy(saved + 1, page->values, layer->page_bytes);
+  }
+  return TESS_OK;
+}
+
+static tess_status_t load_page(tess_state_t *state, const source_t *source, tessi_slot_t slot) {
+  static const tessi_saved_page_t never_written = {0};
+  tessi_layer_t *layer = source->layer;
+  tessi_page_t *page = &layer->pages.items[slot];
+  const tess_chunk_t chunk = layer->world->chunks.slots.items[slot].chunk;
+  tessi_stamp_t stamp = {0};
+  const void *items;
+  uint32_t count;
+  TESSI_TRY(tessi_state_get(state, "page", &stamp, sizeof(tessi_saved_page_t) + source->page_bytes,
+                            &items, &count));
+  TESSI_EXPECT(state, !state->image || count == (chunk.key != 0), "its pages are not the chunks'");
+  if (!chunk.key) return TESS_OK;
+
+  const tessi_saved_page_t *saved = count ? items : &never_written;
+  const uint8_t *values = count ? (const uint8_t *)(saved + 1) : layer->blank;
+  if (source->converts) TESSI_TRY(convert_page(state, source, chunk, values));
+  if (!count && layer->world->residency.load)
+    TESSI_TRY(tessi_store_get(state->call, layer, chunk, layer->draft));
+  const bool drafted = source->converts || (!count && layer->world->residency.load);
+  if (page->values) tessi_layer_restore(layer, slot, drafted ? layer->draft : values);
+  page->content_version = saved->content_version;
+  page->topology_version = saved->topology_version;
+  page->stored_version = saved->stored_version;
+  tessi_hash_note_page(layer, slot);
+  page->stamp = stamp;
+  return TESS_OK;
+}
+
+static tess_status_t transfer_pages(tess_state_t *state, const source_t *source) {
+  tessi_layer_t *layer = source->layer;
+  if (state->mode == TESSI_SAVING) return save_pages(state, layer);
+  for (tessi_slot_t slot = 0; slot < layer->world->chunks.slots.count; slot++)
+    if (!tessi_state_pass(state, &layer->pages.items[slot].stamp))
+      TESSI_TRY(load_page(state, source, slot));
+  return TESS_OK;
+}
+
+tess_status_t tessi_transfer_marks(tess_state_t *state) {
+  return transfer_pages(state, &(source_t){.layer = state->world->layers.items[TESSI_MARKS]});
+}
+
+/* ---- What went to the host's store ---- */
+
+static tess_status_t index_ledger(tess_state_t *state, tessi_ledger_t *ledger) {
+  TESSI_TRY(tessi_map_reserve(&state->world->env, &ledger->places, ledger->keys.count));
+  tessi_map_clear(&ledger->places);
+  for (uint32_t i = 0; i < ledger->keys.count; i++) {
+    const uint64_t key = ledger->keys.items[i];
+    TESSI_EXPECT(state,
+                 key - 1 < state->world->shape.chunk_count &&
+                     tessi_map_get(&ledger->places, key) == TESSI_ABSENT,
+                 "a stored chunk is not the world's, or is listed twice");
+    tessi_map_put(&ledger->places, key, i);
+  }
+  return TESS_OK;
+}
+
+/* The store cannot be told to forget a page, and one left in it would come back in a later load. */
+static tess_status_t check_store_is_covered(tess_state_t *state, const tessi_ledger_t *ledger) {
+  const tessi_section_t *keys = tessi_state_peek(state);
+  uint32_t covered = 0;
+  for (uint32_t i = 0; keys && keys->item_size == sizeof(uint64_t) && i < keys->count; i++)
+    covered += tessi_map_get(&ledger->places, ((const uint64_t *)(void *)keys->bytes.items)[i]) !=
+               TESSI_ABSENT;
+  if (covered >= ledger->keys.count) return TESS_OK;
+  return TESSI_FAIL(
+      state->call, TESS_ERROR_STATE,
+      "the store holds chunks of \"%s\" that the archive does not; load it into a new "
+      "world with an empty store",
+      state->name);
+}
+
+static tess_status_t transfer_ledger(tess_state_t *state, tessi_ledger_t *ledger) {
+  TESSI_TRY(TESSI_STATE_VALUE(state, "stored hash", &ledger->hash));
+  if (tessi_state_pass(state, &ledger->stamp)) return TESS_OK;
+  const bool loading = state->mode == TESSI_LOADING;
+  if (loading && state->archive) TESSI_TRY(check_store_is_covered(state, ledger));
+  TESSI_TRY(TESSI_STATE_VEC(state, "stored chunks", &ledger->keys, &ledger->stamp));
+  const tess_status_t status = loading ? index_ledger(state, ledger) : TESS_OK;
+  if (status != TESS_OK) tessi_touch(&ledger->stamp);
+  return status;
+}
+
+/* Only archives hold these; a snapshot's journal takes the store back instead. */
+static tess_status_t transfer_stored_pages(tess_state_t *state, const source_t *source) {
+  tessi_layer_t *layer = source->layer;
+  for (uint32_t i = 0; i < layer->ledger.keys.count; i++) {
+    const tess_chunk_t chunk = {layer->ledger.keys.items[i]};
+    if (state->mode == TESSI_SAVING) {
+      TESSI_TRY(tessi_store_get(state->call, layer, chunk, layer->draft));
+      TESSI_TRY(tessi_state_put(state, "stored page", NULL, layer->draft, 1, layer->page_bytes));
+      continue;
+    }
+    const void *saved;
+    uint32_t count;
+    TESSI_TRY(tessi_state_get(state, "stored page", NULL, source->page_bytes, &saved, &count));
+    TESSI_EXPECT(state, count == 1, "a stored page is missing");
+    if (source->converts)
+      TESSI_TRY(convert_page(state, source, chunk, saved));
+    else
+      memcpy(layer->draft, saved, layer->page_bytes);
+    TESSI_TRY(tessi_store_put(state->call, layer, chunk, layer->draft));
+  }
+  return TESS_OK;
+}
+
+/* ---- Fields ---- */
+
+static tess_status_t load_layout(tess_state_t *state, const tessi_layout_t *layout,
+                                 source_t *source) {
+  tessi_conversion_t *conversion = &source->conversion;
+  TESSI_TRY(tessi_schema_load(state, state->name, layout, conversion));
+  TESSI_EXPECT(state, conversion->saved_size - 1 < TESS_MAX_VALUE_SIZE, "its values have no size");
+  if (conversion->same) return TESS_OK;
+  const uint32_t tiles = state->world->shape.chunk_tiles;
+  source->converts = true;
+  source->bits = conversion->saved_size == 1 && conversion->saved_members[0].type == TESS_TYPE_BIT;
+  source->page_bytes = source->bits ? (tiles + 7) / 8 : tiles * conversion->saved_size;
+  source->unpacked = TESSI_NEW(&state->world->env, uint8_t, 2 * (size_t)tiles);
+  if (!source->unpacked) return TESS_ERROR_MEMORY;
+  source->converted = source->unpacked + tiles;
+  return TESS_OK;
+}
+
+static tess_status_t transfer_field(tess_state_t *state, const tessi_layout_t *layout,
+                                    source_t *source) {
+  if (state->archive && state->image)
+    TESSI_TRY(state->mode == TESSI_SAVING ? tessi_schema_save(state, layout)
+                                          : load_layout(state, layout, source));
+  TESSI_TRY(transfer_pages(state, source));
+  TESSI_TRY(transfer_ledger(state, &source->layer->ledger));
+  return state->archive ? transfer_stored_pages(state, source) : TESS_OK;
+}
+
+tess_status_t tessi_transfer_field(void *layer, tess_state_t *state) {
+  source_t source = {.layer = layer};
+  source.page_bytes = source.layer->page_bytes;
+  tess_member_t scalar = {"value", source.layer->type, .count = 1};
+  tessi_layout_t layout = source.layer->layout;
+  if (layout.member_count == 0) layout = (tessi_layout_t){layout.size, 1, &scalar};
+  const tess_status_t status = transfer_field(state, &layout, &source);
+  tessi_conversion_free(state, &source.conversion);
+  tessi_release(&state->world->env, source.unpacked);
+  return status;
+}

@@ -1,0 +1,129 @@
+#include "save/farm.h"
+
+/* Each snapshot remembers the steps that led to it, so a new farm can take them with no rollback.
+ */
+typedef struct {
+  uint64_t seeds[200];
+  uint32_t count;
+} history_t;
+
+static uint64_t future_without_rollback(bool sparse, const history_t *history) {
+  farm_t farm;
+  farm_init(&farm, sparse);
+  for (uint32_t i = 0; i < history->count; i++) farm_work(&farm, &(dice_t){history->seeds[i]});
+  const uint64_t hash = farm_future(&farm, 0);
+  tess_world_destroy(farm.world);
+  return hash;
+}
+
+static void any_order_of_takes_and_restores_equals_a_run_without_them(void **state) {
+  for (uint64_t seed = 0; seed < 40; seed++) {
+    dice_t dice = {seed};
+    farm_t farm;
+    farm_init(&farm, seed % 2);
+    history_t now = {0}, histories[3] = {0};
+    tess_snapshot_t *snapshots[3];
+    uint64_t hashes[3];
+    for (int i = 0; i < 3; i++) {
+      snapshots[i] = make_snapshot(farm.world);
+      hashes[i] = world_hash(farm.world);
+    }
+    for (size_t step = 0; step < COUNT(now.seeds); step++) {
+      const uint32_t action = roll(&dice, 10), i = roll(&dice, 3);
+      if (action == 0) {
+        assert_ok(tess_snapshot_restore(snapshots[i]));
+        assert_int_equal(world_hash(farm.world), hashes[i]);
+        now = histories[i];
+      } else if (action < 3) {
+        assert_ok(tess_snapshot_take(snapshots[i]));
+        hashes[i] = world_hash(farm.world);
+        histories[i] = now;
+      } else {
+        now.seeds[now.count] = roll64(&dice);
+        farm_work(&farm, &(dice_t){now.seeds[now.count++]});
+      }
+    }
+    assert_int_equal(farm_future(&farm, 0), future_without_rollback(farm.sparse, &now));
+    tess_snapshot_destroy(snapshots[1]);
+    tess_world_destroy(farm.world);
+  }
+}
+
+static void a_reader_is_told_the_net_difference(void **state) {
+  farm_t farm;
+  farm_init(&farm, false);
+  tess_snapshot_t *snapshot = make_snapshot(farm.world);
+  assert_ok(tess_tile_set(farm.world, soil, AT(3, 4), 1));
+  assert_ok(tess_tile_set(farm.world, soil, AT(20, 4), 1));
+  assert_ok(tess_tile_set(farm.world, soil, AT(20, 4), 0));
+  tess_cursor_t *cursor = make_cursor(farm.world, NULL);
+  assert_ok(tess_snapshot_restore(snapshot));
+  const changes_t changes = take(cursor);
+  assert_int_equal(changes.count, 1);
+  assert_memory_equal(&changes.items[0].bounds, &BOX(3, 4, 3, 4), sizeof(tess_box_t));
+  assert_int_equal(chunk_around(farm.world, AT(20, 4)).content_version, 0);
+  tess_world_destroy(farm.world);
+}
+
+static void a_warm_snapshot_allocates_nothing(void **state) {
+  farm_t farm;
+  farm_init(&farm, false);
+  tess_snapshot_t *snapshot = make_snapshot(farm.world);
+  dice_t dice = {1};
+  uint64_t warm = 0;
+  for (int round = 0; round < 40; round++) {
+    if (round == 20) warm = host.allocations;
+    farm_work(&farm, &dice);
+    assert_ok(round % 2 ? tess_snapshot_take(snapshot) : tess_snapshot_restore(snapshot));
+  }
+  assert_int_equal(host.allocations, warm);
+  tess_world_destroy(farm.world);
+}
+
+static void a_field_made_after_a_snapshot_returns_to_its_default(void **state) {
+  farm_t farm;
+  farm_init(&farm, false);
+  tess_snapshot_t *snapshot = make_snapshot(farm.world);
+  const tess_field_t late = make_field(farm.world, "late", TESS_TYPE_U8);
+  assert_ok(tess_tile_set(farm.world, late, AT(3, 4), 1));
+  assert_ok(tess_snapshot_restore(snapshot));
+  assert_int_equal(tile_value(farm.world, late, AT(3, 4)), 0);
+  tess_world_destroy(farm.world);
+}
+
+static void after_a_failed_restore_the_world_refuses_changes_until_one_succeeds(void **state) {
+  farm_t farm;
+  farm_init(&farm, true);
+  tess_snapshot_t *snapshot = make_snapshot(farm.world);
+  const uint64_t future = farm_future(&farm, 1);
+  farm.store_status = TESS_ERROR_SYSTEM;
+  assert_refused(tess_snapshot_restore(snapshot), TESS_ERROR_SYSTEM, "store hook failed");
+  assert_refused(tess_world_mark(farm.world, BOX(0, 0, 1, 1), 1, 0), TESS_ERROR_STATE,
+                 "until a restore succeeds");
+  assert_refused(tess_snapshot_take(snapshot), TESS_ERROR_STATE, "until a restore succeeds");
+  farm.store_status = TESS_OK;
+  assert_ok(tess_snapshot_restore(snapshot));
+  assert_int_equal(farm_future(&farm, 1), future);
+  tess_world_destroy(farm.world);
+}
+
+static void a_snapshot_that_failed_is_not_restored(void **state) {
+  farm_t farm;
+  farm_init(&farm, true);
+  tess_snapshot_t *snapshot = make_snapshot(farm.world);
+  farm_future(&farm, 1);
+  host.failing_allocation = host.allocations + 2;
+  assert_refused(tess_snapshot_take(snapshot), TESS_ERROR_MEMORY, "out of memory");
+  assert_refused(tess_snapshot_restore(snapshot), TESS_ERROR_STATE, "empty");
+  assert_ok(tess_snapshot_take(snapshot));
+  const uint64_t future = farm_future(&farm, 2);
+  assert_ok(tess_snapshot_restore(snapshot));
+  assert_int_equal(farm_future(&farm, 2), future);
+  tess_world_destroy(farm.world);
+}
+
+RUN_TESTS(TEST(any_order_of_takes_and_restores_equals_a_run_without_them),
+          TEST(a_reader_is_told_the_net_difference), TEST(a_warm_snapshot_allocates_nothing),
+          TEST(a_field_made_after_a_snapshot_returns_to_its_default),
+          TEST(after_a_failed_restore_the_world_refuses_changes_until_one_succeeds),
+          TEST(a_snapshot_that_failed_is_not_restored))

@@ -1,0 +1,115 @@
+#include "support/archives.h"
+
+#include "base/hash.h"
+#include "save/archive.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static tess_status_t append_bytes(void *context, const void *bytes, size_t count) {
+  saved_t *saved = context;
+  uint8_t *larger = realloc(saved->bytes, saved->size + count);
+  if (!larger) return TESS_ERROR_MEMORY;
+  memcpy(larger + saved->size, bytes, count);
+  saved->bytes = larger;
+  saved->size += count;
+  return TESS_OK;
+}
+
+/* In awkward pieces, as a socket would. */
+static tess_status_t give_bytes(void *context, void *bytes, size_t capacity, size_t *count) {
+  saved_t *saved = context;
+  *count = TESSI_MIN(TESSI_MIN(capacity, saved->size - saved->read), 13 + saved->read);
+  memcpy(bytes, saved->bytes + saved->read, *count);
+  saved->read += *count;
+  return TESS_OK;
+}
+
+saved_t save_world(tess_world_t *world) {
+  saved_t saved = {0};
+  assert_ok(tess_archive_write(world, DESC(stream, .write = append_bytes, .context = &saved)));
+  return saved;
+}
+
+tess_status_t read_saved(saved_t saved, tess_archive_t **archive) {
+  return tess_archive_read(
+      DESC(stream, .read = give_bytes, .context = &saved, .hooks = &host.hooks), archive);
+}
+
+tess_status_t load_saved(saved_t saved, tess_world_t *world, const tess_load_desc_t *desc) {
+  tess_archive_t *archive = NULL;
+  tess_status_t status = read_saved(saved, &archive);
+  if (status == TESS_OK) status = tess_archive_load(archive, world, desc);
+  tess_archive_destroy(archive);
+  return status;
+}
+
+void copy_state(tess_world_t *from, tess_world_t *to) {
+  const saved_t saved = save_world(from);
+  assert_ok(load_saved(saved, to, NULL));
+  free(saved.bytes);
+  assert_int_equal(world_hash(to), world_hash(from));
+}
+
+tess_snapshot_t *make_snapshot(tess_world_t *world) {
+  tess_snapshot_t *snapshot = NULL;
+  assert_ok(tess_snapshot_create(world, &snapshot));
+  return snapshot;
+}
+
+void *find_section(saved_t saved, const char *part, const char *name, size_t *size) {
+  tess_archive_t *archive = NULL;
+  const void *bytes = NULL;
+  assert_ok(read_saved(saved, &archive));
+  assert_ok(tess_archive_find(archive, part, name, &bytes, size));
+  const ptrdiff_t offset = (const uint8_t *)bytes - archive->bytes.items;
+  tess_archive_destroy(archive);
+  return saved.bytes + offset;
+}
+
+void repair_checksum(saved_t saved) {
+  const uint64_t checksum = tessi_checksum(saved.bytes, saved.size - sizeof checksum);
+  memcpy(saved.bytes + saved.size - sizeof checksum, &checksum, sizeof checksum);
+}
+
+/* An offset in a section's header or items, with small sections as likely as large ones. */
+static size_t roll_offset(dice_t *dice, const tess_archive_t *archive, const char *part) {
+  const tessi_image_t *image = part ? tessi_archive_part(archive, part)
+                                    : &archive->parts.items[roll(dice, archive->parts.count)];
+  const tessi_section_t *section = &image->sections.items[roll(dice, image->sections.count)];
+  if (section->bytes.count == 0 || roll(dice, 20) == 0)
+    return (size_t)((uint8_t *)section->name - archive->bytes.items) - roll(dice, 17);
+  return (size_t)(section->bytes.items - archive->bytes.items) + roll(dice, section->bytes.count);
+}
+
+void load_forgeries(saved_t saved, const char *part, tess_world_t *world, uint32_t rounds,
+                    void (*exercise)(void *context), void *context) {
+  tess_archive_t *genuine = NULL;
+  assert_ok(read_saved(saved, &genuine));
+  tess_snapshot_t *before = make_snapshot(world);
+  const uint64_t hash = world_hash(world);
+  const saved_t forged = {malloc(saved.size), saved.size};
+  uint32_t refusals = 0;
+  for (uint32_t round = 0; round < rounds; round++) {
+    dice_t dice = {round};
+    memcpy(forged.bytes, saved.bytes, saved.size);
+    for (uint32_t changes = 1 + roll(&dice, 3); changes > 0; changes--) {
+      uint8_t *byte = &forged.bytes[roll_offset(&dice, genuine, part)];
+      const uint8_t values[] = {0, 0xff, *byte + 1, *byte - 1, (uint8_t)roll(&dice, 256)};
+      *byte = values[roll(&dice, COUNT(values))];
+    }
+    repair_checksum(forged);
+    if (load_saved(forged, world, NULL) == TESS_OK) {
+      exercise(context);
+      assert_ok(tess_snapshot_restore(before));
+    } else {
+      refusals++;
+    }
+    assert_int_equal(world_hash(world), hash);
+  }
+  assert_true(refusals > 0);
+  assert_ok(tess_archive_load(genuine, world, NULL));
+  free(forged.bytes);
+  tess_snapshot_destroy(before);
+  tess_archive_destroy(genuine);
+}
