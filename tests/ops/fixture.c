@@ -51,3 +51,37 @@ tess_ops_stats_t run_ops(fixture_t *fixture) {
                    stats.done + stats.occupied + stats.rejected + stats.failed + stats.skipped);
   return stats;
 }
+
+uint32_t index_in(const tess_span_t *span, tess_coord_t tile) {
+  const tess_coord_t at = tessi_coord_sub(tile, span->box.min);
+  return (uint32_t)at.x + (uint32_t)at.y * span->stride_y + (uint32_t)at.z * span->stride_z;
+}
+
+tess_status_t stamp_heat(void *context, tess_op_chunk_t *chunk) {
+  const stamp_t *stamp = chunk->payload;
+  uint32_t *heat = chunk->writes[0]->draft;
+  TESSI_FOR_ROWS(first, chunk->area) {
+    for (tess_coord_t tile = first; tile.x <= chunk->area.max.x; tile.x++) {
+      uint32_t *value = &heat[index_in(chunk->writes[0], tile)];
+      *value = *value * 10 + stamp->digit;
+    }
+  }
+  *(uint32_t *)chunk->answer = (uint32_t)chunk->chunk.key;
+  return chunk->chunk.key == stamp->failing_key ? TESS_ERROR_CALLBACK : TESS_OK;
+}
+
+tess_op_kind_t make_stamp_kind(fixture_t *fixture, const tess_cursor_desc_t *dirt) {
+  tess_op_kind_t kind;
+  assert_ok(tess_op_kind_create(fixture->ops,
+                                DESC(op_kind, .name = "stamp", .run = stamp_heat,
+                                     .writes = &fixture->heat, .write_count = 1,
+                                     .answer_size = sizeof(uint32_t), .dirt = dirt),
+                                &kind));
+  return kind;
+}
+
+void queue_stamp(fixture_t *fixture, tess_op_kind_t kind, tess_box_t box, stamp_t stamp) {
+  assert_ok(tess_ops_queue(fixture->ops, DESC(op, .kind = kind, .domain = TESS_OP_DOMAIN_BOX,
+                                              .box = box, .payload = &stamp,
+                                              .payload_bytes = sizeof stamp, .tag = stamp.digit)));
+}

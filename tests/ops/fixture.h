@@ -25,6 +25,19 @@ void open_sparse_fixture(fixture_t *fixture);
 tess_op_outcome_t queue_wall(fixture_t *fixture, tess_coord_t tile, int64_t value, uint32_t flags);
 tess_ops_stats_t run_ops(fixture_t *fixture);
 
+/* A kernel for a kind that writes heat: `heat = heat * 10 + digit` on its area, so that a tile
+ * spells the operations that reached it. It answers with the chunk's key. */
+typedef struct {
+  uint32_t digit;
+  uint32_t failing_key; /* the chunk where it fails, after changing its draft */
+} stamp_t;
+
+tess_status_t stamp_heat(void *context, tess_op_chunk_t *chunk);
+tess_op_kind_t make_stamp_kind(fixture_t *fixture, const tess_cursor_desc_t *dirt);
+void queue_stamp(fixture_t *fixture, tess_op_kind_t kind, tess_box_t box, stamp_t stamp);
+
+uint32_t index_in(const tess_span_t *span, tess_coord_t tile);
+
 /* Compares the last batch's outcomes with these. */
 #define assert_outcomes(fixture, ...)                                                              \
   do {                                                                                             \
