@@ -46,7 +46,7 @@ void tessi_pool_relax(uint32_t turn);
 /* The pool's own threads. */
 uint32_t tessi_count_cores(void);
 tess_status_t tessi_workers_start(tessi_call_t call, tess_pool_t *pool);
-void tessi_workers_wake(tessi_workers_t *workers, uint32_t count);
+void tessi_workers_wake(tess_pool_t *pool, uint32_t count);
 void tessi_workers_stop(tess_pool_t *pool);
 
 #endif

@@ -19,7 +19,7 @@ static void run_host_helper(void *argument) {
 void tessi_pool_summon(tess_pool_t *pool, uint32_t count) {
   atomic_fetch_add(&pool->posts, 1);
 #if TESSI_THREADS
-  if (pool->workers) tessi_workers_wake(pool->workers, count);
+  if (pool->workers) tessi_workers_wake(pool, count);
 #endif
   /* A helper that is still in the host's queue will serve this batch as well as a new one. */
   for (uint32_t i = 0; pool->submit && i < count && atomic_load(&pool->unstarted) < count; i++) {

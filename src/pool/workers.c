@@ -1,4 +1,5 @@
 /* The pool's own threads: they help, spin briefly in case more comes, then park. */
+#include "base/bits.h"
 #include "base/clock.h"
 #include "pool/board.h"
 
@@ -10,10 +11,11 @@ enum { SPIN_NS = 50000 };
 struct tessi_workers_t {
   uv_mutex_t lock;
   uv_cond_t posted;
-  _Atomic uint32_t parked;
+  _Atomic uint32_t awake; /* counting those that have been called and are still on their way */
+  uint32_t calls;         /* wake-ups that no parked worker has answered yet */
   _Atomic uint32_t spinning;
   _Atomic bool stopping;
-  uint32_t spare_cores; /* more spinners than this would only slow the threads that have work */
+  uint32_t spare_cores; /* more workers awake than this would only slow those that have work */
   uint32_t started;
   uv_thread_t threads[TESS_MAX_THREADS];
 };
@@ -31,15 +33,19 @@ static void spin(tess_pool_t *pool, uint32_t seen) {
   atomic_fetch_sub(&workers->spinning, 1);
 }
 
-/* A worker counts itself parked and then looks at `posts`; a caller raises `posts` and then looks
- * at `parked`. At least one sees the other, so no wake-up is lost. */
+/* A worker counts itself out and then looks at `posts`; a caller raises `posts` and then looks at
+ * `awake`. At least one sees the other, so no wake-up is lost. */
 static void park(tess_pool_t *pool, uint32_t seen) {
   tessi_workers_t *workers = pool->workers;
   if (atomic_load(&pool->posts) != seen) return;
   uv_mutex_lock(&workers->lock);
-  atomic_fetch_add(&workers->parked, 1);
-  while (atomic_load(&pool->posts) == seen) uv_cond_wait(&workers->posted, &workers->lock);
-  atomic_fetch_sub(&workers->parked, 1);
+  atomic_fetch_sub(&workers->awake, 1);
+  if (atomic_load(&pool->posts) == seen) {
+    while (workers->calls == 0) uv_cond_wait(&workers->posted, &workers->lock);
+    workers->calls--;
+  } else {
+    atomic_fetch_add(&workers->awake, 1);
+  }
   uv_mutex_unlock(&workers->lock);
 }
 
@@ -54,12 +60,18 @@ static void work(void *argument) {
   }
 }
 
-void tessi_workers_wake(tessi_workers_t *workers, uint32_t count) {
-  if (atomic_load(&workers->parked) == 0) return;
-  /* Passing through the lock means that a worker on its way to parking has got there. */
+void tessi_workers_wake(tess_pool_t *pool, uint32_t count) {
+  tessi_workers_t *workers = pool->workers;
+  const bool regardless = pool->share_always || atomic_load(&workers->stopping);
+  const uint32_t most = TESSI_MIN(workers->started, regardless ? UINT32_MAX : workers->spare_cores);
+  if (atomic_load(&workers->awake) >= most) return;
   uv_mutex_lock(&workers->lock);
+  uint32_t called = 0;
+  for (; called < count && atomic_load(&workers->awake) < most; called++)
+    atomic_fetch_add(&workers->awake, 1);
+  workers->calls += called;
   uv_mutex_unlock(&workers->lock);
-  for (uint32_t i = 0; i < count; i++) uv_cond_signal(&workers->posted);
+  while (called-- > 0) uv_cond_signal(&workers->posted);
 }
 
 /* Threads inherit the signal mask, and a host's signals are not for our workers. */
@@ -72,7 +84,9 @@ static int start_threads(tess_pool_t *pool) {
 #endif
   int error = 0;
   while (!error && workers->started < pool->lanes - 1) {
+    atomic_fetch_add(&workers->awake, 1);
     error = uv_thread_create(&workers->threads[workers->started], work, pool);
+    if (error) atomic_fetch_sub(&workers->awake, 1);
     workers->started += !error;
   }
 #ifndef _WIN32
