@@ -26,6 +26,9 @@ static const workload_t workloads[] = {
 
     /* The world and its edits */
     {"tile-writes", NOTHING, bench_tile_writes},
+    {"autoexec-trivial", NOTHING, bench_autoexec_trivial},
+    {"autoexec-heavy", NOTHING, bench_autoexec_heavy},
+    {"pool", NOTHING, bench_pool},
 };
 
 static void list_workloads(char *text, size_t size) {

@@ -1,5 +1,6 @@
 bench_sources = files(
   'bench.c',
+  'edits.c',
   'main.c',
   'world.c',
 )

@@ -1,11 +1,14 @@
-/* Every workload, by the file that holds it. main.c gives them their names. */
+/* Every workload. main.c gives them their names. */
 #ifndef BENCH_WORKLOADS_H
 #define BENCH_WORKLOADS_H
 
 #include "bench.h"
 
-/* world.c */
+/* The world and its edits */
 bench_workload_fn bench_tile_writes;
+bench_workload_fn bench_autoexec_trivial;
+bench_workload_fn bench_autoexec_heavy;
+bench_workload_fn bench_pool;
 
 /* Navigation */
 
