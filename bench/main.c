@@ -19,6 +19,11 @@ typedef struct {
 
 static const workload_t workloads[] = {
     /* Navigation */
+    {"path4", MAP_AND_SCENARIO, bench_path4},
+    {"path8", MAP_AND_SCENARIO, bench_path8},
+    {"edited", MAP_AND_SCENARIO, bench_edited},
+    {"weighted", MAP_AND_SCENARIO, bench_weighted},
+    {"reach", MAP_AND_SCENARIO, bench_reach},
 
     /* Crowds */
 

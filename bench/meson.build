@@ -2,6 +2,7 @@ bench_sources = files(
   'bench.c',
   'edits.c',
   'main.c',
+  'nav.c',
   'world.c',
 )
 

@@ -11,6 +11,7 @@ bench_workload_fn bench_autoexec_heavy;
 bench_workload_fn bench_pool;
 
 /* Navigation */
+bench_workload_fn bench_path4, bench_path8, bench_edited, bench_weighted, bench_reach;
 
 /* Crowds */
 

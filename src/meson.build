@@ -4,6 +4,7 @@ foreach room : [
   'pool',
   'world',
   'save',
+  'nav',
   'schedule',
   'ops',
 ]

@@ -1,0 +1,182 @@
+/* Navigation workloads. An untimed pass checks every step and distance against the map itself. */
+#include "workloads.h"
+
+#include <stdlib.h>
+#include <tess/nav.h>
+
+/* The length of a diagonal in check values: the square root of 2 to seven digits. */
+#define DIAGONAL_LENGTH (3363.0 / 2378.0)
+
+typedef struct {
+  tool_map_t *map;
+  const tool_query_t *queries;
+  uint32_t count;
+  bool diagonals, weighted, edited;
+
+  tess_world_t *world;
+  tess_field_t wall;
+  tess_nav_t *nav;
+  json_t *setup;
+
+  bool verifying;
+  double length; /* of the routes that were verified */
+} course_t;
+
+static uint8_t tile_cost(const course_t *course, tess_coord_t tile) {
+  const uint64_t patch = (uint64_t)(tile.y / 8) * 65536 + (uint64_t)(tile.x / 8);
+  return (uint8_t)(course->weighted ? 1 + tool_mix(patch) % 4 : 1);
+}
+
+static tess_field_t add_costs(const course_t *course) {
+  tess_field_t field;
+  tool_check(tess_field_create(
+      course->world, &(tess_field_desc_t){TESS_SIZED(tess_field_desc_t), .name = "cost"}, &field));
+  const size_t count = tool_map_tile_count(course->map);
+  uint8_t *costs = TOOL_NEW(uint8_t, count);
+  for (size_t i = 0; i < count; i++) costs[i] = tile_cost(course, tool_map_tile(course->map, i));
+  tool_check(tess_box_write(course->world, field, tool_map_box(course->map), costs, count));
+  free(costs);
+  return field;
+}
+
+static void set_up(bench_t *bench, course_t *course) {
+  course->map = &bench->map;
+  course->queries = bench->sample.queries;
+  course->count = bench->sample.count;
+  course->world = tool_map_create_world(course->map, &bench->world, &course->wall);
+  const tess_nav_desc_t desc = {
+      TESS_SIZED(tess_nav_desc_t), .blocked_by = course->wall,
+      .cost_field = course->weighted ? add_costs(course) : (tess_field_t){0},
+      .diagonals = course->diagonals ? TESS_DIAGONALS_BOTH_CLEAR : TESS_DIAGONALS_NONE};
+
+  const size_t bytes = bench->bytes;
+  const double began = tool_now_us();
+  tool_check(tess_nav_create(course->world, &desc, &course->nav));
+  tool_check(tess_nav_refresh(course->nav));
+  const double us = tool_now_us() - began, tiles = (double)tool_map_tile_count(course->map);
+  course->setup =
+      json_pack("{s{so so}}", "setup", "ns_per_tile", tool_json_rounded(us * 1000 / tiles, 1),
+                "bytes_per_tile", tool_json_rounded((double)(bench->bytes - bytes) / tiles, 1));
+}
+
+static void set_wall(course_t *course, tess_coord_t tile, bool wall) {
+  course->map->walls[tool_map_index(course->map, tile)] = wall;
+  tool_check(tess_tile_set(course->world, course->wall, tile, wall));
+}
+
+static bool same_tile(tess_coord_t a, tess_coord_t b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+/* ---- Routes ---- */
+
+static void verify_route(course_t *course, const tool_query_t *query, const tess_coord_t *tiles,
+                         uint32_t length, uint32_t cost) {
+  uint64_t straight = 0, diagonal = 0;
+  bool legal = same_tile(tiles[0], query->start) && same_tile(tiles[length - 1], query->goal);
+  for (uint32_t i = 1; i < length; i++) {
+    const tess_coord_t from = tiles[i - 1], to = tiles[i];
+    const int across = abs(to.x - from.x), down = abs(to.y - from.y);
+    legal &= across + down == 1 || (course->diagonals && across == 1 && down == 1);
+    legal &= tool_map_is_open(course->map, to) &&
+             tool_map_is_open(course->map, (tess_coord_t){from.x, to.y, 0}) &&
+             tool_map_is_open(course->map, (tess_coord_t){to.x, from.y, 0});
+    *(across + down == 1 ? &straight : &diagonal) += tile_cost(course, to);
+  }
+  const uint64_t sum =
+      course->diagonals ? straight * TESS_COST_STRAIGHT + diagonal * TESS_COST_DIAGONAL : straight;
+  if (!legal || sum != cost)
+    tool_fail("the route from %d,%d to %d,%d is wrong", query->start.x, query->start.y,
+              query->goal.x, query->goal.y);
+  course->length += (double)straight + (double)diagonal * DIAGONAL_LENGTH;
+}
+
+static void flip_tile(course_t *course, uint64_t i) {
+  const tess_coord_t tile = {(int32_t)(tool_mix(2 * i) % (uint64_t)course->map->width),
+                             (int32_t)(tool_mix(2 * i + 1) % (uint64_t)course->map->height), 0};
+  set_wall(course, tile, tool_map_is_open(course->map, tile));
+}
+
+static tess_path_query_t make_query(const tool_query_t *query) {
+  return (tess_path_query_t){TESS_SIZED(tess_path_query_t), .start = query->start,
+                             .goal.tile = query->goal};
+}
+
+static double find_routes(void *context) {
+  course_t *course = context;
+  double total = 0;
+  for (uint32_t i = 0; i < course->count; i++) {
+    if (course->edited) flip_tile(course, i);
+    const tess_path_query_t query = make_query(&course->queries[i]);
+    tess_path_t path = {TESS_SIZED(tess_path_t)};
+    tool_check(tess_nav_find_path(course->nav, &query, &path));
+    if (path.status != TESS_PATH_FOUND) continue;
+    total += path.cost;
+    if (course->verifying)
+      verify_route(course, &course->queries[i], path.tiles, path.length, path.cost);
+  }
+  for (uint32_t i = 0; course->edited && i < course->count; i++) flip_tile(course, i);
+  return total;
+}
+
+/* Check: the sum of the routes' lengths. */
+static void time_routes(bench_t *bench, course_t course, double (*pass)(void *)) {
+  set_up(bench, &course);
+  course.verifying = true;
+  const double verified = pass(&course);
+  course.verifying = false;
+  bench_result_t result = bench_time(
+      bench, &(bench_job_t){.pass = pass, .context = &course, .operations = course.count});
+  if (result.check != verified) tool_fail("the timed routes are not those that were verified");
+  result.check = course.length;
+  bench_report(bench, result, course.setup);
+  tess_world_destroy(course.world);
+}
+
+void bench_path4(bench_t *bench) {
+  time_routes(bench, (course_t){0}, find_routes);
+}
+
+void bench_path8(bench_t *bench) {
+  time_routes(bench, (course_t){.diagonals = true}, find_routes);
+}
+
+void bench_edited(bench_t *bench) {
+  time_routes(bench, (course_t){.diagonals = true, .edited = true}, find_routes);
+}
+
+void bench_weighted(bench_t *bench) {
+  time_routes(bench, (course_t){.weighted = true}, find_routes);
+}
+
+/* ---- Reachability ---- */
+
+static bool reaches(const course_t *course, const tool_query_t *ends) {
+  const tess_path_query_t query = make_query(ends);
+  tess_path_status_t status = TESS_PATH_NOT_COMPUTED;
+  tool_check(tess_nav_reachable(course->nav, &query, &status));
+  return status == TESS_PATH_FOUND;
+}
+
+/* Check: how many answers were yes. */
+static double ask_between_edits(void *context) {
+  course_t *course = context;
+  double yes = 0;
+  for (uint32_t i = 0; i < course->count; i++) {
+    const tess_coord_t edited = course->queries[(i + 1) % course->count].goal;
+    set_wall(course, edited, true);
+    yes += reaches(course, &course->queries[i]);
+    set_wall(course, edited, false);
+    yes += reaches(course, &course->queries[i]);
+  }
+  return yes;
+}
+
+void bench_reach(bench_t *bench) {
+  course_t course = {0};
+  set_up(bench, &course);
+  const bench_job_t job = {
+      .pass = ask_between_edits, .context = &course, .operations = 2 * course.count};
+  bench_report(bench, bench_time(bench, &job), course.setup);
+  tess_world_destroy(course.world);
+}

@@ -1,0 +1,70 @@
+/* A movement class, and what is compiled from it. Only its links are state. */
+#ifndef TESSI_NAV_CLASS_H
+#define TESSI_NAV_CLASS_H
+
+#include "nav/links.h"
+#include "nav/moves.h"
+#include "world/cursor.h"
+
+/* What is known of a node. Its low bits are the directions in which a step is legal, and so is the
+ * step back. A node that is no tile has 0. */
+typedef uint16_t tessi_cell_t;
+enum {
+  TESSI_CELL_EXITS = (1 << TESSI_MAX_DIRECTIONS) - 1,
+  TESSI_CELL_OPEN = 1 << 10,    /* a unit can stand here */
+  TESSI_CELL_LINKED = 1 << 11,  /* a link starts or ends here */
+  TESSI_CELL_SEAM = 1 << 12,    /* on the edge of a sparse world's page */
+  TESSI_CELL_UNKNOWN = 1 << 13, /* not open, but may be once the rest of its footprint is loaded */
+  TESSI_CELL_FRINGE = 1 << 14   /* open, and beside a tile that is unknown or not resident */
+};
+
+/* Derived data beyond the cells. Each is built when first asked for and repaired only when asked
+ * for again, so a class pays for what it uses. */
+enum {
+  TESSI_NEED_REGIONS = 1 << 0, /* for tessi_nav_reach and every search */
+  TESSI_NEED_JUMPS = 1 << 1,   /* for a search that may jump: see tessi_request_needs */
+  TESSI_NEED_ALL = TESSI_NEED_REGIONS | TESSI_NEED_JUMPS
+};
+
+typedef struct tessi_compiler_t tessi_compiler_t;
+typedef struct tessi_regions_t tessi_regions_t;
+typedef struct tessi_jumps_t tessi_jumps_t;
+typedef struct tessi_cache_t tessi_cache_t;
+typedef struct tessi_batch_t tessi_batch_t;
+
+struct tess_nav_t {
+  tess_world_t *world;
+  tess_part_t part;
+  tessi_grid_t grid;
+  tessi_moves_t moves;
+  tess_coord_t spread; /* a unit on `tile` covers the box up to `tile + spread` */
+  tessi_links_t links;
+
+  TESSI_VEC(tessi_cell_t) cells; /* by node; their count is the grid's */
+  TESSI_VEC(uint16_t) costs;     /* by node; 0 unless open */
+  uint32_t cheapest, dearest;    /* bounds on the costs of the open tiles */
+  uint64_t serial; /* rises when links change, or a refresh finds changes; not state */
+
+  TESSI_VEC(tess_cursor_t *) readers; /* its own first */
+  tessi_compiler_t *compiler;
+  tessi_regions_t *regions;
+  tessi_jumps_t *jumps;
+  tessi_cache_t *cache;
+  tessi_batch_t *batch;
+  tess_search_t *search;
+  atomic_bool refreshing;
+};
+
+/* Brings the cells, and what `needs` names, up to date. Every other internal call takes that as
+ * done. If it fails, the class may not be read until it has worked. Threads may call it at once. */
+tess_status_t tessi_nav_refresh(tess_nav_t *nav, uint32_t needs);
+
+/* Makes a cursor, which the world owns, on all that the class depends on: its fields, residency,
+ * and both ends of the links that come and go. */
+tess_status_t tessi_nav_add_reader(tessi_call_t call, tess_nav_t *nav, tess_cursor_t **cursor);
+void tessi_nav_remove_reader(tess_nav_t *nav, tess_cursor_t *cursor);
+
+/* The tiles whose cells, costs or steps a change within `bounds` may have altered. */
+tess_box_t tessi_nav_affected(const tess_nav_t *nav, tess_box_t bounds);
+
+#endif

@@ -1,0 +1,53 @@
+/* Distance fields: the cost between every tile and a goal. */
+#ifndef TESSI_NAV_DISTANCES_H
+#define TESSI_NAV_DISTANCES_H
+
+#include "nav/search.h"
+
+typedef struct {
+  tess_goal_t goal;
+  tessi_heading_t heading; /* backward gives the costs to the goal, forward those from it */
+  uint32_t max_cost;       /* dearer tiles are left out; 0 is no bound */
+  const tess_box_t *box;   /* if given, no route leaves it */
+  /* If given, the field ends at the cost of the dearest of these tiles. */
+  const tess_coord_t *until;
+  uint32_t until_count;
+} tessi_flood_t;
+
+/* All zero is an empty field. It is a snapshot, to be read only while `serial` is the class's. The
+ * costs are in whichever of three forms suits them. */
+typedef struct {
+  enum { TESSI_FORM_FEW, TESSI_FORM_NARROW, TESSI_FORM_WIDE } form;
+  tessi_map_t few;            /* by node + 1 */
+  TESSI_VEC(uint16_t) narrow; /* by node; TESSI_NARROW_LIMIT and above mean none */
+  tessi_u32_vec_t wide;       /* by node */
+  tessi_heading_t heading;
+  uint32_t reached; /* how many tiles have a cost */
+  uint64_t serial, work;
+} tessi_distances_t;
+
+enum { TESSI_NARROW_LIMIT = UINT16_MAX - 1 };
+
+/* It needs only the cells to be fresh. `search` lends its memory, and forgets what it was doing. */
+tess_status_t tessi_distances_build(tessi_distances_t *field, tess_search_t *search,
+                                    const tess_nav_t *nav, const tessi_flood_t *flood);
+void tessi_distances_free(tessi_env_t *env, tessi_distances_t *field);
+
+/* Gives TESS_NO_COST for a node that was not reached. */
+static inline uint32_t tessi_distance_at(const tessi_distances_t *field, tessi_node_t node) {
+  if (field->form == TESSI_FORM_WIDE) return field->wide.items[node];
+  if (field->form == TESSI_FORM_FEW) return tessi_map_get(&field->few, (uint64_t)node + 1);
+  const uint32_t cost = field->narrow.items[node];
+  return cost < TESSI_NARROW_LIMIT ? cost : TESS_NO_COST;
+}
+
+/* The first step, by code, that leads down the field. Gives false at 0, and where it has no cost.
+ */
+bool tessi_distances_descend(const tessi_distances_t *field, const tess_nav_t *nav,
+                             tessi_node_t node, tessi_step_t *step);
+
+/* Appends the codes of all those steps. The field must have been built backward. */
+tess_status_t tessi_distances_trace(const tessi_distances_t *field, const tess_nav_t *nav,
+                                    tessi_node_t node, tessi_u8_vec_t *codes);
+
+#endif

@@ -1,0 +1,82 @@
+/* The tiles that a search has come to, and a queue of those that it has yet to go on from.
+ *
+ * The queue gives the lowest key first, and no key may be put below the last one taken. It files a
+ * key by the highest of its digits that differs from that one, so a bucket of the lowest digit
+ * holds equal keys, newest first. When those run out, the next bucket is filed again by lower
+ * digits. */
+#ifndef TESSI_NAV_FRONTIER_H
+#define TESSI_NAV_FRONTIER_H
+
+#include "nav/grid.h"
+
+/* One way of coming to a node. Arrivals count from 1. */
+typedef struct {
+  tessi_node_t node;
+  uint32_t cost;
+  uint32_t key;
+  uint32_t parent; /* the arrival before it, or 0 */
+  uint32_t next;   /* in its bucket */
+  uint32_t code;   /* of its last step */
+} tessi_arrival_t;
+
+enum {
+  TESSI_DIGIT_BITS = 10,
+  TESSI_DIGIT_BUCKETS = 1 << TESSI_DIGIT_BITS,
+  TESSI_BUCKETS = 4 * TESSI_DIGIT_BUCKETS
+};
+
+/* All zero is an empty one. */
+typedef struct {
+  TESSI_VEC(tessi_arrival_t) arrivals;
+  tessi_u32_vec_t labels; /* by node: the complement of its least cost so far, so 0 is none */
+  uint32_t last_key;
+  uint64_t used_words, used[TESSI_BUCKETS / 64]; /* a bit for each word, and for each bucket */
+  uint32_t heads[TESSI_BUCKETS];
+} tessi_frontier_t;
+
+/* Forgets every arrival, at the cost of their number, and makes room for `nodes` labels. */
+tess_status_t tessi_frontier_reset(tessi_env_t *env, tessi_frontier_t *frontier, uint32_t nodes);
+void tessi_frontier_free(tessi_env_t *env, tessi_frontier_t *frontier);
+
+/* TESS_NO_COST for a node that has no arrival. */
+static inline uint32_t tessi_frontier_cost(const tessi_frontier_t *frontier, tessi_node_t node) {
+  return ~frontier->labels.items[node];
+}
+
+static inline void tessi_frontier_file(tessi_frontier_t *frontier, uint32_t index, uint32_t key) {
+  const uint32_t digit = tessi_highest_bit((key ^ frontier->last_key) | 1) / TESSI_DIGIT_BITS;
+  const uint32_t bucket =
+      digit * TESSI_DIGIT_BUCKETS + (key >> digit * TESSI_DIGIT_BITS) % TESSI_DIGIT_BUCKETS;
+  frontier->arrivals.items[index].next = frontier->heads[bucket];
+  frontier->heads[bucket] = index;
+  frontier->used[bucket / 64] |= (uint64_t)1 << bucket % 64;
+  frontier->used_words |= (uint64_t)1 << bucket / 64;
+}
+
+/* Records and queues an arrival that is the cheapest so far. There must be room for it. */
+static inline void tessi_frontier_add(tessi_frontier_t *frontier, tessi_arrival_t arrival) {
+  const uint32_t index = frontier->arrivals.count++;
+  frontier->arrivals.items[index] = arrival;
+  frontier->labels.items[arrival.node] = ~arrival.cost;
+  tessi_frontier_file(frontier, index, arrival.key);
+}
+
+/* Moves on to the next key. Gives false if there is none. */
+bool tessi_frontier_advance(tessi_frontier_t *frontier);
+
+/* The next arrival that no cheaper one has overtaken, or 0. */
+static inline uint32_t tessi_frontier_take(tessi_frontier_t *frontier) {
+  for (;;) {
+    uint32_t *head = &frontier->heads[frontier->last_key % TESSI_DIGIT_BUCKETS];
+    const uint32_t index = *head;
+    if (index == 0) {
+      if (!tessi_frontier_advance(frontier)) return 0;
+      continue;
+    }
+    const tessi_arrival_t *arrival = &frontier->arrivals.items[index];
+    *head = arrival->next;
+    if (arrival->cost == tessi_frontier_cost(frontier, arrival->node)) return index;
+  }
+}
+
+#endif

@@ -1,0 +1,56 @@
+#include "nav/moves.h"
+
+enum { PLUS_U = 1 << 0, MINUS_U = 1 << 1, PLUS_V = 1 << 2, MINUS_V = 1 << 3 };
+
+static void add_pair(tessi_moves_t *moves, const tessi_grid_t *grid, tess_coord_t vector,
+                     uint32_t factor) {
+  for (int turn = 0; turn < 2; turn++) {
+    moves->vector[moves->count] = vector;
+    moves->offset[moves->count] = tessi_grid_offset(grid, vector);
+    moves->factor[moves->count++] = factor;
+    vector = tessi_coord_sub((tess_coord_t){0}, vector);
+  }
+}
+
+void tessi_moves_init(tessi_moves_t *moves, const tessi_grid_t *grid, const tess_nav_desc_t *desc) {
+  *moves = (tessi_moves_t){.hex = grid->world->shape.lattice == TESS_LATTICE_HEX,
+                           .deep = grid->deep,
+                           .diagonals = desc->diagonals,
+                           .straight = desc->diagonals ? TESS_COST_STRAIGHT : 1,
+                           .stride = tessi_coord_add(grid->u, grid->v)};
+  add_pair(moves, grid, grid->u, moves->straight);
+  add_pair(moves, grid, grid->v, moves->straight);
+  if (moves->hex) add_pair(moves, grid, tessi_coord_sub(grid->u, grid->v), moves->straight);
+  if (grid->deep && !(desc->flags & TESS_NAV_LEVEL)) {
+    add_pair(moves, grid, (tess_coord_t){0, 0, 1}, moves->straight);
+    moves->stride.z = 1;
+  }
+  moves->side_count = moves->count;
+  if (!desc->diagonals) return;
+
+  add_pair(moves, grid, tessi_coord_add(grid->u, grid->v), TESS_COST_DIAGONAL);
+  add_pair(moves, grid, tessi_coord_sub(grid->u, grid->v), TESS_COST_DIAGONAL);
+  uint16_t *beside = &moves->beside[moves->side_count];
+  beside[0] = PLUS_U | PLUS_V;
+  beside[1] = MINUS_U | MINUS_V;
+  beside[2] = PLUS_U | MINUS_V;
+  beside[3] = MINUS_U | PLUS_V;
+}
+
+uint32_t tessi_moves_direction(const tessi_moves_t *moves, tess_coord_t gap) {
+  for (uint32_t direction = 0; direction < moves->count; direction++)
+    if (tessi_coord_equal(moves->vector[direction], gap)) return direction;
+  return TESSI_ABSENT;
+}
+
+uint64_t tessi_moves_steps(const tessi_moves_t *moves, tess_coord_t gap) {
+  if (!moves->diagonals) return tessi_moves_distance(moves, gap);
+  const uint64_t x = (uint32_t)abs(gap.x), y = (uint32_t)abs(gap.y), z = (uint32_t)abs(gap.z);
+  const uint64_t level = TESSI_MAX(x, y);
+  return moves->deep ? level + z : TESSI_MAX(level, z);
+}
+
+uint64_t tessi_moves_squared(const tessi_moves_t *moves, tess_coord_t gap) {
+  const int64_t x = gap.x, y = gap.y, z = gap.z;
+  return (uint64_t)(x * x + y * y + z * z + (moves->hex ? x * y : 0));
+}

@@ -1,0 +1,184 @@
+#include "nav/query.h"
+
+#include "nav/searcher.h"
+#include "world/parts.h"
+
+const char *tess_path_status_text(tess_path_status_t status) {
+  static const char *const texts[] = {[TESS_PATH_NOT_COMPUTED] = "not computed",
+                                      [TESS_PATH_FOUND] = "found",
+                                      [TESS_PATH_INVALID_START] = "invalid start",
+                                      [TESS_PATH_INVALID_GOAL] = "invalid goal",
+                                      [TESS_PATH_NO_PATH] = "no path",
+                                      [TESS_PATH_INDETERMINATE] = "indeterminate",
+                                      [TESS_PATH_COST_OVERFLOW] = "cost overflow",
+                                      [TESS_PATH_NO_CANDIDATE] = "no candidate"};
+  return status < TESSI_COUNT(texts) ? texts[status] : "unknown status";
+}
+
+/* ---- Searches that callers hold ---- */
+
+static void destroy_search(void *search) {
+  tessi_search_destroy(search);
+}
+
+tess_status_t tess_search_create(tess_world_t *world, tess_search_t **search) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_REQUIRE_GIVEN(call, search);
+  TESSI_TRY(tessi_world_check_idle(call, world));
+  tess_search_t *made = tessi_search_create(world);
+  if (!made) return TESS_ERROR_MEMORY;
+  const tess_status_t status = tessi_world_own(world, made, destroy_search);
+  if (status == TESS_OK)
+    *search = made;
+  else
+    tessi_search_destroy(made);
+  return status;
+}
+
+void tess_search_destroy(tess_search_t *search) {
+  if (!search || tessi_world_check_idle(TESSI_CALL(search->env), search->world) != TESS_OK) return;
+  tessi_world_discard(search->world, search);
+}
+
+/* ---- Overlays ---- */
+
+/* A blocked tile is a toll on the steps into it from TESSI_NO_NODE. */
+static uint64_t overlay_key(tessi_node_t from, tessi_node_t to) {
+  return (uint64_t)(tessi_node_t)(from + 1) << 32 | (to + 1);
+}
+
+/* The map holds complements, so that a missing entry is a toll of 0. */
+static uint32_t toll_between(const tessi_map_t *overlay, tessi_node_t from, tessi_node_t to) {
+  return ~tessi_map_get(overlay, overlay_key(from, to));
+}
+
+static uint32_t overlay_toll(const void *overlay, tessi_node_t from, tessi_node_t to) {
+  return toll_between(overlay, TESSI_NO_NODE, to) | toll_between(overlay, from, to);
+}
+
+/* Nodes change with residency, so the tiles are kept, and this is done again after changes. */
+static tess_status_t index_overlay(tess_search_t *search, const tessi_grid_t *grid) {
+  tessi_map_clear(&search->overlay);
+  TESSI_TRY(tessi_map_reserve(search->env, &search->overlay, search->tolls.count));
+  for (uint32_t i = 0; i < search->tolls.count; i++) {
+    const tess_toll_t *toll = &search->tolls.items[i];
+    const bool blocks = i >= search->toll_count;
+    const tessi_node_t from = blocks ? TESSI_NO_NODE : tessi_grid_node(grid, toll->from);
+    const tessi_node_t to = tessi_grid_node(grid, toll->to);
+    if (to == TESSI_NO_NODE || (from == TESSI_NO_NODE && !blocks)) continue;
+    const uint64_t sum = (uint64_t)toll_between(&search->overlay, from, to) + toll->cost;
+    tessi_map_put(&search->overlay, overlay_key(from, to), ~(uint32_t)TESSI_MIN(sum, TESS_NO_COST));
+  }
+  return TESS_OK;
+}
+
+static tess_status_t keep_overlay(const tess_nav_t *nav, const tess_path_query_t *query) {
+  tess_search_t *search = query->search;
+  TESSI_TRY(TESSI_RESERVE(search->env, &search->tolls,
+                          (uint64_t)query->toll_count + query->blocked_count));
+  search->tolls.count = 0;
+  search->toll_count = query->toll_count;
+  for (uint32_t i = 0; i < query->toll_count; i++) TESSI_APPEND(&search->tolls, query->tolls[i]);
+  for (uint32_t i = 0; i < query->blocked_count; i++)
+    TESSI_APPEND(&search->tolls, (tess_toll_t){.to = query->blocked[i], .cost = TESS_NO_COST});
+  return index_overlay(search, &nav->grid);
+}
+
+/* ---- Queries ---- */
+
+static tess_status_t choose_search(tessi_call_t call, const tess_nav_t *nav,
+                                   tess_search_t **search) {
+  if (!*search) *search = nav->search;
+  TESSI_REQUIRE(call, (*search)->world == nav->world, "the search belongs to another world");
+  return TESS_OK;
+}
+
+tess_status_t tessi_query_read(tessi_call_t call, const tess_nav_t *nav,
+                               const tess_path_query_t *query, tess_path_query_t *copy) {
+  TESSI_TRY(TESSI_READ_DESC(call, copy, query));
+  TESSI_TRY(tessi_check_flags(call, copy->flags, TESS_PATH_PARTIAL | TESS_PATH_UNKNOWN_BLOCKED));
+  TESSI_TRY(tessi_goal_check(call, &copy->goal));
+  TESSI_REQUIRE(call, copy->blocked || copy->blocked_count == 0, "blocked is NULL");
+  TESSI_REQUIRE(call, copy->tolls || copy->toll_count == 0, "tolls is NULL");
+  return choose_search(call, nav, &copy->search);
+}
+
+static tessi_request_t plain_request(const tess_path_query_t *query) {
+  return (tessi_request_t){
+      .start = query->start, .flags = query->flags, .seed = query->seed, .goal = query->goal};
+}
+
+tess_status_t tessi_query_prepare(tess_nav_t *nav, const tess_path_query_t *query,
+                                  tessi_request_t *request) {
+  *request = plain_request(query);
+  query->search->progress = TESSI_IDLE;
+  if (query->blocked_count || query->toll_count) {
+    request->toll = overlay_toll;
+    request->toll_context = &query->search->overlay;
+  }
+  TESSI_TRY(tessi_nav_refresh(nav, tessi_request_needs(request)));
+  return request->toll ? keep_overlay(nav, query) : TESS_OK;
+}
+
+void tessi_spell_route(const tess_nav_t *nav, tess_coord_t start, const tessi_code_t *codes,
+                       uint32_t count, tess_coord_t *tiles) {
+  tess_coord_t tile = tiles[0] = start;
+  for (uint32_t i = 0; i < count; i++) tiles[i + 1] = tile = tessi_nav_follow(nav, tile, codes[i]);
+}
+
+static tess_status_t report(tess_search_t *search, const tess_nav_t *nav, tess_coord_t start,
+                            const tessi_outcome_t *outcome, tess_path_t *path) {
+  tess_path_t found = {.status = outcome->status,
+                       .cost = outcome->cost,
+                       .goal_index = outcome->goal_index,
+                       .work = outcome->work};
+  if (outcome->has_route) {
+    found.length = outcome->code_count + 1;
+    TESSI_TRY(TESSI_RESERVE(search->env, &search->route, found.length));
+    tessi_spell_route(nav, start, outcome->codes, outcome->code_count, search->route.items);
+    found.tiles = search->route.items;
+  }
+  TESSI_WRITE_RESULT(path, &found);
+  return TESS_OK;
+}
+
+tess_status_t tess_nav_find_path(tess_nav_t *nav, const tess_path_query_t *query,
+                                 tess_path_t *path) {
+  TESSI_ENTER(nav, &nav->world->env);
+  TESSI_REQUIRE_GIVEN(call, path);
+  TESSI_TRY(TESSI_CHECK_RESULT(call, path));
+  tess_path_query_t asked;
+  TESSI_TRY(tessi_query_read(call, nav, query, &asked));
+  tessi_request_t request;
+  TESSI_TRY(tessi_query_prepare(nav, &asked, &request));
+  tessi_outcome_t outcome;
+  TESSI_TRY(tessi_search_start(asked.search, nav, &request, asked.work_limit, &outcome));
+  return report(asked.search, nav, asked.start, &outcome, path);
+}
+
+tess_status_t tess_nav_resume_path(tess_nav_t *nav, tess_search_t *search, uint64_t work_limit,
+                                   tess_path_t *path) {
+  TESSI_ENTER(nav, &nav->world->env);
+  TESSI_REQUIRE_GIVEN(call, path);
+  TESSI_TRY(TESSI_CHECK_RESULT(call, path));
+  TESSI_TRY(choose_search(call, nav, &search));
+  if (search->progress != TESSI_SEARCHING || search->nav != nav)
+    return TESSI_FAIL(call, TESS_ERROR_STATE, "the search has no unfinished query on this class");
+  TESSI_TRY(tessi_nav_refresh(nav, tessi_request_needs(&search->request)));
+  if (search->request.toll && search->serial != nav->serial)
+    TESSI_TRY(index_overlay(search, &nav->grid));
+  tessi_outcome_t outcome;
+  TESSI_TRY(tessi_search_resume(search, work_limit, &outcome));
+  return report(search, nav, search->request.start, &outcome, path);
+}
+
+tess_status_t tess_nav_reachable(tess_nav_t *nav, const tess_path_query_t *query,
+                                 tess_path_status_t *status) {
+  TESSI_ENTER(nav, &nav->world->env);
+  TESSI_REQUIRE_GIVEN(call, status);
+  tess_path_query_t asked;
+  TESSI_TRY(tessi_query_read(call, nav, query, &asked));
+  TESSI_TRY(tessi_nav_refresh(nav, TESSI_NEED_REGIONS));
+  const tessi_request_t request = plain_request(&asked);
+  return tessi_nav_reach(asked.search, nav, &request, status);
+}

@@ -1,0 +1,19 @@
+/* What the public calls that give routes have in common. */
+#ifndef TESSI_NAV_QUERY_H
+#define TESSI_NAV_QUERY_H
+
+#include "nav/search.h"
+
+/* Copies and checks a caller's query, and gives it the class's own search if it has none. */
+tess_status_t tessi_query_read(tessi_call_t call, const tess_nav_t *nav,
+                               const tess_path_query_t *query, tess_path_query_t *copy);
+
+/* The request that a query makes. If it has an overlay, that is kept in its search. */
+tess_status_t tessi_query_prepare(tess_nav_t *nav, const tess_path_query_t *query,
+                                  tessi_request_t *request);
+
+/* Writes the `count` + 1 tiles that codes lead through. */
+void tessi_spell_route(const tess_nav_t *nav, tess_coord_t start, const tessi_code_t *codes,
+                       uint32_t count, tess_coord_t *tiles);
+
+#endif

@@ -1,0 +1,30 @@
+/* A class's tests and cost rules, and what they make of a row of tiles. */
+#ifndef TESSI_NAV_RULES_H
+#define TESSI_NAV_RULES_H
+
+#include "world/layer.h"
+
+#include <tess/nav.h>
+
+/* A tile's rating is its cost or one of these, so that a footprint's is the highest of its tiles.
+ */
+enum { TESSI_RATED_UNKNOWN = TESS_MAX_TILE_COST + 1, TESSI_RATED_BLOCKED };
+
+typedef struct {
+  tess_world_t *world;
+  TESSI_VEC(tess_test_t) passable;
+  TESSI_VEC(tess_cost_rule_t) costs; /* with arrays of their own */
+  TESSI_VEC(tess_field_t) fields;    /* all that they read, maybe more than once */
+  tessi_row_t scratch;
+} tessi_rules_t;
+
+/* Checks and copies a descriptor's rules into zeroed ones. Free them even if this fails. */
+tess_status_t tessi_rules_init(tessi_call_t call, tessi_rules_t *rules, tess_world_t *world,
+                               const tess_nav_desc_t *desc);
+void tessi_rules_free(tessi_rules_t *rules);
+
+/* Rates `length` tiles of the slot's chunk, from `first` along x. */
+void tessi_rules_rate(tessi_rules_t *rules, tessi_slot_t slot, tess_coord_t first, uint32_t length,
+                      uint32_t *ratings);
+
+#endif

@@ -1,0 +1,186 @@
+#include "nav/jumps.h"
+#include "nav/searcher.h"
+
+tess_search_t *tessi_search_create(tess_world_t *world) {
+  tess_search_t *search = TESSI_NEW(&world->env, tess_search_t, 1);
+  if (!search) return NULL;
+  search->world = world;
+  search->env = &world->env;
+  return search;
+}
+
+void tessi_search_destroy(tess_search_t *search) {
+  if (!search) return;
+  void *const arrays[] = {search->aim_nodes.entries, search->targets.items, search->nearest.items,
+                          search->codes.items,       search->tolls.items,   search->overlay.entries,
+                          search->route.items};
+  for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(search->env, arrays[i]);
+  tessi_reach_free(search->env, &search->reach);
+  tessi_frontier_free(search->env, &search->frontier);
+  tessi_release(search->env, search);
+}
+
+tess_status_t tessi_search_reserve(tess_search_t *search, const tess_nav_t *nav, uint32_t entries) {
+  TESSI_TRY(
+      TESSI_RESERVE(search->env, &search->frontier.labels, tessi_grid_node_count(&nav->grid)));
+  TESSI_TRY(TESSI_RESERVE(search->env, &search->frontier.arrivals, entries));
+  return TESSI_RESERVE(search->env, &search->codes, entries);
+}
+
+static bool may_jump(const tessi_request_t *request) {
+  return !request->toll && !request->seed && tessi_goal_is_one_tile(&request->goal);
+}
+
+uint32_t tessi_request_needs(const tessi_request_t *request) {
+  return may_jump(request) ? TESSI_NEED_ALL : TESSI_NEED_REGIONS;
+}
+
+tess_status_t tessi_nav_reach(tess_search_t *search, const tess_nav_t *nav,
+                              const tessi_request_t *request, tess_path_status_t *status) {
+  return tessi_reach_judge(&search->reach, nav, request, status);
+}
+
+/* ---- Beginning ---- */
+
+/* Leaves the search idle if there is nothing to aim at. */
+static tess_status_t take_aim(tess_search_t *search) {
+  const tess_nav_t *nav = search->nav;
+  const tessi_request_t *request = &search->request;
+  search->progress = TESSI_IDLE;
+  search->aim = request->goal;
+  TESSI_TRY(tessi_reach_judge(&search->reach, nav, request, &search->verdict));
+  if (search->verdict != TESS_PATH_FOUND) {
+    if (!(request->flags & TESS_PATH_PARTIAL) ||
+        !tessi_nav_is_open(nav, tessi_grid_node(&nav->grid, request->start)))
+      return TESS_OK;
+    tessi_coord_vec_t *nearest = &search->nearest;
+    TESSI_TRY(tessi_reach_nearest(&search->reach, nav, &request->goal, nearest));
+    if (nearest->count == 0) return TESS_OK;
+    search->aim = nearest->count == 1
+                      ? (tess_goal_t){.tile = nearest->items[0]}
+                      : (tess_goal_t){.tile_count = nearest->count, .tiles = nearest->items};
+  }
+  search->progress = TESSI_SEARCHING;
+  return TESS_OK;
+}
+
+static tess_status_t begin(tess_search_t *search) {
+  search->serial = search->nav->serial;
+  search->overflowed = false;
+  TESSI_TRY(take_aim(search));
+  if (search->progress == TESSI_IDLE) return TESS_OK;
+  const bool jumps = may_jump(&search->request) && tessi_goal_is_one_tile(&search->aim) &&
+                     tessi_jumps_apply(search->nav);
+  search->kernel = jumps ? &tessi_jump_kernel : &tessi_step_kernel;
+  TESSI_TRY(tessi_frontier_reset(search->env, &search->frontier, search->nav->cells.count));
+  return search->kernel->begin(search);
+}
+
+/* ---- Ending ---- */
+
+static bool leads_to_unknown(const tess_nav_t *nav, tessi_node_t node) {
+  const tessi_cell_t cell = nav->cells.items[node];
+  if (!(cell & TESSI_CELL_LINKED) || cell & TESSI_CELL_FRINGE) return cell & TESSI_CELL_FRINGE;
+  const tessi_link_span_t links =
+      tessi_links_at(nav, tessi_grid_tile(&nav->grid, node), TESSI_FORWARD);
+  for (uint32_t i = 0; i < links.count; i++)
+    if (tessi_nav_is_unknown(nav, links.items[i].there)) return true;
+  return false;
+}
+
+/* The regions promised a route, so the overlay or the limit on costs has barred it. */
+static tess_path_status_t explain_exhaustion(const tess_search_t *search) {
+  if (search->overflowed) return TESS_PATH_COST_OVERFLOW;
+  if (search->verdict != TESS_PATH_FOUND) return search->verdict;
+  const tessi_frontier_t *frontier = &search->frontier;
+  if (search->nav->grid.paged && !(search->request.flags & TESS_PATH_UNKNOWN_BLOCKED))
+    for (uint32_t i = 1; i < frontier->arrivals.count; i++)
+      if (leads_to_unknown(search->nav, frontier->arrivals.items[i].node))
+        return TESS_PATH_INDETERMINATE;
+  return TESS_PATH_NO_PATH;
+}
+
+/* The arrival that is nearest to the goal; of several the cheapest, and then the first. */
+static uint32_t nearest_arrival(const tess_search_t *search) {
+  const tessi_arrival_t *arrivals = search->frontier.arrivals.items;
+  uint64_t least = UINT64_MAX;
+  uint32_t best = 0, target;
+  for (uint32_t i = 1; i < search->frontier.arrivals.count; i++) {
+    const tess_coord_t tile = tessi_grid_tile(&search->nav->grid, arrivals[i].node);
+    const uint64_t squared = tessi_goal_squared(search->nav, &search->request.goal, tile, &target);
+    if (squared > least || (squared == least && arrivals[i].cost >= arrivals[best].cost)) continue;
+    least = squared;
+    best = i;
+  }
+  return best;
+}
+
+static tess_status_t describe_route(tess_search_t *search, tessi_outcome_t *outcome) {
+  const tess_nav_t *nav = search->nav;
+  const tessi_arrival_t *last = &search->frontier.arrivals.items[search->last];
+  tessi_u8_vec_t *codes = &search->codes;
+  codes->count = 0;
+  TESSI_TRY(search->kernel->trace(search));
+  for (uint32_t i = 0; i < codes->count / 2; i++) {
+    const tessi_code_t code = codes->items[i];
+    codes->items[i] = codes->items[codes->count - 1 - i];
+    codes->items[codes->count - 1 - i] = code;
+  }
+  outcome->has_route = true;
+  outcome->cost = last->cost;
+  outcome->end = tessi_grid_tile(&nav->grid, last->node);
+  outcome->codes = codes->items;
+  outcome->code_count = codes->count;
+  if (search->verdict == TESS_PATH_FOUND)
+    outcome->goal_index = tessi_goal_match(nav, &search->request.goal, outcome->end);
+  else
+    tessi_goal_squared(nav, &search->request.goal, outcome->end, &outcome->goal_index);
+  return TESS_OK;
+}
+
+static tess_status_t conclude(tess_search_t *search, tessi_outcome_t *outcome) {
+  *outcome = (tessi_outcome_t){.cost = TESS_NO_COST, .work = search->work};
+  if (search->progress == TESSI_SEARCHING) return TESS_OK;
+  bool has_route = search->progress == TESSI_ARRIVED;
+  if (search->progress == TESSI_EXHAUSTED) {
+    search->verdict = explain_exhaustion(search);
+    has_route = search->request.flags & TESS_PATH_PARTIAL && !search->overflowed;
+    if (has_route) search->last = nearest_arrival(search);
+  }
+  search->progress = TESSI_IDLE;
+  outcome->status = search->verdict;
+  return has_route ? describe_route(search, outcome) : TESS_OK;
+}
+
+/* ---- Running ---- */
+
+static tess_status_t work(tess_search_t *search, bool afresh, uint64_t work_limit) {
+  if (afresh) TESSI_TRY(begin(search));
+  if (search->progress != TESSI_SEARCHING) return TESS_OK;
+  const bool limited = work_limit && work_limit < UINT64_MAX - search->work;
+  return search->kernel->run(search, limited ? search->work + work_limit : UINT64_MAX);
+}
+
+static tess_status_t proceed(tess_search_t *search, bool afresh, uint64_t work_limit,
+                             tessi_outcome_t *outcome) {
+  const tess_status_t status = work(search, afresh, work_limit);
+  if (status == TESS_OK) return conclude(search, outcome);
+  search->progress = TESSI_IDLE;
+  return status;
+}
+
+tess_status_t tessi_search_start(tess_search_t *search, const tess_nav_t *nav,
+                                 const tessi_request_t *request, uint64_t work_limit,
+                                 tessi_outcome_t *outcome) {
+  search->progress = TESSI_IDLE;
+  search->nav = nav;
+  search->request = *request;
+  search->work = 0;
+  TESSI_TRY(tessi_goal_copy(search->env, &search->request.goal, &search->targets));
+  return proceed(search, true, work_limit, outcome);
+}
+
+tess_status_t tessi_search_resume(tess_search_t *search, uint64_t work_limit,
+                                  tessi_outcome_t *outcome) {
+  return proceed(search, search->serial != search->nav->serial, work_limit, outcome);
+}

@@ -1,0 +1,55 @@
+/* What a search is made of, for its kernels. */
+#ifndef TESSI_NAV_SEARCHER_H
+#define TESSI_NAV_SEARCHER_H
+
+#include "nav/frontier.h"
+#include "nav/guide.h"
+#include "nav/reach.h"
+
+/* One way of searching. Each finds a cheapest route to `search->aim`. */
+typedef struct {
+  /* Readies the frontier, which is empty. */
+  tess_status_t (*begin)(tess_search_t *search);
+  /* Works until the work has reached `limit`, or it sets `search->progress`. */
+  tess_status_t (*run)(tess_search_t *search, uint64_t limit);
+  /* Appends the codes of the route to `search->last`, last step first. */
+  tess_status_t (*trace)(tess_search_t *search);
+} tessi_kernel_t;
+
+/* A* over single steps, for any class, goal and overlay. */
+extern const tessi_kernel_t tessi_step_kernel;
+
+/* A* over jump points: see nav/jumps.h. */
+extern const tessi_kernel_t tessi_jump_kernel;
+
+struct tess_search_t {
+  tess_world_t *world;
+  tessi_env_t *env;
+
+  const tess_nav_t *nav;
+  tessi_request_t request;
+  uint64_t serial;            /* the class's, when the search began */
+  tess_path_status_t verdict; /* what it will report */
+  tess_goal_t aim;            /* the request's goal, or the tiles nearest to it */
+  const tessi_kernel_t *kernel;
+  enum { TESSI_IDLE, TESSI_SEARCHING, TESSI_ARRIVED, TESSI_EXHAUSTED } progress;
+  bool overflowed; /* it has passed over a route that costs too much */
+  uint64_t work;
+  uint32_t last; /* the arrival that ends the route */
+
+  tessi_guide_t guide;
+  tessi_map_t aim_nodes; /* by node + 1, if the aim is a large set */
+  tessi_reach_t reach;
+  tessi_coord_vec_t targets, nearest;
+  tessi_u8_vec_t codes;
+
+  /* For public queries. */
+  TESSI_VEC(tess_toll_t) tolls; /* then the blocked tiles, as tolls into them */
+  uint32_t toll_count;
+  tessi_map_t overlay;
+  tessi_coord_vec_t route;
+
+  tessi_frontier_t frontier;
+};
+
+#endif

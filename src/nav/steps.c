@@ -1,0 +1,76 @@
+#include "nav/steps.h"
+
+tessi_node_t tessi_nav_cross_seam(const tess_nav_t *nav, tessi_node_t node, uint32_t direction) {
+  /* A page's sides are powers of two, so there is no need to divide. */
+  const tess_coord_t shift = nav->world->shape.shift;
+  const tessi_slot_t slot = node >> (shift.x + shift.y + shift.z);
+  const tess_box_t *chunk = &nav->world->chunks.slots.items[slot].box;
+  const tess_coord_t within = {
+      (int32_t)(node & (nav->grid.stride_y - 1)),
+      (int32_t)((node & (nav->grid.stride_z - 1)) >> shift.x),
+      (int32_t)((node & (nav->grid.page_nodes - 1)) >> (shift.x + shift.y))};
+  const tess_coord_t next =
+      tessi_coord_add(tessi_coord_add(chunk->min, within), nav->moves.vector[direction]);
+  if (tessi_box_contains(*chunk, next)) return node + nav->moves.offset[direction];
+  return tessi_grid_node_in(&nav->grid, tessi_world_slot_at(nav->world, next), next);
+}
+
+bool tessi_nav_take_link(const tess_nav_t *nav, tessi_node_t node, uint32_t code,
+                         tessi_step_t *step) {
+  if (!tessi_nav_is_open(nav, node)) return false;
+  const tessi_link_span_t links =
+      tessi_links_at(nav, tessi_grid_tile(&nav->grid, node), TESSI_FORWARD);
+  if (code - TESSI_FIRST_LINK >= links.count) return false;
+  const tessi_link_t *link = &links.items[code - TESSI_FIRST_LINK];
+  *step = (tessi_step_t){tessi_grid_node(&nav->grid, link->there), link->cost, code};
+  return tessi_nav_is_open(nav, step->node);
+}
+
+bool tessi_nav_is_unknown(const tess_nav_t *nav, tess_coord_t tile) {
+  const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
+  return node == TESSI_NO_NODE || nav->cells.items[node] & TESSI_CELL_UNKNOWN;
+}
+
+bool tessi_nav_step_to(const tess_nav_t *nav, tessi_node_t from, tessi_node_t to,
+                       tessi_step_t *step) {
+  *step = (tessi_step_t){to, TESS_NO_COST, 0};
+  tessi_step_t other;
+  for (tessi_steps_t it = tessi_steps(nav, from, TESSI_FORWARD); tessi_steps_next(&it, &other);)
+    if (other.node == to && other.cost < step->cost) *step = other;
+  return step->cost != TESS_NO_COST;
+}
+
+tess_step_status_t tessi_nav_check_step(const tess_nav_t *nav, tess_coord_t from, tess_coord_t to,
+                                        tessi_step_t *step) {
+  if (!tessi_box_contains(nav->world->shape.bounds, from)) return TESS_STEP_INVALID_FROM;
+  if (!tessi_box_contains(nav->world->shape.bounds, to)) return TESS_STEP_INVALID_TO;
+  if (tessi_nav_is_unknown(nav, from) || tessi_nav_is_unknown(nav, to)) return TESS_STEP_UNKNOWN;
+  const tessi_node_t here = tessi_grid_node(&nav->grid, from);
+  const tessi_node_t there = tessi_grid_node(&nav->grid, to);
+  if (!tessi_nav_is_open(nav, here)) return TESS_STEP_IMPASSABLE_FROM;
+  if (!tessi_nav_is_open(nav, there)) return TESS_STEP_IMPASSABLE_TO;
+  if (tessi_nav_step_to(nav, here, there, step)) return TESS_STEP_LEGAL;
+  return tessi_moves_direction(&nav->moves, tessi_coord_sub(to, from)) == TESSI_ABSENT
+             ? TESS_STEP_NOT_ADJACENT
+             : TESS_STEP_BLOCKED;
+}
+
+tess_status_t tess_nav_check_step(tess_nav_t *nav, tess_coord_t from, tess_coord_t to,
+                                  tess_step_status_t *status, uint32_t *cost) {
+  TESSI_ENTER(nav, &nav->world->env);
+  TESSI_REQUIRE_GIVEN(call, status);
+  TESSI_TRY(tessi_nav_refresh(nav, 0));
+  tessi_step_t step = {.cost = TESS_NO_COST};
+  *status = tessi_nav_check_step(nav, from, to, &step);
+  if (cost) *cost = step.cost;
+  return TESS_OK;
+}
+
+tess_status_t tess_nav_tile_cost(tess_nav_t *nav, tess_coord_t tile, uint32_t *cost) {
+  TESSI_ENTER(nav, &nav->world->env);
+  TESSI_REQUIRE_GIVEN(call, cost);
+  TESSI_TRY(tessi_nav_refresh(nav, 0));
+  const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
+  *cost = node == TESSI_NO_NODE ? 0 : nav->costs.items[node];
+  return TESS_OK;
+}
