@@ -1,5 +1,6 @@
 # Each is a whole program, which the tests run. It passes by exiting with 0.
 foreach name : [
+  'fire',
   'tiles',
 ]
   example = executable(name, name + '.c', c_args: strict_warnings, dependencies: tess_dep)
