@@ -40,7 +40,7 @@ typedef struct tess_op_result_t {
   tess_chunk_t chunk; /* the first one at fault, or none */
   uint64_t payload_bytes;
   const void *payload; /* of an edit, its value; aligned to 8 bytes */
-  const void *answers; /* one of the kind's `answer_size` for each of its chunks, in key order */
+  const void *answers; /* for the hook alone: `answer_size` bytes for each chunk, in key order */
   const char *reason;  /* a few words on the outcome, in static storage */
 } tess_op_result_t;
 
@@ -104,7 +104,7 @@ typedef struct tess_ops_capacity_t {
 TESS_API tess_status_t tess_ops_reserve(tess_ops_t *ops, const tess_ops_capacity_t *capacity);
 
 /* Gives the results of the last batch that was rejected or failed; none if there has been none.
- * They last until the next such batch, or tess_ops_reserve. */
+ * They last until the next such batch, tess_ops_reserve, a restore or a load. */
 TESS_API tess_status_t tess_ops_set_aside(const tess_ops_t *ops, const tess_op_result_t **results,
                                           uint32_t *count);
 

@@ -1,11 +1,10 @@
 #include "ops/batch.h"
 
 #include "base/call.h"
-#include "base/hash.h"
 
 #include <string.h>
 
-_Static_assert(sizeof(tessi_entry_t) == 96, "an entry must have no padding");
+_Static_assert(sizeof(tessi_entry_t) == 88, "an entry must have no padding");
 
 tess_status_t tessi_op_batch_reserve(tessi_env_t *env, tessi_op_batch_t *batch, uint64_t entries,
                                      uint64_t words) {
@@ -15,7 +14,8 @@ tess_status_t tessi_op_batch_reserve(tessi_env_t *env, tessi_op_batch_t *batch, 
   return TESSI_RESERVE(env, &batch->words, words + 1);
 }
 
-tessi_entry_t *tessi_op_batch_append(tessi_op_batch_t *batch, tessi_entry_t entry, uint32_t words) {
+tessi_entry_t *tessi_op_batch_append(tessi_op_batch_t *batch, tessi_entry_t entry) {
+  const uint32_t words = (uint32_t)tessi_entry_words(&entry);
   entry.first_word = batch->words.count;
   memset(tessi_entry_payload(batch, &entry), 0, words * sizeof(uint64_t));
   batch->words.count += words;
@@ -44,12 +44,8 @@ tess_op_result_t tessi_entry_result(const tessi_op_batch_t *batch, const tessi_e
                              .payload_bytes = entry->payload_bytes,
                              .payload = tessi_entry_payload(batch, entry),
                              .reason = reason_for(entry)};
-  if (tessi_entry_is_edit(entry)) {
-    result.tile = entry->box.min;
-  } else if (entry->outcome == TESS_OP_DONE) {
-    result.chunk_count = entry->chunk_count;
-    result.answers = batch->answers.items + entry->first_answer;
-  }
+  if (tessi_entry_is_edit(entry)) result.tile = entry->box.min;
+  if (entry->outcome == TESS_OP_DONE) result.chunk_count = entry->chunk_count;
   return result;
 }
 
@@ -59,12 +55,6 @@ void tessi_op_batch_describe(tessi_op_batch_t *batch) {
     TESSI_APPEND(&batch->results, tessi_entry_result(batch, &batch->entries.items[i]));
 }
 
-uint64_t tessi_op_batch_hash(uint64_t seed, const tessi_op_batch_t *batch) {
-  const uint64_t hash =
-      tessi_hash_bytes(seed, batch->entries.items, batch->entries.count * sizeof(tessi_entry_t));
-  return tessi_hash_bytes(hash, batch->words.items, batch->words.count * sizeof(uint64_t));
-}
-
 void tessi_op_batch_swap(tessi_op_batch_t *a, tessi_op_batch_t *b) {
   const tessi_op_batch_t held = *a;
   *a = *b;
@@ -72,12 +62,11 @@ void tessi_op_batch_swap(tessi_op_batch_t *a, tessi_op_batch_t *b) {
 }
 
 void tessi_op_batch_clear(tessi_op_batch_t *batch) {
-  batch->entries.count = batch->words.count = batch->answers.count = batch->results.count = 0;
+  batch->entries.count = batch->words.count = batch->results.count = 0;
 }
 
 void tessi_op_batch_free(tessi_env_t *env, tessi_op_batch_t *batch) {
   tessi_release(env, batch->entries.items);
   tessi_release(env, batch->words.items);
-  tessi_release(env, batch->answers.items);
   tessi_release(env, batch->results.items);
 }

@@ -27,15 +27,16 @@ typedef struct {
   tess_status_t status;
   uint32_t chunk_count;
   tess_chunk_t at_fault;
-  uint64_t first_answer;
 } tessi_entry_t;
+
+/* Beside an edit's public flags: it has a fallback, to be written if it is refused. */
+enum { TESSI_EDIT_HAS_FALLBACK = 1 << 30 };
 
 typedef struct {
   /* State. */
   TESSI_VEC(tessi_entry_t) entries;
   tessi_u64_vec_t words;
 
-  tessi_u64_vec_t answers;
   TESSI_VEC(tess_op_result_t) results; /* has room for every entry, so reporting cannot fail */
 } tessi_op_batch_t;
 
@@ -58,6 +59,11 @@ static inline uint64_t *tessi_entry_rest(const tessi_op_batch_t *batch,
   return tessi_entry_payload(batch, entry) + tessi_words_for(entry->payload_bytes);
 }
 
+static inline uint64_t tessi_entry_words(const tessi_entry_t *entry) {
+  const uint64_t payload = tessi_words_for(entry->payload_bytes);
+  return payload + (tessi_entry_is_edit(entry) ? payload : entry->listed_count);
+}
+
 /* Makes room for this many entries and words in all. */
 tess_status_t tessi_op_batch_reserve(tessi_env_t *env, tessi_op_batch_t *batch, uint64_t entries,
                                      uint64_t words);
@@ -68,15 +74,14 @@ static inline tess_status_t tessi_op_batch_reserve_more(tessi_env_t *env, tessi_
                                 batch->words.count + words);
 }
 
-/* Adds an entry with `words` zeroed words to a batch that has room. */
-tessi_entry_t *tessi_op_batch_append(tessi_op_batch_t *batch, tessi_entry_t entry, uint32_t words);
+/* Adds an entry and its words, zeroed, to a batch that has room. */
+tessi_entry_t *tessi_op_batch_append(tessi_op_batch_t *batch, tessi_entry_t entry);
 
 tess_op_result_t tessi_entry_result(const tessi_op_batch_t *batch, const tessi_entry_t *entry);
 
-/* Fills `results` from the entries. */
+/* Fills `results` from the entries, with no answers. */
 void tessi_op_batch_describe(tessi_op_batch_t *batch);
 
-uint64_t tessi_op_batch_hash(uint64_t seed, const tessi_op_batch_t *batch);
 void tessi_op_batch_swap(tessi_op_batch_t *a, tessi_op_batch_t *b);
 void tessi_op_batch_clear(tessi_op_batch_t *batch);
 void tessi_op_batch_free(tessi_env_t *env, tessi_op_batch_t *batch);

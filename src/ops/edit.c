@@ -8,16 +8,10 @@
 
 #include <string.h>
 
-enum { HAS_FALLBACK = 1 << 30 };
-
-static uint32_t words_per_edit(const tessi_layer_t *layer) {
-  return 2 * (uint32_t)tessi_words_for(layer->layout.size);
-}
-
 static tess_status_t make_room(tess_ops_t *ops, const tessi_layer_t *layer, uint32_t count) {
   tessi_env_t *env = &ops->world->env;
-  TESSI_TRY(tessi_op_batch_reserve_more(env, &ops->pending, count,
-                                        (uint64_t)count * words_per_edit(layer)));
+  TESSI_TRY(
+      tessi_op_batch_reserve_more(env, &ops->pending, count, count * tessi_edit_words(layer)));
   return tessi_map_reserve(env, &ops->last_edit, ops->last_edit.count + count);
 }
 
@@ -34,7 +28,7 @@ static void merge_flags(tessi_op_batch_t *batch, tessi_entry_t *edit, uint32_t f
     edit->flags = 0;
   } else if (!(edit->flags & TESS_EDIT_IF_VACANT)) {
     memcpy(tessi_entry_rest(batch, edit), tessi_entry_payload(batch, edit), edit->payload_bytes);
-    edit->flags = TESS_EDIT_IF_VACANT | HAS_FALLBACK;
+    edit->flags = TESS_EDIT_IF_VACANT | TESSI_EDIT_HAS_FALLBACK;
   }
 }
 
@@ -50,13 +44,11 @@ static tess_op_outcome_t add_edit(tess_ops_t *ops, const tessi_layer_t *layer, t
     merge_flags(batch, edit, flags);
   } else {
     tessi_map_put(&ops->last_edit, key, batch->entries.count);
-    edit = tessi_op_batch_append(batch,
-                                 (tessi_entry_t){.flags = flags,
-                                                 .box = {tile, tile},
-                                                 .payload_bytes = layer->layout.size,
-                                                 .field = layer->field,
-                                                 .earlier_edit = last},
-                                 words_per_edit(layer));
+    edit = tessi_op_batch_append(batch, (tessi_entry_t){.flags = flags,
+                                                        .box = {tile, tile},
+                                                        .payload_bytes = layer->layout.size,
+                                                        .field = layer->field,
+                                                        .earlier_edit = last});
   }
   uint8_t *payload = (uint8_t *)tessi_entry_payload(batch, edit);
   tessi_layout_copy(&layer->layout, payload, value, 1);
@@ -105,7 +97,7 @@ tess_status_t tess_ops_write_tiles(tess_ops_t *ops, tess_field_t field, const te
 tess_status_t tessi_ops_retry_edit(tess_ops_t *ops, const tessi_entry_t *edit) {
   const tessi_layer_t *layer = ops->world->layers.items[edit->field.id];
   TESSI_TRY(make_room(ops, layer, 1));
-  if (edit->flags & HAS_FALLBACK)
+  if (edit->flags & TESSI_EDIT_HAS_FALLBACK)
     add_edit(ops, layer, edit->box.min, tessi_entry_rest(&ops->set_aside, edit), 0);
   add_edit(ops, layer, edit->box.min, tessi_entry_payload(&ops->set_aside, edit),
            edit->flags & TESS_EDIT_IF_VACANT);
@@ -122,11 +114,26 @@ void tessi_ops_forget_edits(tess_ops_t *ops) {
         map, tessi_shape_tile_key(&ops->world->shape, ops->pending.entries.items[--i].box.min));
 }
 
+tess_status_t tessi_ops_index_edits(tess_ops_t *ops) {
+  tessi_entry_t *entries = ops->pending.entries.items;
+  const uint32_t end = ops->pending.entries.count;
+  uint32_t first = end;
+  while (first > 0 && tessi_entry_is_edit(&entries[first - 1])) first--;
+  tessi_map_clear(&ops->last_edit);
+  TESSI_TRY(tessi_map_reserve(&ops->world->env, &ops->last_edit, end - first));
+  for (uint32_t i = first; i < end; i++) {
+    const uint64_t key = tessi_shape_tile_key(&ops->world->shape, entries[i].box.min);
+    entries[i].earlier_edit = tessi_map_get(&ops->last_edit, key);
+    tessi_map_put(&ops->last_edit, key, i);
+  }
+  return TESS_OK;
+}
+
 tess_op_outcome_t tessi_ops_make_edit(tess_ops_t *ops, const tessi_entry_t *edit) {
   tess_world_t *world = ops->world;
   const tess_coord_t tile = edit->box.min;
   const bool refused = (edit->flags & TESS_EDIT_IF_VACANT) && tessi_world_is_occupied(world, tile);
-  if (refused && !(edit->flags & HAS_FALLBACK)) return TESS_OP_OCCUPIED;
+  if (refused && !(edit->flags & TESSI_EDIT_HAS_FALLBACK)) return TESS_OP_OCCUPIED;
   tessi_layer_t *layer = world->layers.items[edit->field.id];
   const void *value =
       refused ? tessi_entry_rest(&ops->running, edit) : tessi_entry_payload(&ops->running, edit);

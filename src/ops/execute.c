@@ -38,7 +38,7 @@ static void run_kernel(void *context, uint32_t item, uint32_t lane) {
   }
 
   const tessi_resident_t *resident = &ops->world->chunks.slots.items[visit->slot];
-  uint8_t *answers = (uint8_t *)(ops->running.answers.items + entry->first_answer);
+  uint8_t *answers = (uint8_t *)(ops->plan.answers.items + visit->first_answer);
   tess_op_chunk_t chunk = {TESS_SIZED(tess_op_chunk_t),
                            .payload_bytes = entry->payload_bytes,
                            .area = visit->area,

@@ -1,7 +1,12 @@
-#include "base/hash.h"
 #include "ops/ops.h"
 
 #include <string.h>
+
+tess_op_kind_t tessi_ops_find_kind(const tess_ops_t *ops, const char *name) {
+  for (uint32_t i = 0; i < ops->kinds.count; i++)
+    if (strcmp(ops->kinds.items[i].name, name) == 0) return (tess_op_kind_t){i + 1};
+  return (tess_op_kind_t){0};
+}
 
 static tess_status_t find_layers(tessi_call_t call, const tess_world_t *world, const char *list,
                                  const tess_field_t *fields, uint32_t count,
@@ -23,9 +28,8 @@ static tess_status_t check_desc(tessi_call_t call, const tess_ops_t *ops,
                                 const tess_op_kind_desc_t *desc) {
   TESSI_TRY(tessi_check_flags(call, desc->flags, TESS_OP_READS_BEYOND));
   TESSI_TRY(tessi_check_name(call, desc->name));
-  for (uint32_t i = 0; i < ops->kinds.count; i++)
-    TESSI_REQUIRE(call, strcmp(ops->kinds.items[i].name, desc->name) != 0,
-                  "the name \"%s\" is taken", desc->name);
+  TESSI_REQUIRE(call, !tessi_ops_find_kind(ops, desc->name).id, "the name \"%s\" is taken",
+                desc->name);
   TESSI_REQUIRE(call, desc->run, "run is NULL");
   TESSI_REQUIRE(call, desc->policy <= TESS_OP_READ_ONLY, "policy %u is unknown", desc->policy);
   TESSI_REQUIRE(call, desc->policy != TESS_OP_READ_ONLY || desc->write_count == 0,
@@ -70,11 +74,6 @@ tess_status_t tess_op_kind_create(tess_ops_t *ops, const tess_op_kind_desc_t *de
   else
     tessi_op_kind_free(&ops->world->env, made);
   return status;
-}
-
-uint64_t tessi_op_kind_hash(uint64_t seed, const tessi_op_kind_t *kind) {
-  return tessi_hash_word(tessi_hash_text(seed, kind->name),
-                         kind->dirt ? tessi_cursor_hash(kind->dirt) : 0);
 }
 
 void tessi_op_kind_free(tessi_env_t *env, tessi_op_kind_t *kind) {

@@ -30,7 +30,6 @@ static inline uint32_t tessi_draft_lines(const tessi_layer_t *layer) {
   return (layer->page_bytes + TESSI_CACHE_LINE - 1) / TESSI_CACHE_LINE;
 }
 
-uint64_t tessi_op_kind_hash(uint64_t seed, const tessi_op_kind_t *kind);
 void tessi_op_kind_free(tessi_env_t *env, tessi_op_kind_t *kind);
 
 #endif

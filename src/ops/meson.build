@@ -1,4 +1,5 @@
 library_sources += files(
+  'archive.c',
   'batch.c',
   'edit.c',
   'execute.c',
@@ -7,4 +8,5 @@ library_sources += files(
   'ops.c',
   'plan.c',
   'run.c',
+  'transfer.c',
 )

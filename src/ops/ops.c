@@ -3,14 +3,6 @@
 
 #include "world/parts.h"
 
-static uint64_t hash_ops(void *context) {
-  const tess_ops_t *ops = context;
-  uint64_t hash = tessi_op_batch_hash(tessi_op_batch_hash(0, &ops->pending), &ops->set_aside);
-  for (uint32_t i = 0; i < ops->kinds.count; i++)
-    hash = tessi_op_kind_hash(hash, &ops->kinds.items[i]);
-  return hash;
-}
-
 static void destroy_ops(void *context) {
   tess_ops_t *ops = context;
   tessi_env_t *env = &ops->world->env;
@@ -32,8 +24,12 @@ tess_status_t tess_ops_create(tess_world_t *world, const tess_ops_desc_t *desc, 
   tess_ops_t *made = TESSI_NEW(&world->env, tess_ops_t, 1);
   if (!made) return TESS_ERROR_MEMORY;
   *made = (tess_ops_t){.world = world, .on_results = given.on_results, .context = given.context};
-  const tess_part_desc_t part = {
-      .name = given.name, .context = made, .hash = hash_ops, .destroy = destroy_ops};
+  const tess_part_desc_t part = {.name = given.name,
+                                 .context = made,
+                                 .transfer = tessi_ops_transfer,
+                                 .settle = tessi_ops_settle,
+                                 .hash = tessi_ops_hash,
+                                 .destroy = destroy_ops};
   const tess_status_t status = tessi_part_attach(call, world, part, "tess.ops", &made->part);
   if (status == TESS_OK)
     *ops = made;
@@ -42,20 +38,11 @@ tess_status_t tess_ops_create(tess_world_t *world, const tess_ops_desc_t *desc, 
   return status;
 }
 
-/* The three batches trade places, so each needs the room. */
-static tess_status_t reserve_batch(tess_ops_t *ops, tessi_op_batch_t *batch,
-                                   const tess_ops_capacity_t *capacity) {
-  const tess_world_t *world = ops->world;
-  uint64_t entry_words = tessi_words_for(capacity->payload_bytes), answer_size = 0;
+static uint64_t most_words_per_entry(const tess_world_t *world, uint32_t payload_bytes) {
+  uint64_t words = tessi_words_for(payload_bytes);
   for (uint32_t id = 1; id < world->layers.count; id++)
-    entry_words = TESSI_MAX(entry_words, 2 * tessi_words_for(world->layers.items[id]->layout.size));
-  for (uint32_t i = 0; i < ops->kinds.count; i++)
-    answer_size = TESSI_MAX(answer_size, ops->kinds.items[i].answer_size);
-  tessi_env_t *env = &ops->world->env;
-  TESSI_TRY(tessi_op_batch_reserve(env, batch, capacity->entries, capacity->entries * entry_words));
-  /* Each operation's answers start on a word, and there is always one to spare. */
-  return TESSI_RESERVE(env, &batch->answers,
-                       tessi_words_for(answer_size * capacity->chunks) + capacity->entries + 1);
+    words = TESSI_MAX(words, tessi_edit_words(world->layers.items[id]));
+  return words;
 }
 
 tess_status_t tess_ops_reserve(tess_ops_t *ops, const tess_ops_capacity_t *capacity) {
@@ -63,11 +50,14 @@ tess_status_t tess_ops_reserve(tess_ops_t *ops, const tess_ops_capacity_t *capac
   TESSI_TRY(tessi_ops_check_runnable(call, ops));
   tess_ops_capacity_t given;
   TESSI_TRY(TESSI_READ_DESC(call, &given, capacity));
-  TESSI_TRY(tessi_map_reserve(&ops->world->env, &ops->last_edit, given.entries));
+  tessi_env_t *env = &ops->world->env;
+  TESSI_TRY(tessi_map_reserve(env, &ops->last_edit, given.entries));
   TESSI_TRY(tessi_plan_reserve(ops, given.entries, given.chunks));
-  TESSI_TRY(reserve_batch(ops, &ops->pending, &given));
-  TESSI_TRY(reserve_batch(ops, &ops->running, &given));
-  const tess_status_t status = reserve_batch(ops, &ops->set_aside, &given);
+  /* The three batches trade places, so each needs the room. */
+  const uint64_t words = given.entries * most_words_per_entry(ops->world, given.payload_bytes);
+  TESSI_TRY(tessi_op_batch_reserve(env, &ops->pending, given.entries, words));
+  TESSI_TRY(tessi_op_batch_reserve(env, &ops->running, given.entries, words));
+  const tess_status_t status = tessi_op_batch_reserve(env, &ops->set_aside, given.entries, words);
   tessi_op_batch_describe(&ops->set_aside); /* what its results point to may have moved */
   return status;
 }
@@ -107,6 +97,7 @@ tess_status_t tess_ops_retry(tess_ops_t *ops, uint32_t index) {
   TESSI_TRY(tessi_entry_is_edit(entry) ? tessi_ops_retry_edit(ops, entry)
                                        : tessi_ops_retry_operation(ops, entry));
   entry->outcome = TESS_OP_QUEUED;
+  tessi_ops_touch_set_aside(ops);
   batch->results.items[index] = tessi_entry_result(batch, entry);
   return TESS_OK;
 }

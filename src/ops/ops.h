@@ -2,8 +2,8 @@
 #ifndef TESSI_OPS_OPS_H
 #define TESSI_OPS_OPS_H
 
-#include "ops/batch.h"
 #include "ops/plan.h"
+#include "world/stamp.h"
 
 struct tess_ops_t {
   tess_world_t *world;
@@ -15,8 +15,10 @@ struct tess_ops_t {
   /* State. */
   tessi_op_batch_t pending, set_aside;
 
-  /* Derived from `pending`. */
-  tessi_map_t last_edit; /* by tile key, among the edits since the last operation */
+  /* Derived. */
+  tessi_map_t last_edit; /* by tile key, among the pending edits since the last operation */
+  tessi_stamp_t set_aside_words, set_aside_entries;
+  uint64_t set_aside_hash; /* 0 until it has been needed */
 
   /* A run takes the pending batch, which leaves the queue open to the result hook. */
   bool is_running;
@@ -37,6 +39,19 @@ static inline tessi_op_kind_t *tessi_ops_kind(const tess_ops_t *ops, const tessi
   return &ops->kinds.items[entry->kind.id - 1];
 }
 
+tess_op_kind_t tessi_ops_find_kind(const tess_ops_t *ops, const char *name);
+
+/* The name of an edit's field, or of an operation's kind. */
+static inline const char *tessi_ops_subject_name(const tess_ops_t *ops,
+                                                 const tessi_entry_t *entry) {
+  if (!tessi_entry_is_edit(entry)) return tessi_ops_kind(ops, entry)->name;
+  return tessi_layer_name(ops->world->layers.items[entry->field.id]);
+}
+
+static inline uint64_t tessi_edit_words(const tessi_layer_t *layer) {
+  return tessi_entry_words(&(tessi_entry_t){.payload_bytes = layer->layout.size});
+}
+
 /* Refuses to go on unless the queue could be run now. */
 tess_status_t tessi_ops_check_runnable(tessi_call_t call, const tess_ops_t *ops);
 
@@ -47,10 +62,22 @@ tess_status_t tessi_ops_retry_operation(tess_ops_t *ops, const tessi_entry_t *op
 /* Lets no later edit merge with a pending one. */
 void tessi_ops_forget_edits(tess_ops_t *ops);
 
+/* Rebuilds what merging needs, after the pending batch has been loaded. */
+tess_status_t tessi_ops_index_edits(tess_ops_t *ops);
+
 /* Makes an edit of the running batch, and gives its outcome. */
 tess_op_outcome_t tessi_ops_make_edit(tess_ops_t *ops, const tessi_entry_t *edit);
 
 /* Carries out the plan up to the first operation that fails, and gives whether none did. */
 bool tessi_ops_execute(tess_ops_t *ops);
+
+/* Must follow every change to the batch that is set aside. */
+void tessi_ops_touch_set_aside(tess_ops_t *ops);
+
+/* The queue as a part, and the two halves of its transfer for archives. */
+uint64_t tessi_ops_hash(void *context);
+tess_state_fn tessi_ops_transfer, tessi_ops_settle;
+tess_status_t tessi_ops_save(const tess_ops_t *ops, tess_state_t *state);
+tess_status_t tessi_ops_load(tess_ops_t *ops, tess_state_t *state);
 
 #endif

@@ -102,13 +102,12 @@ static bool must_wait(const tessi_plan_t *plan, const tessi_op_kind_t *kind, uin
   return false;
 }
 
-static tess_status_t reserve_answers(tess_ops_t *ops, tessi_entry_t *entry) {
-  tessi_u64_vec_t *answers = &ops->running.answers;
+static tess_status_t add_answers(tess_ops_t *ops, const tessi_entry_t *entry) {
+  tessi_u64_vec_t *answers = &ops->plan.answers;
   const uint64_t words =
       tessi_words_for((uint64_t)entry->chunk_count * tessi_ops_kind(ops, entry)->answer_size);
   /* One more, so that even no answers have an address. */
   TESSI_TRY(TESSI_RESERVE_MORE(&ops->world->env, answers, words + 1));
-  entry->first_answer = answers->count;
   memset(answers->items + answers->count, 0, (size_t)words * sizeof *answers->items);
   answers->count += (uint32_t)words;
   return TESS_OK;
@@ -126,7 +125,8 @@ static tess_status_t plan_operation(tess_ops_t *ops, uint32_t index) {
   const uint32_t first = plan->visits.count;
   TESSI_TRY(visit_domain(ops, entry));
   entry->chunk_count = plan->visits.count - first;
-  TESSI_TRY(reserve_answers(ops, entry));
+  const uint32_t first_answer = plan->answers.count;
+  TESSI_TRY(add_answers(ops, entry));
 
   if (index > 0 && must_wait(plan, kind, first)) {
     TESSI_TRY(TESSI_PUSH(env, &plan->phases, (tessi_phase_t){index, first}));
@@ -138,6 +138,7 @@ static tess_status_t plan_operation(tess_ops_t *ops, uint32_t index) {
     tessi_visit_t *visit = &plan->visits.items[first + place];
     visit->entry = index;
     visit->place = place;
+    visit->first_answer = first_answer;
     visit->first_line = plan->drafts.count;
     plan->drafts.count += kind->draft_lines;
     plan->claims.items[visit->slot] = claim_of(plan, !kind->read_only);
@@ -165,7 +166,7 @@ static tess_status_t plan_entry(tess_ops_t *ops, uint32_t index) {
 }
 
 bool tessi_plan_batch(tess_ops_t *ops) {
-  ops->plan.visits.count = ops->plan.phases.count = 0;
+  ops->plan.visits.count = ops->plan.phases.count = ops->plan.answers.count = 0;
   open_phase(&ops->plan);
   bool valid = true;
   for (uint32_t i = 0; i < ops->running.entries.count; i++) {
@@ -177,12 +178,24 @@ bool tessi_plan_batch(tess_ops_t *ops) {
   return valid;
 }
 
+void tessi_plan_show_answers(const tessi_plan_t *plan, tessi_op_batch_t *batch) {
+  for (uint32_t i = 0, visit = 0; i < batch->results.count; i++) {
+    tess_op_result_t *result = &batch->results.items[i];
+    if (result->chunk_count == 0) continue;
+    result->answers = plan->answers.items + plan->visits.items[visit].first_answer;
+    visit += result->chunk_count;
+  }
+}
+
 tess_status_t tessi_plan_reserve(tess_ops_t *ops, uint32_t entries, uint32_t visits) {
   tessi_env_t *env = &ops->world->env;
   tessi_plan_t *plan = &ops->plan;
   for (uint32_t i = 0; i < ops->kinds.count; i++) {
     const tessi_op_kind_t *kind = &ops->kinds.items[i];
     TESSI_TRY(TESSI_RESERVE(env, &plan->drafts, (uint64_t)visits * kind->draft_lines));
+    /* Each operation's answers start on a word, and there is always one to spare. */
+    TESSI_TRY(TESSI_RESERVE(env, &plan->answers,
+                            tessi_words_for((uint64_t)visits * kind->answer_size) + entries + 1));
     if (kind->dirt) TESSI_TRY(tessi_cursor_reserve_changes(kind->dirt));
   }
   /* Selecting makes room for every chunk that it has to look at. */
@@ -196,6 +209,7 @@ void tessi_plan_free(tessi_env_t *env, tessi_plan_t *plan) {
   tessi_release(env, plan->visits.items);
   tessi_release(env, plan->phases.items);
   tessi_release(env, plan->drafts.items);
+  tessi_release(env, plan->answers.items);
   tessi_release(env, plan->selected.items);
   tessi_release(env, plan->claims.items);
 }

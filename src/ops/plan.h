@@ -3,6 +3,7 @@
 #define TESSI_OPS_PLAN_H
 
 #include "base/sort.h"
+#include "ops/batch.h"
 #include "ops/kind.h"
 
 /* One call of a kernel. */
@@ -10,8 +11,9 @@ typedef struct {
   uint32_t entry;
   tessi_slot_t slot;
   tess_box_t area;
-  uint32_t first_line; /* of its drafts */
-  uint32_t place;      /* among its operation's chunks */
+  uint32_t first_line;   /* of its drafts */
+  uint32_t place;        /* among its operation's chunks */
+  uint32_t first_answer; /* the word where its operation's answers start */
 
   /* What the kernel gave, and its commit. */
   tess_status_t status;
@@ -28,6 +30,7 @@ typedef struct {
   TESSI_VEC(tessi_visit_t) visits;
   TESSI_VEC(tessi_phase_t) phases;
   TESSI_VEC(tessi_line_t) drafts; /* `count` is what the phase being planned needs */
+  tessi_u64_vec_t answers;
   tessi_pair_vec_t selected;
 
   /* By slot: the last phase that took the chunk, times two, plus one if it cannot be shared. Phases
@@ -39,6 +42,9 @@ typedef struct {
 /* Plans the running batch. If an entry cannot be run, it is marked as rejected, and so is the plan
  * by giving false; nothing else has changed. */
 bool tessi_plan_batch(tess_ops_t *ops);
+
+/* Points the results of the batch that has just run to their answers. */
+void tessi_plan_show_answers(const tessi_plan_t *plan, tessi_op_batch_t *batch);
 
 tess_status_t tessi_plan_reserve(tess_ops_t *ops, uint32_t entries, uint32_t visits);
 void tessi_plan_free(tessi_env_t *env, tessi_plan_t *plan);

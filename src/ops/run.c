@@ -11,14 +11,12 @@ static const char *name_of(const tess_ops_t *ops) {
 
 static void report_fault(tessi_call_t call, const tess_ops_t *ops, uint32_t index) {
   const tessi_entry_t *entry = &ops->running.entries.items[index];
-  const bool edit = tessi_entry_is_edit(entry);
   char place[48] = "";
   if (entry->at_fault.key)
     (void)snprintf(place, sizeof place, " in chunk %llu", (unsigned long long)entry->at_fault.key);
   tessi_report(call, entry->status, "\"%s\" set a batch aside: entry %u, %s \"%s\", %s%s: %s",
-               name_of(ops), index, edit ? "an edit of" : "of kind",
-               edit ? tessi_layer_name(ops->world->layers.items[entry->field.id])
-                    : tessi_ops_kind(ops, entry)->name,
+               name_of(ops), index, tessi_entry_is_edit(entry) ? "an edit of" : "of kind",
+               tessi_ops_subject_name(ops, entry),
                entry->outcome == TESS_OP_FAILED ? "failed" : "was rejected", place,
                tess_status_text(entry->status));
 }
@@ -39,6 +37,12 @@ static void count_outcomes(tessi_call_t call, tess_ops_t *ops) {
   }
 }
 
+static void drain_results(tess_ops_t *ops, tessi_op_batch_t *batch) {
+  tessi_op_batch_describe(batch);
+  tessi_plan_show_answers(&ops->plan, batch);
+  ops->on_results(ops->context, batch->results.items, batch->results.count);
+}
+
 static void run_batch(tessi_call_t call, tess_ops_t *ops) {
   tessi_ops_forget_edits(ops);
   tessi_op_batch_swap(&ops->pending, &ops->running);
@@ -46,10 +50,12 @@ static void run_batch(tessi_call_t call, tess_ops_t *ops) {
   count_outcomes(call, ops);
 
   /* Set aside before the hook hears of it, so that the hook can retry. */
-  if (!finished) tessi_op_batch_swap(&ops->running, &ops->set_aside);
-  tessi_op_batch_t *batch = finished ? &ops->running : &ops->set_aside;
-  if (!finished || ops->on_results) tessi_op_batch_describe(batch);
-  if (ops->on_results) ops->on_results(ops->context, batch->results.items, batch->results.count);
+  if (!finished) {
+    tessi_op_batch_swap(&ops->running, &ops->set_aside);
+    tessi_ops_touch_set_aside(ops);
+  }
+  if (ops->on_results) drain_results(ops, finished ? &ops->running : &ops->set_aside);
+  if (!finished) tessi_op_batch_describe(&ops->set_aside);
 
   tessi_op_batch_clear(&ops->running);
   /* Go on with the arrays that have already grown, if the hook queued nothing in the others. */

@@ -57,6 +57,13 @@ tess_status_t tessi_world_layer(tessi_call_t call, const tess_world_t *world, te
 
 const char *tessi_layer_name(const tessi_layer_t *layer);
 
+/* The layout as archives know it, where a scalar is one member, which is kept in `scalar`. */
+static inline tessi_layout_t tessi_layer_schema(const tessi_layer_t *layer, tess_member_t *scalar) {
+  *scalar = (tess_member_t){"value", layer->type, .count = 1};
+  return layer->layout.member_count ? layer->layout
+                                    : (tessi_layout_t){layer->layout.size, 1, scalar};
+}
+
 /* `length` values from `first` along x: in place or, for bits, unpacked to bytes in `scratch`. */
 const void *tessi_layer_row(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t first,
                             uint32_t length, tessi_row_t *scratch);

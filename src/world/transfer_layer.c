@@ -198,9 +198,8 @@ static tess_status_t transfer_field(tess_state_t *state, const tessi_layout_t *l
 tess_status_t tessi_transfer_field(void *layer, tess_state_t *state) {
   source_t source = {.layer = layer};
   source.page_bytes = source.layer->page_bytes;
-  tess_member_t scalar = {"value", source.layer->type, .count = 1};
-  tessi_layout_t layout = source.layer->layout;
-  if (layout.member_count == 0) layout = (tessi_layout_t){layout.size, 1, &scalar};
+  tess_member_t scalar;
+  const tessi_layout_t layout = tessi_layer_schema(layer, &scalar);
   const tess_status_t status = transfer_field(state, &layout, &source);
   tessi_conversion_free(state, &source.conversion);
   tessi_release(&state->world->env, source.unpacked);

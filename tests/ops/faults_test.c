@@ -75,7 +75,8 @@ static void a_batch_stays_aside_and_leaks_into_no_later_run(void **state) {
   assert_ok(tess_ops_reserve(
       f.ops, &(tess_ops_capacity_t){TESS_SIZED(tess_ops_capacity_t), .entries = 100}));
   const tess_op_result_t *results = set_aside(&f, 2);
-  assert_int_equal(*(const uint32_t *)results[0].answers, 2);
+  assert_int_equal(results[0].outcome, TESS_OP_DONE);
+  assert_null(results[0].answers);
   assert_int_equal(results[1].outcome, TESS_OP_FAILED);
   assert_int_equal(((const stamp_t *)results[1].payload)->digit, 2);
   tess_world_destroy(f.world);

@@ -58,6 +58,7 @@ uint32_t index_in(const tess_span_t *span, tess_coord_t tile) {
 }
 
 tess_status_t stamp_heat(void *context, tess_op_chunk_t *chunk) {
+  if (chunk->payload_bytes != sizeof(stamp_t)) return TESS_ERROR_ARGUMENT;
   const stamp_t *stamp = chunk->payload;
   uint32_t *heat = chunk->writes[0]->draft;
   TESSI_FOR_ROWS(first, chunk->area) {

@@ -5,5 +5,6 @@ room_tests = [
   'faults',
   'kernels',
   'random',
+  'state',
 ]
 room_support = files('fixture.c')
