@@ -127,6 +127,7 @@ typedef struct tess_part_desc_t {
   tess_state_fn *transfer;
   /* Runs once every part has been loaded, to check what came and rebuild what follows from it. */
   tess_state_fn *settle;
+  void (*restored)(void *context); /* runs after a restore or a load has succeeded */
   uint64_t (*hash)(void *context); /* default: the hash of what `transfer` names */
   /* Nonzero if something stands on the tile, so that edits which need it vacant are refused.
    * Workers may call it, several at once. */

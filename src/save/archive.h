@@ -47,6 +47,15 @@ struct tess_archive_t {
 const tessi_image_t *tessi_archive_part(const tess_archive_t *archive, const char *name);
 const tessi_section_t *tessi_image_section(const tessi_image_t *image, const char *name);
 
+/* A part that stands for no state, but for what was played from the archive's state on. */
+#define TESSI_RECORDING_PART "tess.recording"
+
+/* The halves of writing an archive. The snapshot starts as `{.world = world}`, and the caller frees
+ * it. `recording` may be NULL. */
+tess_status_t tessi_archive_capture(tessi_call_t call, tess_snapshot_t *snapshot);
+tess_status_t tessi_archive_emit(tessi_call_t call, const tess_snapshot_t *snapshot,
+                                 const tessi_image_t *recording, const tess_stream_desc_t *desc);
+
 /* Replaces a file's content in one step, or not at all. */
 tess_status_t tessi_file_replace(tessi_call_t call, const char *path, const void *bytes,
                                  size_t size);

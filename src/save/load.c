@@ -4,6 +4,8 @@
 #include "world/parts.h"
 #include "world/schema.h"
 
+#include <string.h>
+
 /* Lines the archive's parts up with the world's, in `images`, and reports those that do not pair.
  */
 static tess_status_t match_parts(const tess_state_t *state, const tess_archive_t *archive,
@@ -11,6 +13,7 @@ static tess_status_t match_parts(const tess_state_t *state, const tess_archive_t
   const tess_world_t *world = state->world;
   for (uint32_t i = 0; i < archive->parts.count; i++) {
     const tessi_image_t *saved = &archive->parts.items[i];
+    if (strcmp(saved->name, TESSI_RECORDING_PART) == 0) continue;
     const tess_part_t part = tess_part_find(world, tessi_schema_rename(state, saved->name));
     if (!part.id || !tessi_part(world, part)->transfer) {
       TESSI_TRY(tessi_schema_report(state, TESS_MISMATCH_DROPPED, saved->name));
@@ -36,6 +39,7 @@ static tess_status_t load(tessi_call_t call, const tess_archive_t *archive, tess
   if (status == TESS_OK)
     status = tessi_load_parts(call, world, images, world->parts.count, options);
   tessi_world_thaw(world);
+  if (status == TESS_OK) tessi_announce_restore(world);
   /* Should this fail too, it has said why and left the world refusing changes. */
   if (status != TESS_OK && backup->taken) (void)tessi_snapshot_restore(call, backup);
   return status;

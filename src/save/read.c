@@ -157,7 +157,7 @@ static tess_status_t parse_chunks(tessi_call_t call, tess_archive_t *archive) {
 static tess_status_t parse(tessi_call_t call, tess_archive_t *archive) {
   input_t input = {archive->bytes.items, archive->bytes.count - sizeof(uint64_t)};
   take(&input, sizeof archive->header);
-  if (archive->header.part_count > TESS_MAX_PARTS)
+  if (archive->header.part_count > TESS_MAX_PARTS + 1)
     return CORRUPT(call, "the archive claims %u parts", archive->header.part_count);
   while (archive->parts.count < archive->header.part_count)
     TESSI_TRY(parse_part(call, archive, &input));

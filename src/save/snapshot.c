@@ -31,7 +31,7 @@ tess_status_t tessi_snapshot_take(tessi_call_t call, tess_snapshot_t *snapshot, 
   const tess_status_t status = save_parts(call, snapshot, archive);
   tessi_world_thaw(world);
   TESSI_TRY(status);
-  TESSI_TRY(TESSI_PUSH(&world->env, &world->residency.journals, journal));
+  if (!archive) TESSI_TRY(TESSI_PUSH(&world->env, &world->residency.journals, journal));
   snapshot->taken = true;
   return TESS_OK;
 }
@@ -72,6 +72,14 @@ tess_status_t tessi_snapshot_restore(tessi_call_t call, tess_snapshot_t *snapsho
   world->needs_restore = false;
   tessi_world_thaw(world);
   return TESS_OK;
+}
+
+void tessi_announce_restore(tess_world_t *world) {
+  tessi_world_freeze(world);
+  for (uint32_t i = 0; i < world->parts.count; i++)
+    if (world->parts.items[i].restored)
+      world->parts.items[i].restored(world->parts.items[i].context);
+  tessi_world_thaw(world);
 }
 
 void tessi_snapshot_free(tess_snapshot_t *snapshot) {
@@ -123,5 +131,7 @@ tess_status_t tess_snapshot_restore(tess_snapshot_t *snapshot) {
   TESSI_TRY(tessi_world_check_no_callback(call, snapshot->world));
   if (!snapshot->taken)
     return TESSI_FAIL(call, TESS_ERROR_STATE, "the snapshot is empty, since taking it failed");
-  return tessi_snapshot_restore(call, snapshot);
+  TESSI_TRY(tessi_snapshot_restore(call, snapshot));
+  tessi_announce_restore(snapshot->world);
+  return TESS_OK;
 }

@@ -17,6 +17,9 @@ tess_status_t tessi_snapshot_take(tessi_call_t call, tess_snapshot_t *snapshot, 
 tess_status_t tessi_snapshot_restore(tessi_call_t call, tess_snapshot_t *snapshot);
 void tessi_snapshot_free(tess_snapshot_t *snapshot);
 
+/* Tells the parts that a restore or a load has succeeded. Undoing a failed load is neither. */
+void tessi_announce_restore(tess_world_t *world);
+
 /* Loads and settles every part, from `images` by part id - 1. One with no sections was not saved.
  * `options` is NULL for a snapshot. If this fails, the world is half loaded. */
 tess_status_t tessi_load_parts(tessi_call_t call, tess_world_t *world, tessi_image_t *images,

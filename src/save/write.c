@@ -12,7 +12,7 @@ typedef struct {
 } output_t;
 
 static void append(output_t *output, const void *bytes, size_t size) {
-  if (output->buffer) memcpy(output->buffer + output->used, bytes, size);
+  if (output->buffer && size > 0) memcpy(output->buffer + output->used, bytes, size);
   output->used += tessi_padded(size);
 }
 
@@ -32,40 +32,44 @@ static void append_part(output_t *output, const tessi_image_t *image) {
 }
 
 static void append_archive(output_t *output, const tessi_archive_header_t *header,
-                           const tess_snapshot_t *snapshot) {
+                           const tess_snapshot_t *snapshot, const tessi_image_t *recording) {
   append(output, header, sizeof *header);
   for (uint32_t i = 0; i < snapshot->images.count; i++)
     if (snapshot->images.items[i].name) append_part(output, &snapshot->images.items[i]);
+  if (recording) append_part(output, recording);
   const uint64_t checksum =
       output->buffer ? tessi_checksum(output->buffer, (size_t)output->used) : 0;
   append(output, &checksum, sizeof checksum);
 }
 
-static tess_status_t encode(tessi_call_t call, tess_snapshot_t *snapshot, output_t *output) {
+tess_status_t tessi_archive_capture(tessi_call_t call, tess_snapshot_t *snapshot) {
   tess_world_t *world = snapshot->world;
   TESSI_TRY(tessi_snapshot_take(call, snapshot, true));
-  tessi_archive_header_t header = {.format = TESS_ARCHIVE_FORMAT,
-                                   .simulation_revision = tess_simulation_revision()};
-  memcpy(header.magic, TESSI_ARCHIVE_MAGIC, sizeof header.magic);
   for (uint32_t i = 0; i < snapshot->images.count; i++) {
     const tess_part_desc_t *part = &world->parts.items[i];
-    tessi_image_t *image = &snapshot->images.items[i];
     if (!part->transfer) continue;
-    image->name = part->name;
-    TESSI_TRY(tessi_part_hash(call, world, part, &image->hash));
+    snapshot->images.items[i].name = part->name;
+    TESSI_TRY(tessi_part_hash(call, world, part, &snapshot->images.items[i].hash));
+  }
+  return TESS_OK;
+}
+
+static tessi_archive_header_t header_for(const tess_snapshot_t *snapshot,
+                                         const tessi_image_t *recording) {
+  tessi_archive_header_t header = {.format = TESS_ARCHIVE_FORMAT,
+                                   .simulation_revision = tess_simulation_revision(),
+                                   .part_count = recording != NULL};
+  memcpy(header.magic, TESSI_ARCHIVE_MAGIC, sizeof header.magic);
+  for (uint32_t i = 0; i < snapshot->images.count; i++) {
+    const tessi_image_t *image = &snapshot->images.items[i];
+    if (!image->name) continue;
     header.hash += tessi_part_term(image->name, image->hash);
     header.part_count++;
   }
-
   output_t measure = {0};
-  append_archive(&measure, &header, snapshot);
+  append_archive(&measure, &header, snapshot, recording);
   header.bytes = measure.used;
-  if (header.bytes > TESS_MAX_ARCHIVE_BYTES)
-    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "the archive would take 2 GiB or more");
-  output->buffer = TESSI_NEW(&world->env, uint8_t, (size_t)header.bytes);
-  if (!output->buffer) return TESS_ERROR_MEMORY;
-  append_archive(output, &header, snapshot);
-  return TESS_OK;
+  return header;
 }
 
 static tess_status_t deliver(tessi_call_t call, tess_world_t *world,
@@ -79,17 +83,29 @@ static tess_status_t deliver(tessi_call_t call, tess_world_t *world,
   return TESSI_FAIL(call, status, "the write callback failed: %s", tess_status_text(status));
 }
 
-tess_status_t tess_archive_write(tess_world_t *world, const tess_stream_desc_t *desc) {
-  TESSI_ENTER_WORLD(world);
-  TESSI_TRY(tessi_world_check_idle(call, world));
+tess_status_t tessi_archive_emit(tessi_call_t call, const tess_snapshot_t *snapshot,
+                                 const tessi_image_t *recording, const tess_stream_desc_t *desc) {
+  tess_world_t *world = snapshot->world;
   tess_stream_desc_t stream;
   TESSI_TRY(TESSI_READ_DESC(call, &stream, desc));
   TESSI_REQUIRE(call, !stream.path != !stream.write, "desc needs a path or a write, and not both");
-  tess_snapshot_t snapshot = {.world = world};
-  output_t output = {0};
-  tess_status_t status = encode(call, &snapshot, &output);
-  tessi_snapshot_free(&snapshot);
-  if (status == TESS_OK) status = deliver(call, world, &stream, output);
+  const tessi_archive_header_t header = header_for(snapshot, recording);
+  if (header.bytes > TESS_MAX_ARCHIVE_BYTES)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "the archive would take 2 GiB or more");
+  output_t output = {TESSI_NEW(&world->env, uint8_t, (size_t)header.bytes)};
+  if (!output.buffer) return TESS_ERROR_MEMORY;
+  append_archive(&output, &header, snapshot, recording);
+  const tess_status_t status = deliver(call, world, &stream, output);
   tessi_release(&world->env, output.buffer);
+  return status;
+}
+
+tess_status_t tess_archive_write(tess_world_t *world, const tess_stream_desc_t *desc) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(tessi_world_check_idle(call, world));
+  tess_snapshot_t snapshot = {.world = world};
+  tess_status_t status = tessi_archive_capture(call, &snapshot);
+  if (status == TESS_OK) status = tessi_archive_emit(call, &snapshot, NULL, desc);
+  tessi_snapshot_free(&snapshot);
   return status;
 }

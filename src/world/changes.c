@@ -166,8 +166,8 @@ tess_status_t tess_cursor_take(tess_cursor_t *cursor, const tess_change_t **chan
   return TESS_OK;
 }
 
-static void walk_change(const tess_world_t *world, tess_change_t change, tess_dirty_tiles_fn *visit,
-                        void *context) {
+void tessi_change_walk(const tess_world_t *world, tess_change_t change, tess_dirty_tiles_fn *visit,
+                       void *context) {
   const tessi_slot_t slot = tessi_world_slot(world, change.chunk);
   if (slot == TESSI_NO_SLOT) return;
   const uint64_t version = tessi_chunk_content_version(world, slot);
@@ -190,7 +190,7 @@ tess_status_t tess_cursor_walk(tess_cursor_t *cursor, tess_dirty_tiles_fn *visit
   TESSI_TRY(tessi_cursor_peek(cursor));
   tessi_world_freeze(cursor->world);
   for (uint32_t i = 0; i < cursor->changes.count; i++)
-    walk_change(cursor->world, cursor->changes.items[i], visit, context);
+    tessi_change_walk(cursor->world, cursor->changes.items[i], visit, context);
   tessi_world_thaw(cursor->world);
   tessi_cursor_skip(cursor);
   return TESS_OK;

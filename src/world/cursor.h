@@ -44,6 +44,10 @@ static inline bool tessi_cursor_is_behind(const tess_cursor_t *cursor) {
 tess_status_t tessi_cursor_peek(tess_cursor_t *cursor);
 void tessi_cursor_skip(tess_cursor_t *cursor);
 
+/* Shows `visit` the tiles within a change's bounds, if its chunk is resident. */
+void tessi_change_walk(const tess_world_t *world, tess_change_t change, tess_dirty_tiles_fn *visit,
+                       void *context);
+
 /* Makes peeking allocation-free however much changes, until the world grows. */
 tess_status_t tessi_cursor_reserve_changes(tess_cursor_t *cursor);
 

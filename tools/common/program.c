@@ -40,8 +40,16 @@ void tool_fail(const char *format, ...) {
 
 void tool_check(tess_status_t status) {
   if (status == TESS_OK) return;
-  const bool bad_input = status == TESS_ERROR_ARGUMENT || status == TESS_ERROR_LIMIT;
-  leave(bad_input ? TOOL_EXIT_REFUSED : TOOL_EXIT_FAILED);
+  const bool our_fault =
+      status == TESS_ERROR_MEMORY || status == TESS_ERROR_STATE || status == TESS_ERROR_CALLBACK;
+  leave(our_fault ? TOOL_EXIT_FAILED : TOOL_EXIT_REFUSED);
+}
+
+tess_archive_t *tool_read_archive(const char *path) {
+  tess_archive_t *archive = NULL;
+  tool_check(tess_archive_read(&(tess_stream_desc_t){TESS_SIZED(tess_stream_desc_t), .path = path},
+                               &archive));
+  return archive;
 }
 
 void *tool_allocate(size_t count, size_t item_size) {

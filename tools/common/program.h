@@ -3,7 +3,7 @@
 #define TOOL_PROGRAM_H
 
 #include <stdio.h>
-#include <tess/base.h>
+#include <tess/save.h>
 
 #define TOOL_COUNT(array) (sizeof(array) / sizeof *(array))
 #define TOOL_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
@@ -18,6 +18,9 @@ TOOL_PRINTF(1) _Noreturn void tool_fail(const char *format, ...);
 
 /* Exits if a library call failed. The library has already printed why. */
 void tool_check(tess_status_t status);
+
+/* Reads an archive, which the caller owns. */
+tess_archive_t *tool_read_archive(const char *path);
 
 /* Zeroed memory, to be given to free. Never NULL. */
 void *tool_allocate(size_t count, size_t item_size);
