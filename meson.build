@@ -16,7 +16,19 @@ public_includes = include_directories('include')
 install_subdir('include/tess', install_dir: get_option('includedir'))
 subdir('src')
 
-with_tools = get_option('tools') and not meson.is_subproject()
+tools = get_option('tools').disable_auto_if(meson.is_subproject())
+tool_libraries = [
+  dependency('jansson', version: '>= 2.11', required: tools),
+  dependency('libpng', version: '>= 1.6', required: tools),
+  dependency('popt', required: tools),
+]
+with_tools = true
+foreach library : tool_libraries
+  with_tools = with_tools and library.found()
+endforeach
+summary({'threads': get_option('threads'), 'diagnostics': get_option('diagnostics'),
+         'tools (need jansson, libpng and popt)': with_tools}, bool_yn: true)
+
 if with_tools
   subdir('tools')
   subdir('bench')

@@ -2,9 +2,7 @@ tool_includes = include_directories('..')
 tool_deps = [
   tess_dep.partial_dependency(includes: true),
   cc.find_library('m', required: false),
-  dependency('jansson', version: '>= 2.11'),
-  dependency('libpng', version: '>= 1.6'),
-  dependency('popt'),
+  tool_libraries,
 ]
 
 tool_common = static_library('tool-common',

@@ -1,0 +1,43 @@
+# libuv as a static library to be linked into tess. Nothing is installed.
+project('libuv', 'c',
+  version: '1.44.1',
+  license: 'MIT',
+  default_options: ['warning_level=0', 'werror=false'])
+
+common = ['fs-poll', 'idna', 'inet', 'random', 'strscpy', 'threadpool', 'timer', 'uv-common',
+          'uv-data-getter-setters', 'version']
+unix = ['async', 'core', 'dl', 'fs', 'getaddrinfo', 'getnameinfo', 'loop', 'loop-watcher', 'pipe',
+        'poll', 'process', 'proctitle', 'random-devurandom', 'signal', 'stream', 'tcp', 'thread',
+        'tty', 'udp']
+defines = ['-D_FILE_OFFSET_BITS=64', '-D_LARGEFILE_SOURCE']
+libraries = [dependency('threads')]
+
+if host_machine.system() == 'linux'
+  unix += ['epoll', 'linux-core', 'linux-inotify', 'linux-syscalls', 'procfs-exepath',
+           'random-getrandom', 'random-sysctl-linux']
+  defines += '-D_GNU_SOURCE'
+  libraries += dependency('dl')
+elif host_machine.system() == 'darwin'
+  unix += ['bsd-ifaddrs', 'darwin', 'darwin-proctitle', 'fsevents', 'kqueue', 'random-getentropy']
+  defines += ['-D_DARWIN_UNLIMITED_SELECT=1', '-D_DARWIN_USE_64_BIT_INODE=1']
+else
+  error('On ' + host_machine.system() + ', install libuv 1.44 or later, or pass -Dthreads=false')
+endif
+
+sources = []
+foreach name : common
+  sources += 'src' / name + '.c'
+endforeach
+foreach name : unix
+  sources += 'src/unix' / name + '.c'
+endforeach
+
+includes = include_directories('include', is_system: true)
+libuv = static_library('uv', sources,
+  c_args: [defines, '-fno-strict-aliasing'],
+  include_directories: [includes, include_directories('src')],
+  dependencies: libraries,
+  override_options: ['c_std=gnu11'],
+  pic: true)
+libuv_dep = declare_dependency(
+  link_with: libuv, include_directories: includes, dependencies: libraries)
