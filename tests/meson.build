@@ -36,3 +36,5 @@ foreach room : (with_tools ? ['tools'] : []) + [
       suite: room, protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, timeout: 120)
   endforeach
 endforeach
+
+subdir('project')

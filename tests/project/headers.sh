@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Every public header compiles alone as C99 and as C++11, and has no padding.
+# shellcheck source=tests/project/common.sh
+source "$(dirname "$0")/common.sh"
+
+strict=(-Iinclude -fsyntax-only -Wall -Wextra -Wpedantic -Wpadded -Werror)
+has_cxx=$(command -v "${CXX:-c++}" || true)
+
+for header in include/tess/*.h; do
+  name=${header#include/}
+  # Twice, to try its guard.
+  source=$(printf '#include <%s>\n' "$name" "$name")
+  compile -std=c99 "${strict[@]}" -xc - <<<"$source"
+  [[ -z $has_cxx ]] || "${CXX:-c++}" -std=c++11 "${strict[@]}" -xc++ - <<<"$source"
+done
+
+# Meson's code for a test that was skipped.
+[[ -n $has_cxx ]] || exit 77

@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# A room includes only the rooms that it uses, and programs include only public headers.
+# shellcheck source=tests/project/common.sh
+source "$(dirname "$0")/common.sh"
+
+# A room may also include what these use.
+declare -A uses=(
+  [base]=""
+  [pool]="base"
+  [world]="base"
+  [entity]="world"
+  [nav]="world pool"
+  [crowd]="nav"
+  [schedule]="entity pool"
+  [ops]="schedule"
+  [delta]="crowd"
+  [save]="world"
+  [sim]="ops delta save"
+)
+
+# Public headers that are not named after their room.
+declare -A room_of_header=(
+  [tess]=sim
+)
+
+may_use() {
+  local through
+  [[ $1 == "$2" ]] && return
+  for through in ${uses[$1]}; do may_use "$through" "$2" && return; done
+  return 1
+}
+
+# Sets `room` from a path, or from what follows an #include.
+find_room() {
+  local path=${1#src/}
+  path=${path#include/}
+  room=${path%%/*}
+  if [[ $room == tess ]]; then
+    room=${path#tess/}
+    room=${room%.*}
+    room=${room_of_header[$room]:-$room}
+  fi
+}
+
+# Prints "FILE HEADER" for each include that is not of a system header.
+list_includes() {
+  grep -rHE --include='*.[ch]' '^ *# *include *("|<tess/)' "$@" |
+    sed -E 's/:[^"<]*["<]([^">]*).*/ \1/' | expect_some "no includes in $*"
+}
+
+list_includes src include | while read -r file header; do
+  # Parts load themselves, so they are shown the types in which a host asks for a load.
+  [[ $file == src/world/state.h && $header == tess/save.h ]] && continue
+  find_room "$file"
+  user=$room
+  find_room "$header"
+  if [[ ! -v uses[$user] || ! -v uses[$room] ]]; then
+    echo "$file includes $header, and $0 does not know the rooms of both"
+  elif [[ $header == *..* ]] || ! may_use "$user" "$room"; then
+    echo "$file includes $header"
+  fi
+done | expect_none "Rooms reach too far"
+
+list_includes tools bench docs | while read -r file header; do
+  [[ $header != *..* && (-f include/$header || -f tools/$header || -f ${file%/*}/$header) ]] ||
+    echo "$file includes $header"
+done | expect_none "Programs may use only public headers"
