@@ -20,6 +20,7 @@ quietly() {
 is_present() {
   case $1 in
     *.pc) pkg-config --exists "${1%.pc}" 2>/dev/null ;;
+    clang_sanitizers) compgen -G "$(clang -print-runtime-dir 2>/dev/null)/*.tsan*" >/dev/null ;;
     *) command -v "$1" >/dev/null ;;
   esac
 }
