@@ -37,8 +37,7 @@ static void every_spelling_of_a_scenario_reads_alike(void **state) {
   static const char *const spellings[] = {
       "version 1\n" QUERY "7\ta.map\t4\t3\t3\t1\t2\t0\t1.5\n",
       "version 1.0\n0 a.map 4 3 0 0 1 2 3.00\n7  my maps/a 2.map \t4 3 3 1 2 0 1.5",
-      "\xEF\xBB\xBFversion 1 \r\n\r\n0\ta.map\t4\t3\t0\t0\t1\t2\t3\t\r\n7 a 4 3 3 1 2 0 1.5 \r\n "
-      "\r\n",
+      "\xEF\xBB\xBFversion 1 \r\n\r\n0\ta\t4\t3\t0\t0\t1\t2\t3\t\r\n7 a 4 3 3 1 2 0 1.5 \r\n \r\n",
   };
   const tool_map_t map = {.width = 4, .height = 3};
   const tool_query_t queries[] = {{{0, 0, 0}, {1, 2, 0}, 3}, {{3, 1, 0}, {2, 0, 0}, 1.5}};
