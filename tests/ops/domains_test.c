@@ -14,12 +14,13 @@ static void list_answers(fixture_t *f, const tess_op_result_t *results, uint32_t
                    i ? " " : "", ((const uint32_t *)last->answers)[i]);
 }
 
-static const char *run_on(fixture_t *f, tess_op_desc_t *desc) {
+static const char *run_on(fixture_t *f, const tess_op_desc_t *domain) {
   const stamp_t stamp = {1};
-  desc->kind.id = 1;
-  desc->payload = &stamp;
-  desc->payload_bytes = sizeof stamp;
-  assert_ok(tess_ops_queue(f->ops, desc));
+  tess_op_desc_t desc = *domain;
+  desc.kind.id = 1;
+  desc.payload = &stamp;
+  desc.payload_bytes = sizeof stamp;
+  assert_ok(tess_ops_queue(f->ops, &desc));
   f->in_hook = list_answers;
   assert_int_equal(run_ops(f).status, TESS_OK);
   return visited;
