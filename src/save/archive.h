@@ -5,6 +5,8 @@
 
 #include "world/transfer.h"
 
+#include <tess/save.h>
+
 /* Text-mode transfers and 7-bit channels mangle these, and are caught at once. */
 #define TESSI_ARCHIVE_MAGIC "\x89tess\r\n\x1a"
 

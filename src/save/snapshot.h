@@ -5,6 +5,8 @@
 #include "world/state.h"
 #include "world/store.h"
 
+#include <tess/save.h>
+
 struct tess_snapshot_t {
   tess_world_t *world;
   TESSI_VEC(tessi_image_t) images; /* by part id - 1 */

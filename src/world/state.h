@@ -16,7 +16,7 @@
 #include "world/stamp.h"
 #include "world/world.h"
 
-#include <tess/save.h>
+#include <tess/migration.h>
 
 typedef struct {
   tessi_stamp_t stamp;

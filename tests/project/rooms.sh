@@ -20,6 +20,8 @@ declare -A uses=(
 
 # Public headers that are not named after their room.
 declare -A room_of_header=(
+  [inputs]=sim
+  [migration]=world
   [tess]=sim
 )
 
@@ -49,8 +51,6 @@ list_includes() {
 }
 
 list_includes src include | while read -r file header; do
-  # Parts load themselves, so they are shown the types in which a host asks for a load.
-  [[ $file == src/world/state.h && $header == tess/save.h ]] && continue
   find_room "$file"
   user=$room
   find_room "$header"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static tess_status_t append_bytes(void *context, const void *bytes, size_t count) {
+tess_status_t append_to_saved(void *context, const void *bytes, size_t count) {
   saved_t *saved = context;
   uint8_t *larger = realloc(saved->bytes, saved->size + count);
   if (!larger) return TESS_ERROR_MEMORY;
@@ -27,7 +27,7 @@ static tess_status_t give_bytes(void *context, void *bytes, size_t capacity, siz
 
 saved_t save_world(tess_world_t *world) {
   saved_t saved = {0};
-  assert_ok(tess_archive_write(world, DESC(stream, .write = append_bytes, .context = &saved)));
+  assert_ok(tess_archive_write(world, DESC(stream, .write = append_to_saved, .context = &saved)));
   return saved;
 }
 

@@ -10,6 +10,9 @@ typedef struct {
   size_t size, read;
 } saved_t;
 
+/* A tess_write_fn whose context is a saved_t. */
+tess_status_t append_to_saved(void *context, const void *bytes, size_t count);
+
 saved_t save_world(tess_world_t *world);
 tess_status_t read_saved(saved_t saved, tess_archive_t **archive);
 tess_status_t load_saved(saved_t saved, tess_world_t *world, const tess_load_desc_t *desc);
