@@ -86,6 +86,11 @@ bool tessi_layer_set(tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile,
          announce_if_changed(layer, slot, &(tess_box_t){tile, tile});
 }
 
+static void widen(tess_box_t *changed, tess_coord_t first, uint32_t low, uint32_t high) {
+  *changed = tessi_box_union(*changed, (tess_box_t){{first.x + (int32_t)low, first.y, first.z},
+                                                    {first.x + (int32_t)high, first.y, first.z}});
+}
+
 /* Stores a row, and widens `changed` to the values that differed. */
 static void store_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t first,
                       uint32_t length, const uint8_t *values, tess_box_t *changed) {
@@ -109,8 +114,25 @@ static void store_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t fi
     low = (uint32_t)(from / size);
     high = (uint32_t)((to - 1) / size);
   }
-  *changed = tessi_box_union(*changed, (tess_box_t){{first.x + (int32_t)low, first.y, first.z},
-                                                    {first.x + (int32_t)high, first.y, first.z}});
+  widen(changed, first, low, high);
+}
+
+/* The same from another page of bits, a byte at a time. */
+static void store_bit_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t first,
+                          uint32_t length, const uint8_t *draft, tess_box_t *changed) {
+  const uint32_t start = tessi_shape_index(&layer->world->shape, first), end = start + length;
+  uint32_t low = end, high = 0;
+  for (uint32_t byte = start / 8; byte * 8 < end; byte++) {
+    uint32_t differs = page[byte] ^ draft[byte];
+    if (!differs) continue;
+    if (byte == start / 8) differs &= UINT32_MAX << start % 8;
+    if (byte == end / 8) differs &= ~(UINT32_MAX << end % 8);
+    if (!differs) continue;
+    page[byte] ^= (uint8_t)differs;
+    low = TESSI_MIN(low, byte * 8 + tessi_lowest_bit(differs));
+    high = byte * 8 + tessi_highest_bit(differs);
+  }
+  if (low < end) widen(changed, first, low - start, high - start);
 }
 
 void tessi_layer_write(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *values,
@@ -166,9 +188,11 @@ static tess_box_t store_draft(tessi_layer_t *layer, tessi_slot_t slot, tess_box_
   tess_box_t changed = TESSI_EMPTY_BOX;
   if (memcmp(page, draft, layer->page_bytes) == 0) return changed;
   const uint32_t length = (uint32_t)tessi_box_extent(box).x;
-  uint8_t unpacked[TESS_MAX_CHUNK_SIDE];
   TESSI_FOR_ROWS(first, box) {
-    store_row(layer, page, first, length, row_of(layer, draft, first, length, unpacked), &changed);
+    if (layer->type == TESS_TYPE_BIT)
+      store_bit_row(layer, page, first, length, draft, &changed);
+    else
+      store_row(layer, page, first, length, row_of(layer, draft, first, length, NULL), &changed);
   }
   return changed;
 }

@@ -1,4 +1,5 @@
 /* What kernels see and may do, and how a batch is cut into phases. */
+#include "base/box.h"
 #include "ops/fixture.h"
 
 static const tess_box_t everywhere = {{0, 0, 0}, {31, 31, 0}};
@@ -184,6 +185,47 @@ static void each_written_field_has_an_aligned_draft_of_its_own(void **state) {
   tess_world_destroy(f.world);
 }
 
+static tess_status_t flip_bits(void *context, tess_op_chunk_t *chunk) {
+  const uint32_t *indices = chunk->payload;
+  for (size_t i = 0; i < 2; i++)
+    ((uint8_t *)chunk->writes[0]->draft)[indices[i] / 8] ^= (uint8_t)(1U << indices[i] % 8);
+  return TESS_OK;
+}
+
+static void a_draft_of_bits_changes_exactly_its_tiles_inside_the_world(void **state) {
+  dice_t dice = {3};
+  for (int round = 0; round < 200; round++) {
+    const uint32_t side = 1U << roll(&dice, 6), width = 1 + roll(&dice, side);
+    fixture_t f;
+    open_fixture(&f,
+                 DESC(world, .extent = {(int32_t)width, 4}, .chunk_extent = {(int32_t)side, 4}));
+    const tess_field_t bits = make_field(f.world, "bits", TESS_TYPE_BIT);
+    const tess_op_kind_t kind = make_kind(
+        &f, DESC(op_kind, .name = "flip", .run = flip_bits, .writes = &bits, .write_count = 1));
+    tess_cursor_t *cursor;
+    assert_ok(tess_cursor_create(f.world, NULL, &cursor));
+    const uint32_t flipped[] = {roll(&dice, 4 * side), roll(&dice, 4 * side)};
+    assert_ok(tess_ops_queue(f.ops, DESC(op, .kind = kind, .domain = TESS_OP_DOMAIN_RESIDENT,
+                                         .payload = flipped, .payload_bytes = sizeof flipped)));
+    run_ops(&f);
+
+    tess_box_t bounds = TESSI_EMPTY_BOX;
+    for (uint32_t i = 0; i < 4 * side; i++) {
+      if (i % side >= width) continue;
+      const tess_coord_t tile = AT((int32_t)(i % side), (int32_t)(i / side));
+      const bool set = (i == flipped[0]) != (i == flipped[1]);
+      assert_int_equal(tile_value(f.world, bits, tile), set);
+      if (set) bounds = tessi_box_union(bounds, (tess_box_t){tile, tile});
+    }
+    const tess_change_t *changes;
+    uint32_t count;
+    assert_ok(tess_cursor_take(cursor, &changes, &count));
+    assert_int_equal(count, !tessi_box_is_empty(bounds));
+    if (count) assert_memory_equal(&changes->bounds, &bounds, sizeof bounds);
+    tess_world_destroy(f.world);
+  }
+}
+
 static uint64_t hash_with_payload(uint8_t member, uint8_t padding) {
   const tess_member_t members[] = {{.name = "first"}};
   fixture_t f;
@@ -275,5 +317,6 @@ RUN_TESTS(TEST(operations_on_separate_chunks_share_a_phase),
           TEST(a_kernel_can_mark_its_area_and_change_its_active_mask),
           TEST(a_kernel_changes_the_world_only_through_its_chunk),
           TEST(each_written_field_has_an_aligned_draft_of_its_own),
+          TEST(a_draft_of_bits_changes_exactly_its_tiles_inside_the_world),
           TEST(payloads_are_hashed_without_their_padding), TEST(a_bad_kind_is_refused),
           TEST(a_bad_operation_is_not_queued))
