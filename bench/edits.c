@@ -52,7 +52,6 @@ static void open_scene(scene_t *scene, tess_world_desc_t desc, shape_t shape) {
   tool_check(tess_op_kind_create(scene->ops, &kind, &scene->kind));
   tool_check(tess_schedule_create(scene->world, NULL, &scene->schedule));
   tool_check(tess_ops_add_task(scene->ops, scene->schedule, 0, NULL));
-  tool_check(tess_schedule_seal(scene->schedule));
 }
 
 /* Check: the first tile of the first chunk. */
@@ -91,6 +90,8 @@ static void compare_pools(bench_t *bench, uint32_t baseline_threads, shape_t sha
   baseline_desc.pool = tool_create_pool(baseline_threads);
   open_scene(&scene, bench->world, shape);
   open_scene(&baseline, baseline_desc, shape);
+  tool_check(tess_schedule_seal(scene.schedule));
+  tool_check(tess_schedule_seal(baseline.schedule));
   compare(bench, (bench_job_t){stir_every_chunk, NULL, &scene, TICKS_PER_PASS},
           (bench_job_t){stir_every_chunk, NULL, &baseline, TICKS_PER_PASS});
   tess_world_destroy(scene.world);
@@ -109,4 +110,80 @@ void bench_autoexec_heavy(bench_t *bench) {
 /* Many short phases, so that waking and waiting for workers counts. */
 void bench_pool(bench_t *bench) {
   compare_pools(bench, 2, (shape_t){.side = 4 * CHUNK_SIDE, .operations = 16, .kernel_us = 5});
+}
+
+/* ---- A tick with one edit ---- */
+
+enum { SMALL_SIDE = 128, LARGE_SIDE = 4096, EDITS_PER_PASS = 2048 };
+
+typedef struct {
+  scene_t scene;
+  tess_nav_t *walkers; /* or NULL */
+  tess_cursor_t *renderer;
+  uint32_t redrawn;
+} site_t;
+
+static tess_status_t refresh_and_redraw(void *context, tess_slice_t *slice) {
+  (void)slice;
+  site_t *site = context;
+  const tess_change_t *changes = NULL;
+  uint32_t count = 0;
+  tool_check(tess_cursor_take(site->renderer, &changes, &count));
+  site->redrawn += count;
+  return site->walkers ? tess_nav_refresh(site->walkers) : TESS_OK;
+}
+
+static void open_site(site_t *site, const bench_t *bench, int32_t side, bool with_walkers) {
+  scene_t *scene = &site->scene;
+  open_scene(scene, bench->world, (shape_t){.side = side});
+  if (with_walkers) {
+    const tess_nav_desc_t walkers = {TESS_SIZED(tess_nav_desc_t), .blocked_by = scene->field};
+    tool_check(tess_nav_create(scene->world, &walkers, &site->walkers));
+    tool_check(tess_nav_refresh(site->walkers));
+  }
+  tool_check(tess_cursor_create(scene->world, NULL, &site->renderer));
+  const tess_task_desc_t task = {TESS_SIZED(tess_task_desc_t),
+                                 .name = "refresh",
+                                 .cadence = TESS_CADENCE_ON_DIRTY,
+                                 .fields = &scene->field,
+                                 .field_count = 1,
+                                 .run = refresh_and_redraw,
+                                 .context = site};
+  tool_check(tess_task_create(scene->schedule, &task, NULL));
+  tool_check(tess_schedule_seal(scene->schedule));
+}
+
+/* Builds a wall anywhere in the world on one tick, and erases it on the next.
+ * Check: the chunks redrawn. */
+static double edit_every_tick(void *context) {
+  site_t *site = context;
+  const scene_t *scene = &site->scene;
+  const uint64_t side = (uint64_t)scene->shape.side;
+  site->redrawn = 0;
+  for (uint64_t tick = 0; tick < EDITS_PER_PASS; tick++) {
+    const uint64_t draw = tool_mix(tick / 2);
+    const tess_coord_t tile = {(int32_t)(draw % side), (int32_t)(draw / side % side), 0};
+    tool_check(tess_ops_set_tile(scene->ops, scene->field, tile, tick % 2 == 0, TESS_EDIT_IF_VACANT,
+                                 NULL));
+    tool_check(tess_schedule_run_tick(scene->schedule, NULL));
+  }
+  return site->redrawn;
+}
+
+static void compare_sizes(const bench_t *bench, bool with_walkers) {
+  site_t large = {0}, small = {0};
+  open_site(&large, bench, LARGE_SIDE, with_walkers);
+  open_site(&small, bench, SMALL_SIDE, with_walkers);
+  compare(bench, (bench_job_t){edit_every_tick, NULL, &large, EDITS_PER_PASS},
+          (bench_job_t){edit_every_tick, NULL, &small, EDITS_PER_PASS});
+  tess_world_destroy(large.scene.world);
+  tess_world_destroy(small.scene.world);
+}
+
+void bench_one_edit(bench_t *bench) {
+  compare_sizes(bench, false);
+}
+
+void bench_one_edit_nav(bench_t *bench) {
+  compare_sizes(bench, true);
 }

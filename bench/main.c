@@ -33,6 +33,8 @@ static const workload_t workloads[] = {
     {"tile-writes", NOTHING, bench_tile_writes},
     {"autoexec-trivial", NOTHING, bench_autoexec_trivial},
     {"autoexec-heavy", NOTHING, bench_autoexec_heavy},
+    {"one-edit", NOTHING, bench_one_edit},
+    {"one-edit-nav", NOTHING, bench_one_edit_nav},
     {"pool", NOTHING, bench_pool},
 };
 

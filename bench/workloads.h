@@ -8,6 +8,8 @@
 bench_workload_fn bench_tile_writes;
 bench_workload_fn bench_autoexec_trivial;
 bench_workload_fn bench_autoexec_heavy;
+bench_workload_fn bench_one_edit;
+bench_workload_fn bench_one_edit_nav;
 bench_workload_fn bench_pool;
 
 /* Navigation */

@@ -11,7 +11,7 @@ enum { ROUNDS = 30, THREADS = 4, MOST_WAIT_MS = 10000 };
 
 /* Declares a pointer to a function of the loaded library, and names it without the prefix. */
 #define FIND(library, name)                                                                        \
-  __typeof__(&tess_##name) name;                                                                   \
+  __typeof__ (&tess_##name)(name);                                                                 \
   find(library, "tess_" #name, &(name))
 
 static void find(void *library, const char *name, void *function) {

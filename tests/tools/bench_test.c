@@ -12,6 +12,12 @@ static void a_workload_prints_one_line_of_json(void **state) {
   assert_int_equal(number_at(result, "check"), 1024);
 }
 
+static void a_comparison_gives_its_baseline_and_ratio(void **state) {
+  const json_t *result = run_json(RUN_BENCH("autoexec-trivial", "--millis", "0", "--threads", "2"));
+  assert_float_equal(number_at(result, "ratio"),
+                     (number_at(result, "us") / number_at(result, "baseline_us")), 0.01);
+}
+
 static void help_lists_the_workloads(void **state) {
   assert_non_null(strstr(run_output(RUN_BENCH("--help")), "\n  tile-writes"));
 }
@@ -29,5 +35,6 @@ static void numbers_are_strict(void **state) {
     run_refused(RUN_BENCH("tile-writes", "--threads", bad[i]), "not a whole number from 1 to 256");
 }
 
-RUN_TOOL_TESTS(TEST(a_workload_prints_one_line_of_json), TEST(help_lists_the_workloads),
+RUN_TOOL_TESTS(TEST(a_workload_prints_one_line_of_json),
+               TEST(a_comparison_gives_its_baseline_and_ratio), TEST(help_lists_the_workloads),
                TEST(an_impossible_command_line_is_refused), TEST(numbers_are_strict))
