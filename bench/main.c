@@ -23,6 +23,8 @@ static const workload_t workloads[] = {
     {"path8", MAP_AND_SCENARIO, bench_path8},
     {"edited", MAP_AND_SCENARIO, bench_edited},
     {"weighted", MAP_AND_SCENARIO, bench_weighted},
+    {"batch", MAP_AND_SCENARIO, bench_batch},
+    {"field", MAP_AND_SCENARIO, bench_field},
     {"reach", MAP_AND_SCENARIO, bench_reach},
 
     /* Crowds */

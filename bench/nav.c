@@ -16,6 +16,7 @@ typedef struct {
   tess_world_t *world;
   tess_field_t wall;
   tess_nav_t *nav;
+  tess_distances_t *field;
   json_t *setup;
 
   bool verifying;
@@ -147,6 +148,86 @@ void bench_edited(bench_t *bench) {
 
 void bench_weighted(bench_t *bench) {
   time_routes(bench, (course_t){.weighted = true}, find_routes);
+}
+
+/* ---- The same routes in one batch, on --threads ---- */
+
+static double find_routes_together(void *context) {
+  course_t *course = context;
+  tess_trip_t *trips = TOOL_NEW(tess_trip_t, course->count);
+  tess_trip_result_t *results = TOOL_NEW(tess_trip_result_t, course->count);
+  for (uint32_t i = 0; i < course->count; i++)
+    trips[i] = (tess_trip_t){course->queries[i].start, course->queries[i].goal};
+  tool_check(tess_nav_find_paths(course->nav, NULL, trips, course->count, results));
+  double total = 0;
+  for (uint32_t i = 0; i < course->count; i++) {
+    if (results[i].status != TESS_PATH_FOUND) continue;
+    total += results[i].cost;
+    if (course->verifying)
+      verify_route(course, &course->queries[i], results[i].tiles, results[i].length,
+                   results[i].cost);
+  }
+  free(trips);
+  free(results);
+  return total;
+}
+
+void bench_batch(bench_t *bench) {
+  time_routes(bench, (course_t){.diagonals = true}, find_routes_together);
+}
+
+/* ---- Distance fields ---- */
+
+enum { FIELD_GOALS = 64 };
+
+/* Only the true distances are 0 on the goal, and elsewhere 1 more than the nearest neighbour's. */
+static void verify_field(const course_t *course, tess_coord_t goal) {
+  static const tess_coord_t sides[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}};
+  const tool_map_t *map = course->map;
+  const size_t count = tool_map_tile_count(map);
+  uint32_t *costs = TOOL_NEW(uint32_t, count);
+  tool_check(tess_distances_read(course->field, tool_map_box(map), costs, count));
+  for (size_t i = 0; i < count; i++) {
+    const tess_coord_t tile = tool_map_tile(map, i);
+    uint64_t expected = same_tile(tile, goal) ? 0 : TESS_NO_COST;
+    for (size_t side = 0; side < TOOL_COUNT(sides); side++) {
+      const tess_coord_t next = {tile.x + sides[side].x, tile.y + sides[side].y, 0};
+      if (!tool_map_contains(map, next)) continue;
+      const uint64_t through = (uint64_t)costs[tool_map_index(map, next)] + 1;
+      if (through < expected) expected = through;
+    }
+    if (costs[i] != (map->walls[i] ? TESS_NO_COST : expected))
+      tool_fail("the distance from %d,%d to %d,%d is wrong", tile.x, tile.y, goal.x, goal.y);
+  }
+  free(costs);
+}
+
+/* Check: the sum of each field's value at its query's start. */
+static double build_fields(void *context) {
+  course_t *course = context;
+  double total = 0;
+  for (uint32_t i = 0; i < FIELD_GOALS; i++) {
+    const tool_query_t *query = &course->queries[i % course->count];
+    const tess_distances_desc_t desc = {TESS_SIZED(tess_distances_desc_t),
+                                        .goal.tile = query->goal};
+    uint32_t cost = TESS_NO_COST;
+    tool_check(tess_distances_build(course->field, &desc));
+    tool_check(tess_distances_at(course->field, query->start, &cost));
+    if (cost != TESS_NO_COST) total += cost;
+    if (course->verifying) verify_field(course, query->goal);
+  }
+  return total;
+}
+
+void bench_field(bench_t *bench) {
+  course_t course = {.verifying = true};
+  set_up(bench, &course);
+  tool_check(tess_distances_create(course.nav, &course.field));
+  build_fields(&course);
+  course.verifying = false;
+  const bench_job_t job = {.pass = build_fields, .context = &course, .operations = FIELD_GOALS};
+  bench_report(bench, bench_time(bench, &job), course.setup);
+  tess_world_destroy(course.world);
 }
 
 /* ---- Reachability ---- */

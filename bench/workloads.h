@@ -13,7 +13,8 @@ bench_workload_fn bench_one_edit_nav;
 bench_workload_fn bench_pool;
 
 /* Navigation */
-bench_workload_fn bench_path4, bench_path8, bench_edited, bench_weighted, bench_reach;
+bench_workload_fn bench_path4, bench_path8, bench_edited, bench_weighted;
+bench_workload_fn bench_batch, bench_field, bench_reach;
 
 /* Crowds */
 

@@ -18,6 +18,7 @@ foreach room : (with_tools ? ['tools'] : []) + [
   'pool',
   'world',
   'save',
+  'nav',
   'schedule',
 ]
   room_support = []

@@ -13,6 +13,9 @@
 /* A movement class: where one kind of unit can go, and at what cost. */
 typedef struct tess_nav_t tess_nav_t;
 
+/* A distance field: the cost between a goal and every tile, and so the way to it from each. */
+typedef struct tess_distances_t tess_distances_t;
+
 /* Working memory for one thread's queries, on any class of one world. It holds their routes. */
 typedef struct tess_search_t tess_search_t;
 
@@ -88,8 +91,8 @@ typedef struct tess_nav_desc_t {
   uint32_t footprint;
   uint32_t passable_count;
   uint32_t cost_count;
-  /* Memory for remembering routes and distance fields until the next edit; default: none. It
-   * serves the queries that use the class's own search, and never changes an answer. */
+  /* Memory for remembering routes and distance fields until the next edit; default: none. It never
+   * changes an answer, nor the work that is reported. */
   uint64_t cache_bytes;
   const char *name;              /* of its part; default: "tess.nav", numbered if that is taken */
   const tess_test_t *passable;   /* tiles that fail these are blocked too */
@@ -103,7 +106,7 @@ typedef struct tess_nav_info_t {
   uint32_t straight_cost; /* of a straight step onto a tile that costs 1 */
   uint32_t link_count;
   uint32_t reserved;
-  uint64_t cached_bytes, cache_hits; /* not state: no outcome should depend on them */
+  uint64_t cache_hits; /* not state: no outcome should depend on it */
 } tess_nav_info_t;
 
 /* Makes a class, which the world owns. Not during a tick. */
@@ -249,5 +252,98 @@ TESS_API tess_status_t tess_nav_resume_path(tess_nav_t *nav, tess_search_t *sear
  * are not looked at, and no cost overflows. */
 TESS_API tess_status_t tess_nav_reachable(tess_nav_t *nav, const tess_path_query_t *query,
                                           tess_path_status_t *status);
+
+/* One query of a batch. */
+typedef struct tess_trip_t {
+  tess_coord_t start, goal;
+} tess_trip_t;
+
+/* As in tess_path_t. */
+typedef struct tess_trip_result_t {
+  tess_path_status_t status;
+  uint32_t cost, length, goal_index;
+  uint64_t work;
+  const tess_coord_t *tiles;
+} tess_trip_result_t;
+
+/* Answers `query` once for each trip, which gives its start and its goal's tile, on the world's
+ * pool. Where it pays, trips to one goal share a distance field and its work, so a route may be
+ * another of the same cost than it would be alone. Results are the same on any number of threads.
+ * A trip that meets the work limit cannot be resumed. */
+TESS_API tess_status_t tess_nav_find_paths(tess_nav_t *nav, const tess_path_query_t *query,
+                                           const tess_trip_t *trips, uint32_t count,
+                                           tess_trip_result_t *results);
+
+/* ---- Straight lines ----
+ *
+ * A line joins two tiles' centres, and meets every tile that it touches. Where it runs exactly
+ * between two diagonal tiles, one open tile beside it is enough for TESS_DIAGONALS_ONE_CLEAR. */
+
+/* Gives 1 if every tile that the line meets is open, not counting its ends, and otherwise 0. The
+ * answer is the same from either end. For what eyes see through, make a class of its own. */
+TESS_API tess_status_t tess_nav_line_of_sight(tess_nav_t *nav, tess_coord_t from, tess_coord_t to,
+                                              uint32_t *visible);
+
+/* Reduces a route to waypoints, of which there are at most `length`; they may overwrite `tiles`. A
+ * line between two meets only open tiles that cost no more than any that it replaces. Both ends of
+ * a link are kept, as are those of a step that is not legal. */
+TESS_API tess_status_t tess_nav_smooth(tess_nav_t *nav, const tess_coord_t *tiles, uint32_t length,
+                                       tess_coord_t *waypoints, uint32_t *count);
+
+/* ---- Distance fields ----
+ *
+ * A field remembers how it was built, and is built again when it is read after an edit. */
+
+enum {
+  TESS_DISTANCES_OUTWARD = 1 << 0, /* the costs of going from the goal, instead of to it */
+  TESS_DISTANCES_BOUNDED = 1 << 1  /* `max_cost` counts even if it is 0 */
+};
+
+typedef struct tess_distances_desc_t {
+  uint32_t size;
+  uint32_t flags;
+  uint32_t max_cost; /* dearer tiles are left out; default: none are */
+  uint32_t reserved;
+  tess_goal_t goal;
+  const tess_box_t *box; /* if given, no route leaves it */
+} tess_distances_desc_t;
+
+typedef struct tess_reached_t {
+  tess_coord_t tile;
+  uint32_t cost;
+} tess_reached_t;
+
+/* Makes a field that holds no tile, which the world owns. Not during a tick. */
+TESS_API tess_status_t tess_distances_create(tess_nav_t *nav, tess_distances_t **field);
+
+/* Destroys a field before its world. Not during a tick. NULL is ignored. */
+TESS_API void tess_distances_destroy(tess_distances_t *field);
+
+/* Fills a field afresh. If memory runs out, the next read tries again. */
+TESS_API tess_status_t tess_distances_build(tess_distances_t *field,
+                                            const tess_distances_desc_t *desc);
+
+/* A tile's cost, or TESS_NO_COST if the field does not hold it. */
+TESS_API tess_status_t tess_distances_at(tess_distances_t *field, tess_coord_t tile,
+                                         uint32_t *cost);
+
+/* The same for a box inside the world, along x, then y, then z. `count` must be its volume. */
+TESS_API tess_status_t tess_distances_read(tess_distances_t *field, tess_box_t box, uint32_t *costs,
+                                           size_t count);
+
+/* The flow: for each tile, the one next to it on its route, on the goal's side. That is the tile
+ * itself on the goal, and where the field does not hold it. `next` may be `tiles`. */
+TESS_API tess_status_t tess_distances_next(tess_distances_t *field, const tess_coord_t *tiles,
+                                           uint32_t count, tess_coord_t *next);
+
+/* The route from a tile to the goal or, in an outward field, from the goal to it. Its tiles last
+ * until the next route from this field, and its work is that of building the field. */
+TESS_API tess_status_t tess_distances_route(tess_distances_t *field, tess_coord_t tile,
+                                            tess_path_t *path);
+
+/* Lists the tiles that the field holds, along x, then y, then z. The array lasts until the next
+ * list from this field. */
+TESS_API tess_status_t tess_distances_tiles(tess_distances_t *field, const tess_reached_t **tiles,
+                                            uint32_t *count);
 
 #endif

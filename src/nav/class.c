@@ -1,5 +1,6 @@
 #include "nav/class.h"
 
+#include "nav/cache.h"
 #include "nav/compile.h"
 #include "nav/jumps.h"
 #include "nav/regions.h"
@@ -15,14 +16,18 @@ static tess_status_t catch_up(tess_nav_t *nav, uint32_t needs) {
   return TESS_OK;
 }
 
-/* The first of several threads does the work while the others spin, since they may be jobs that
- * must not park. What it builds or repairs, nobody is reading yet. */
+/* Of several threads the first does the work. What it builds or repairs, nobody is reading yet. */
 tess_status_t tessi_nav_refresh(tess_nav_t *nav, uint32_t needs) {
-  while (atomic_exchange_explicit(&nav->refreshing, true, memory_order_acquire))
-    while (atomic_load_explicit(&nav->refreshing, memory_order_relaxed)) continue;
+  tessi_nav_lock(nav);
   const tess_status_t status = catch_up(nav, needs);
-  atomic_store_explicit(&nav->refreshing, false, memory_order_release);
+  tessi_nav_unlock(nav);
   return status;
+}
+
+void tessi_nav_drop_derived(tess_nav_t *nav) {
+  if (nav->regions) nav->regions->sound = false;
+  if (nav->jumps) nav->jumps->built = false;
+  if (nav->cache) tessi_cache_forget(nav->cache);
 }
 
 tess_status_t tess_nav_refresh(tess_nav_t *nav) {
@@ -58,6 +63,8 @@ static void destroy(void *context) {
   tess_nav_t *nav = context;
   tessi_env_t *env = &nav->world->env;
   tessi_search_destroy(nav->search);
+  tessi_search_destroy(nav->spare_searches);
+  tessi_release(env, nav->cache);
   tessi_jumps_destroy(nav);
   tessi_regions_destroy(nav);
   tessi_compiler_destroy(nav);
@@ -95,6 +102,7 @@ static tess_status_t build(tessi_call_t call, tess_nav_t *nav, const tess_nav_de
   TESSI_TRY(tessi_compiler_create(call, nav, desc));
   tess_cursor_t *own;
   TESSI_TRY(add_reader(call, nav, TESS_CURSOR_FROM_START, &own));
+  if (desc->cache_bytes) TESSI_TRY(tessi_cache_create(call, nav, desc->cache_bytes));
   nav->search = tessi_search_create(nav->world);
   if (!nav->search) return TESS_ERROR_MEMORY;
   const tess_part_desc_t part = {.name = desc->name,
@@ -135,7 +143,8 @@ tess_status_t tess_nav_info(const tess_nav_t *nav, tess_nav_info_t *info) {
   const tess_nav_info_t found = {.part = nav->part,
                                  .footprint = 1 + (uint32_t)TESSI_MAX(nav->spread.x, nav->spread.y),
                                  .straight_cost = nav->moves.straight,
-                                 .link_count = nav->links.by_heading[TESSI_FORWARD].count};
+                                 .link_count = nav->links.by_heading[TESSI_FORWARD].count,
+                                 .cache_hits = nav->cache ? nav->cache->hits : 0};
   TESSI_WRITE_RESULT(info, &found);
   return TESS_OK;
 }

@@ -30,7 +30,6 @@ typedef struct tessi_compiler_t tessi_compiler_t;
 typedef struct tessi_regions_t tessi_regions_t;
 typedef struct tessi_jumps_t tessi_jumps_t;
 typedef struct tessi_cache_t tessi_cache_t;
-typedef struct tessi_batch_t tessi_batch_t;
 
 struct tess_nav_t {
   tess_world_t *world;
@@ -43,6 +42,7 @@ struct tess_nav_t {
   TESSI_VEC(tessi_cell_t) cells; /* by node; their count is the grid's */
   TESSI_VEC(uint16_t) costs;     /* by node; 0 unless open */
   uint32_t cheapest, dearest;    /* bounds on the costs of the open tiles */
+  uint32_t open_count;
   uint64_t serial; /* rises when links change, or a refresh finds changes; not state */
 
   TESSI_VEC(tess_cursor_t *) readers; /* its own first */
@@ -50,14 +50,29 @@ struct tess_nav_t {
   tessi_regions_t *regions;
   tessi_jumps_t *jumps;
   tessi_cache_t *cache;
-  tessi_batch_t *batch;
   tess_search_t *search;
-  atomic_bool refreshing;
+  tess_search_t *spare_searches; /* for building fields, on whichever thread */
+  atomic_bool locked;
 };
+
+/* Guards what readers of a class may change: derived data, the cache and the spare searches. It
+ * spins, since a host's job must not park. */
+static inline void tessi_nav_lock(tess_nav_t *nav) {
+  while (atomic_exchange_explicit(&nav->locked, true, memory_order_acquire))
+    while (atomic_load_explicit(&nav->locked, memory_order_relaxed)) continue;
+}
+
+static inline void tessi_nav_unlock(tess_nav_t *nav) {
+  atomic_store_explicit(&nav->locked, false, memory_order_release);
+}
 
 /* Brings the cells, and what `needs` names, up to date. Every other internal call takes that as
  * done. If it fails, the class may not be read until it has worked. Threads may call it at once. */
 tess_status_t tessi_nav_refresh(tess_nav_t *nav, uint32_t needs);
+
+/* Forgets the cache, and has the next refresh build all that it would have repaired. No answer may
+ * change. */
+void tessi_nav_drop_derived(tess_nav_t *nav);
 
 /* Makes a cursor, which the world owns, on all that the class depends on: its fields, residency,
  * and both ends of the links that come and go. */

@@ -112,6 +112,7 @@ static void set_cost(tess_nav_t *nav, tessi_node_t node, uint32_t cost) {
   if (*stored == cost) return;
   if (*stored) nav->compiler->tally[TESSI_MIN(*stored, TESSI_TALLIED_COSTS)]--;
   if (cost) nav->compiler->tally[TESSI_MIN(cost, TESSI_TALLIED_COSTS)]++;
+  nav->open_count = nav->open_count + (cost != 0) - (*stored != 0);
   *stored = (uint16_t)cost;
   if (!cost) return;
   nav->cheapest = TESSI_MIN(nav->cheapest, cost);

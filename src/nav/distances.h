@@ -7,8 +7,9 @@
 typedef struct {
   tess_goal_t goal;
   tessi_heading_t heading; /* backward gives the costs to the goal, forward those from it */
-  uint32_t max_cost;       /* dearer tiles are left out; 0 is no bound */
-  const tess_box_t *box;   /* if given, no route leaves it */
+  uint32_t max_cost;       /* dearer tiles are left out; 0 is no bound, unless `bounded` */
+  bool bounded;
+  const tess_box_t *box; /* if given, no route leaves it */
   /* If given, the field ends at the cost of the dearest of these tiles. */
   const tess_coord_t *until;
   uint32_t until_count;
@@ -19,25 +20,34 @@ typedef struct {
 typedef struct {
   enum { TESSI_FORM_FEW, TESSI_FORM_NARROW, TESSI_FORM_WIDE } form;
   tessi_map_t few;            /* by node + 1 */
-  TESSI_VEC(uint16_t) narrow; /* by node; TESSI_NARROW_LIMIT and above mean none */
+  TESSI_VEC(uint16_t) narrow; /* by node: the cost + 1, or 0 or UINT16_MAX for none */
   tessi_u32_vec_t wide;       /* by node */
   tessi_heading_t heading;
-  uint32_t reached; /* how many tiles have a cost */
+  bool overflowed;    /* it has left out a step that cost too much to count */
+  bool meets_unknown; /* it might have gone on into a chunk that is not resident */
+  uint32_t reached;   /* how many tiles have a cost */
   uint64_t serial, work;
 } tessi_distances_t;
 
-enum { TESSI_NARROW_LIMIT = UINT16_MAX - 1 };
+enum { TESSI_NARROW_LIMIT = UINT16_MAX - 1 /* its costs are below this */ };
 
 /* It needs only the cells to be fresh. `search` lends its memory, and forgets what it was doing. */
 tess_status_t tessi_distances_build(tessi_distances_t *field, tess_search_t *search,
                                     const tess_nav_t *nav, const tessi_flood_t *flood);
+
+/* The breadth-first kernel, which that tries first: whether it suits a flood, and the flood itself
+ * from the frontier's arrivals. It leaves the field empty if the costs outgrow the narrow form. */
+bool tessi_wave_applies(const tess_nav_t *nav, const tessi_flood_t *flood);
+tess_status_t tessi_wave_spread(tessi_distances_t *field, tess_search_t *search,
+                                const tess_nav_t *nav);
+
 void tessi_distances_free(tessi_env_t *env, tessi_distances_t *field);
 
 /* Gives TESS_NO_COST for a node that was not reached. */
 static inline uint32_t tessi_distance_at(const tessi_distances_t *field, tessi_node_t node) {
   if (field->form == TESSI_FORM_WIDE) return field->wide.items[node];
   if (field->form == TESSI_FORM_FEW) return tessi_map_get(&field->few, (uint64_t)node + 1);
-  const uint32_t cost = field->narrow.items[node];
+  const uint32_t cost = field->narrow.items[node] - 1U;
   return cost < TESSI_NARROW_LIMIT ? cost : TESS_NO_COST;
 }
 

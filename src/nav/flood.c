@@ -45,22 +45,27 @@ static bool is_fulfilled(vigil_t *vigil, const tessi_frontier_t *frontier, const
 }
 
 /* Gives the highest cost that belongs in the field. */
-static tess_status_t spread(tess_search_t *search, const tess_nav_t *nav,
+static tess_status_t spread(tessi_distances_t *field, tess_search_t *search, const tess_nav_t *nav,
                             const tessi_flood_t *flood, uint32_t *most) {
   tessi_frontier_t *frontier = &search->frontier;
   vigil_t vigil = {0, TESSI_NO_NODE};
-  *most = flood->max_cost ? TESSI_MIN(flood->max_cost, TESS_NO_COST - 1) : TESS_NO_COST - 1;
+  const bool bounded = (flood->max_cost || flood->bounded) && flood->max_cost != TESS_NO_COST;
+  *most = bounded ? flood->max_cost : TESS_NO_COST - 1;
   for (uint32_t index; (index = tessi_frontier_take(frontier)) != 0;) {
     const tessi_arrival_t from = frontier->arrivals.items[index];
     if (flood->until && is_fulfilled(&vigil, frontier, nav, flood, from.cost)) {
       *most = from.cost;
       break;
     }
+    if (nav->grid.paged)
+      field->meets_unknown |= tessi_nav_borders_unknown(nav, from.node, flood->heading);
     tessi_steps_t it = tessi_steps(nav, from.node, flood->heading);
     TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals,
                                  (uint64_t)TESSI_MAX_DIRECTIONS + it.links.count));
     for (tessi_step_t step; tessi_steps_next(&it, &step);) {
       const uint64_t cost = (uint64_t)from.cost + step.cost;
+      if (cost >= TESS_NO_COST && !bounded)
+        field->overflowed |= tessi_frontier_cost(frontier, step.node) == TESS_NO_COST;
       if (cost > *most || cost >= tessi_frontier_cost(frontier, step.node) ||
           !is_allowed(nav, flood, step.node))
         continue;
@@ -106,11 +111,15 @@ tess_status_t tessi_distances_build(tessi_distances_t *field, tess_search_t *sea
   field->form = TESSI_FORM_FEW;
   field->heading = flood->heading;
   field->work = field->reached = 0;
+  field->overflowed = field->meets_unknown = false;
   tessi_map_clear(&field->few);
   TESSI_TRY(seed_frontier(search, nav, flood));
-  uint32_t most;
-  TESSI_TRY(spread(search, nav, flood, &most));
-  TESSI_TRY(keep_costs(field, search, nav->cells.count, most));
+  if (tessi_wave_applies(nav, flood)) TESSI_TRY(tessi_wave_spread(field, search, nav));
+  if (field->reached == 0) {
+    uint32_t most;
+    TESSI_TRY(spread(field, search, nav, flood, &most));
+    TESSI_TRY(keep_costs(field, search, nav->cells.count, most));
+  }
   field->serial = nav->serial;
   return TESS_OK;
 }

@@ -1,6 +1,9 @@
 library_sources += files(
+  'batch.c',
+  'cache.c',
   'class.c',
   'compile.c',
+  'distances.c',
   'flood.c',
   'frontier.c',
   'goal.c',
@@ -16,6 +19,8 @@ library_sources += files(
   'regions.c',
   'rules.c',
   'search.c',
+  'sight.c',
   'step_search.c',
   'steps.c',
+  'wave.c',
 )

@@ -1,5 +1,6 @@
 #include "nav/query.h"
 
+#include "nav/cache.h"
 #include "nav/searcher.h"
 #include "world/parts.h"
 
@@ -120,24 +121,27 @@ tess_status_t tessi_query_prepare(tess_nav_t *nav, const tess_path_query_t *quer
   return request->toll ? keep_overlay(nav, query) : TESS_OK;
 }
 
-void tessi_spell_route(const tess_nav_t *nav, tess_coord_t start, const tessi_code_t *codes,
-                       uint32_t count, tess_coord_t *tiles) {
-  tess_coord_t tile = tiles[0] = start;
-  for (uint32_t i = 0; i < count; i++) tiles[i + 1] = tile = tessi_nav_follow(nav, tile, codes[i]);
+tess_status_t tessi_spell_route(const tess_nav_t *nav, tess_coord_t start,
+                                const tessi_outcome_t *outcome, tessi_coord_vec_t *tiles) {
+  TESSI_TRY(TESSI_RESERVE_MORE(&nav->world->env, tiles, (uint64_t)outcome->code_count + 1));
+  tess_coord_t *out = &tiles->items[tiles->count];
+  tess_coord_t tile = *out++ = start;
+  for (uint32_t i = 0, count = outcome->code_count; i < count; i++)
+    out[i] = tile = tessi_nav_follow(nav, tile, outcome->codes[i]);
+  tiles->count += outcome->code_count + 1;
+  return TESS_OK;
 }
 
 static tess_status_t report(tess_search_t *search, const tess_nav_t *nav, tess_coord_t start,
                             const tessi_outcome_t *outcome, tess_path_t *path) {
-  tess_path_t found = {.status = outcome->status,
-                       .cost = outcome->cost,
-                       .goal_index = outcome->goal_index,
-                       .work = outcome->work};
-  if (outcome->has_route) {
-    found.length = outcome->code_count + 1;
-    TESSI_TRY(TESSI_RESERVE(search->env, &search->route, found.length));
-    tessi_spell_route(nav, start, outcome->codes, outcome->code_count, search->route.items);
-    found.tiles = search->route.items;
-  }
+  search->route.count = 0;
+  if (outcome->has_route) TESSI_TRY(tessi_spell_route(nav, start, outcome, &search->route));
+  const tess_path_t found = {.status = outcome->status,
+                             .cost = outcome->cost,
+                             .length = search->route.count,
+                             .goal_index = outcome->goal_index,
+                             .work = outcome->work,
+                             .tiles = outcome->has_route ? search->route.items : NULL};
   TESSI_WRITE_RESULT(path, &found);
   return TESS_OK;
 }
@@ -152,7 +156,7 @@ tess_status_t tess_nav_find_path(tess_nav_t *nav, const tess_path_query_t *query
   tessi_request_t request;
   TESSI_TRY(tessi_query_prepare(nav, &asked, &request));
   tessi_outcome_t outcome;
-  TESSI_TRY(tessi_search_start(asked.search, nav, &request, asked.work_limit, &outcome));
+  TESSI_TRY(tessi_cached_search(asked.search, nav, &request, asked.work_limit, &outcome));
   return report(asked.search, nav, asked.start, &outcome, path);
 }
 

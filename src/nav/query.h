@@ -12,8 +12,8 @@ tess_status_t tessi_query_read(tessi_call_t call, const tess_nav_t *nav,
 tess_status_t tessi_query_prepare(tess_nav_t *nav, const tess_path_query_t *query,
                                   tessi_request_t *request);
 
-/* Writes the `count` + 1 tiles that codes lead through. */
-void tessi_spell_route(const tess_nav_t *nav, tess_coord_t start, const tessi_code_t *codes,
-                       uint32_t count, tess_coord_t *tiles);
+/* Appends the tiles of an outcome's route. */
+tess_status_t tessi_spell_route(const tess_nav_t *nav, tess_coord_t start,
+                                const tessi_outcome_t *outcome, tessi_coord_vec_t *tiles);
 
 #endif

@@ -10,14 +10,19 @@ tess_search_t *tessi_search_create(tess_world_t *world) {
 }
 
 void tessi_search_destroy(tess_search_t *search) {
-  if (!search) return;
-  void *const arrays[] = {search->aim_nodes.entries, search->targets.items, search->nearest.items,
-                          search->codes.items,       search->tolls.items,   search->overlay.entries,
-                          search->route.items};
-  for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(search->env, arrays[i]);
-  tessi_reach_free(search->env, &search->reach);
-  tessi_frontier_free(search->env, &search->frontier);
-  tessi_release(search->env, search);
+  for (tess_search_t *next; search; search = next) {
+    next = search->next;
+    void *const arrays[] = {
+        search->aim_nodes.entries, search->targets.items, search->nearest.items,
+        search->codes.items,       search->tolls.items,   search->overlay.entries,
+        search->route.items,       search->order.items,   search->groups.items,
+        search->notes.items,       search->wave.items};
+    for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(search->env, arrays[i]);
+    tessi_reach_free(search->env, &search->reach);
+    tessi_frontier_free(search->env, &search->frontier);
+    tessi_distances_free(search->env, &search->field);
+    tessi_release(search->env, search);
+  }
 }
 
 tess_status_t tessi_search_reserve(tess_search_t *search, const tess_nav_t *nav, uint32_t entries) {
@@ -78,16 +83,6 @@ static tess_status_t begin(tess_search_t *search) {
 
 /* ---- Ending ---- */
 
-static bool leads_to_unknown(const tess_nav_t *nav, tessi_node_t node) {
-  const tessi_cell_t cell = nav->cells.items[node];
-  if (!(cell & TESSI_CELL_LINKED) || cell & TESSI_CELL_FRINGE) return cell & TESSI_CELL_FRINGE;
-  const tessi_link_span_t links =
-      tessi_links_at(nav, tessi_grid_tile(&nav->grid, node), TESSI_FORWARD);
-  for (uint32_t i = 0; i < links.count; i++)
-    if (tessi_nav_is_unknown(nav, links.items[i].there)) return true;
-  return false;
-}
-
 /* The regions promised a route, so the overlay or the limit on costs has barred it. */
 static tess_path_status_t explain_exhaustion(const tess_search_t *search) {
   if (search->overflowed) return TESS_PATH_COST_OVERFLOW;
@@ -95,7 +90,7 @@ static tess_path_status_t explain_exhaustion(const tess_search_t *search) {
   const tessi_frontier_t *frontier = &search->frontier;
   if (search->nav->grid.paged && !(search->request.flags & TESS_PATH_UNKNOWN_BLOCKED))
     for (uint32_t i = 1; i < frontier->arrivals.count; i++)
-      if (leads_to_unknown(search->nav, frontier->arrivals.items[i].node))
+      if (tessi_nav_borders_unknown(search->nav, frontier->arrivals.items[i].node, TESSI_FORWARD))
         return TESS_PATH_INDETERMINATE;
   return TESS_PATH_NO_PATH;
 }

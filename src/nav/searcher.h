@@ -2,9 +2,11 @@
 #ifndef TESSI_NAV_SEARCHER_H
 #define TESSI_NAV_SEARCHER_H
 
+#include "nav/distances.h"
 #include "nav/frontier.h"
 #include "nav/guide.h"
 #include "nav/reach.h"
+#include "pool/pool.h"
 
 /* One way of searching. Each finds a cheapest route to `search->aim`. */
 typedef struct {
@@ -21,6 +23,12 @@ extern const tessi_kernel_t tessi_step_kernel;
 
 /* A* over jump points: see nav/jumps.h. */
 extern const tessi_kernel_t tessi_jump_kernel;
+
+/* Where the tiles of a batch's route are, until no lane's array can move any more. */
+typedef struct {
+  const tess_search_t *lane; /* NULL until the trip is answered */
+  uint32_t first;
+} tessi_trip_note_t;
 
 struct tess_search_t {
   tess_world_t *world;
@@ -42,12 +50,22 @@ struct tess_search_t {
   tessi_reach_t reach;
   tessi_coord_vec_t targets, nearest;
   tessi_u8_vec_t codes;
+  tessi_u32_vec_t wave; /* the queue of a breadth-first flood */
 
   /* For public queries. */
   TESSI_VEC(tess_toll_t) tolls; /* then the blocked tiles, as tolls into them */
   uint32_t toll_count;
   tessi_map_t overlay;
   tessi_coord_vec_t route;
+
+  /* For batches. The searches of the other lanes, or the other spare ones, follow from `next`. */
+  tess_search_t *next;
+  tessi_pair_vec_t order;
+  tessi_u32_vec_t groups;
+  TESSI_VEC(tessi_trip_note_t) notes;
+  tessi_pace_t paces[2];
+  tessi_distances_t field;
+  tess_status_t failure;
 
   tessi_frontier_t frontier;
 };

@@ -31,6 +31,13 @@ bool tessi_nav_is_unknown(const tess_nav_t *nav, tess_coord_t tile) {
   return node == TESSI_NO_NODE || nav->cells.items[node] & TESSI_CELL_UNKNOWN;
 }
 
+bool tessi_nav_borders_unknown(const tess_nav_t *nav, tessi_node_t node, tessi_heading_t heading) {
+  const tessi_link_span_t links = tessi_steps(nav, node, heading).links;
+  for (uint32_t i = 0; i < links.count; i++)
+    if (tessi_nav_is_unknown(nav, links.items[i].there)) return true;
+  return nav->cells.items[node] & TESSI_CELL_FRINGE;
+}
+
 bool tessi_nav_step_to(const tess_nav_t *nav, tessi_node_t from, tessi_node_t to,
                        tessi_step_t *step) {
   *step = (tessi_step_t){to, TESS_NO_COST, 0};

@@ -100,6 +100,9 @@ static inline tess_coord_t tessi_nav_follow(const tess_nav_t *nav, tess_coord_t 
 /* Whether a tile of the world is not resident, or would need one that is not to be judged. */
 bool tessi_nav_is_unknown(const tess_nav_t *nav, tess_coord_t tile);
 
+/* Whether a step out of an open node, or into it, may have such a tile at its other end. */
+bool tessi_nav_borders_unknown(const tess_nav_t *nav, tessi_node_t node, tessi_heading_t heading);
+
 /* The cheapest step from an open node to another, and of those the first. False if there is none.
  */
 bool tessi_nav_step_to(const tess_nav_t *nav, tessi_node_t from, tessi_node_t to,

@@ -6,5 +6,6 @@
 typedef int cli_command_fn(const char **words);
 
 cli_command_fn cli_map;
+cli_command_fn cli_path;
 
 #endif

@@ -10,6 +10,7 @@ static const struct {
   const char *summary;
 } commands[] = {
     {"map", cli_map, "check a map and its scenario, and draw the map"},
+    {"path", cli_path, "find the routes of a scenario, or draw one route"},
 };
 
 static int show_help(void) {

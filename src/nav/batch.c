@@ -1,0 +1,208 @@
+/* Many queries at once. Trips are grouped by goal. A first round searches one trip of each group,
+ * and if the work of that shows a field to be cheaper than searching the rest, answers them from
+ * one. A second round searches the trips that are left. */
+#include "nav/cache.h"
+#include "nav/query.h"
+#include "nav/searcher.h"
+
+typedef struct {
+  tess_nav_t *nav;
+  tess_search_t *owner; /* lane 0 */
+  tess_search_t *lanes[TESS_MAX_THREADS];
+  tessi_request_t request;
+  uint64_t work_limit;
+  const tess_trip_t *trips;
+  tess_trip_result_t *results;
+} batch_t;
+
+static tessi_request_t request_of(const batch_t *batch, uint32_t trip) {
+  tessi_request_t request = batch->request;
+  request.start = batch->trips[trip].start;
+  request.goal.tile = batch->trips[trip].goal;
+  return request;
+}
+
+static tess_status_t answer(const batch_t *batch, tess_search_t *lane, uint32_t trip,
+                            const tessi_outcome_t *outcome) {
+  const uint32_t first = lane->route.count;
+  if (outcome->has_route)
+    TESSI_TRY(tessi_spell_route(batch->nav, batch->trips[trip].start, outcome, &lane->route));
+  batch->owner->notes.items[trip] = (tessi_trip_note_t){lane, first};
+  batch->results[trip] = (tess_trip_result_t){.status = outcome->status,
+                                              .cost = outcome->cost,
+                                              .length = lane->route.count - first,
+                                              .goal_index = outcome->goal_index,
+                                              .work = outcome->work};
+  return TESS_OK;
+}
+
+static tess_status_t search_trip(const batch_t *batch, tess_search_t *lane, uint32_t trip) {
+  const tessi_request_t request = request_of(batch, trip);
+  tessi_outcome_t outcome;
+  TESSI_TRY(tessi_cached_search(lane, batch->nav, &request, batch->work_limit, &outcome));
+  lane->progress = TESSI_IDLE;
+  return answer(batch, lane, trip, &outcome);
+}
+
+/* ---- Sharing a field ---- */
+
+/* A flood costs about this many units of a search's work for each tile; a wave, this fraction. */
+enum { FLOOD_WORK = 2, WAVE_TILES_PER_WORK = 4 };
+
+/* The work of the cheaper kind of field, if the trips are as long as the first. */
+static uint64_t plan_flood(const batch_t *batch, uint32_t length, tessi_flood_t *flood) {
+  const tess_nav_t *nav = batch->nav;
+  const uint64_t side = 2 * (uint64_t)TESSI_MIN(length, UINT16_MAX);
+  const uint64_t ball =
+      nav->moves.deep && nav->moves.stride.z ? side * side * side / 6 : side * side / 2;
+  const uint64_t open = nav->open_count;
+  const uint64_t flooding = FLOOD_WORK * TESSI_MIN(ball, open), waving = open / WAVE_TILES_PER_WORK;
+  if (waving < flooding && tessi_wave_applies(nav, flood)) return waving;
+  flood->until = &flood->goal.tile; /* to be filled in */
+  return flooding;
+}
+
+static tess_status_t list_reachable_starts(const batch_t *batch, tess_search_t *lane,
+                                           const tessi_pair_t *group, uint32_t count) {
+  lane->nearest.count = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const tessi_request_t request = request_of(batch, (uint32_t)group[i].value);
+    tess_path_status_t status;
+    TESSI_TRY(tessi_nav_reach(lane, batch->nav, &request, &status));
+    if (status == TESS_PATH_FOUND) TESSI_TRY(TESSI_PUSH(lane->env, &lane->nearest, request.start));
+  }
+  return TESS_OK;
+}
+
+static tess_status_t read_trip_from_field(const batch_t *batch, tess_search_t *lane, uint32_t trip,
+                                          uint64_t work) {
+  const tessi_request_t request = request_of(batch, trip);
+  const tessi_node_t start = tessi_grid_node(&batch->nav->grid, request.start);
+  if (start == TESSI_NO_NODE || tessi_distance_at(&lane->field, start) == TESS_NO_COST)
+    return TESS_OK;
+  lane->codes.count = 0;
+  TESSI_TRY(tessi_distances_trace(&lane->field, batch->nav, start, &lane->codes));
+  const tessi_outcome_t outcome = {.status = TESS_PATH_FOUND,
+                                   .has_route = true,
+                                   .cost = tessi_distance_at(&lane->field, start),
+                                   .work = work,
+                                   .code_count = lane->codes.count,
+                                   .codes = lane->codes.items};
+  TESSI_TRY(answer(batch, lane, trip, &outcome));
+  batch->results[trip].goal_index =
+      tessi_goal_match(batch->nav, &request.goal, lane->route.items[lane->route.count - 1]);
+  return TESS_OK;
+}
+
+static tess_status_t start_group(const batch_t *batch, tess_search_t *lane,
+                                 const tessi_pair_t *group, uint32_t count) {
+  const uint32_t first = (uint32_t)group->value, others = count - 1;
+  TESSI_TRY(search_trip(batch, lane, first));
+  if (others == 0 || batch->request.toll || batch->request.seed || batch->work_limit)
+    return TESS_OK;
+  const tess_trip_result_t *sample = &batch->results[first];
+  tessi_flood_t flood = {.goal = request_of(batch, first).goal, .heading = TESSI_BACKWARD};
+  if (sample->work <= plan_flood(batch, sample->length, &flood) / others) return TESS_OK;
+
+  TESSI_TRY(list_reachable_starts(batch, lane, group + 1, others));
+  const uint32_t sharers = lane->nearest.count;
+  if (sharers == 0) return TESS_OK;
+  if (flood.until) flood.until = lane->nearest.items;
+  flood.until_count = sharers;
+  TESSI_TRY(tessi_cached_flood(&lane->field, lane, batch->nav, &flood));
+  for (uint32_t i = 1; i < count; i++)
+    TESSI_TRY(
+        read_trip_from_field(batch, lane, (uint32_t)group[i].value, lane->field.work / sharers));
+  return TESS_OK;
+}
+
+/* ---- Rounds ---- */
+
+static void run_group(void *context, uint32_t item, uint32_t lane_index) {
+  const batch_t *batch = context;
+  tess_search_t *lane = batch->lanes[lane_index];
+  const uint32_t *bounds = &batch->owner->groups.items[item];
+  if (lane->failure == TESS_OK)
+    lane->failure =
+        start_group(batch, lane, &batch->owner->order.items[bounds[0]], bounds[1] - bounds[0]);
+}
+
+static void run_trip(void *context, uint32_t item, uint32_t lane_index) {
+  const batch_t *batch = context;
+  tess_search_t *lane = batch->lanes[lane_index];
+  if (lane->failure == TESS_OK)
+    lane->failure = search_trip(batch, lane, batch->owner->groups.items[item]);
+}
+
+static tess_status_t run_round(batch_t *batch, uint32_t round, uint32_t count, tessi_item_fn *run) {
+  tess_pool_t *pool = batch->nav->world->pool;
+  tessi_pool_run(pool, &batch->owner->paces[round], count, run, batch);
+  for (uint32_t i = 0; i < tessi_pool_lanes(pool); i++) TESSI_TRY(batch->lanes[i]->failure);
+  return TESS_OK;
+}
+
+static tess_status_t open_lanes(batch_t *batch) {
+  tess_world_t *world = batch->nav->world;
+  tess_search_t **lane = &batch->owner;
+  for (uint32_t i = 0; i < tessi_pool_lanes(world->pool); i++, lane = &(*lane)->next) {
+    if (!*lane) *lane = tessi_search_create(world);
+    if (!*lane) return TESS_ERROR_MEMORY;
+    (*lane)->route.count = 0;
+    (*lane)->failure = TESS_OK;
+    batch->lanes[i] = *lane;
+  }
+  return TESS_OK;
+}
+
+/* Lists where each group starts in the order, and where the last ends. */
+static tess_status_t group_trips(const batch_t *batch, uint32_t count) {
+  tess_search_t *owner = batch->owner;
+  const tessi_shape_t *shape = &batch->nav->world->shape;
+  TESSI_TRY(TESSI_RESERVE(owner->env, &owner->order, count));
+  TESSI_TRY(TESSI_RESERVE(owner->env, &owner->notes, count));
+  TESSI_TRY(TESSI_RESERVE(owner->env, &owner->groups, (uint64_t)count + 1));
+  for (uint32_t trip = 0; trip < count; trip++) {
+    const tess_coord_t goal = batch->trips[trip].goal;
+    const bool counts = !batch->request.goal.tiles && tessi_box_contains(shape->bounds, goal);
+    owner->order.items[trip] = (tessi_pair_t){counts ? tessi_shape_tile_key(shape, goal) : 0, trip};
+    owner->notes.items[trip].lane = NULL;
+  }
+  tessi_sort_pairs(owner->order.items, count);
+  owner->groups.count = 0;
+  for (uint32_t i = 0; i <= count; i++)
+    if (i == 0 || i == count || owner->order.items[i].key != owner->order.items[i - 1].key)
+      TESSI_APPEND(&owner->groups, i);
+  return TESS_OK;
+}
+
+static tess_status_t run_batch(batch_t *batch, uint32_t count) {
+  tessi_u32_vec_t *groups = &batch->owner->groups;
+  TESSI_TRY(open_lanes(batch));
+  TESSI_TRY(group_trips(batch, count));
+  TESSI_TRY(run_round(batch, 0, groups->count - 1, run_group));
+  const tessi_trip_note_t *notes = batch->owner->notes.items;
+  groups->count = 0; /* now of one trip each */
+  for (uint32_t trip = 0; trip < count; trip++)
+    if (!notes[trip].lane) TESSI_APPEND(groups, trip);
+  TESSI_TRY(run_round(batch, 1, groups->count, run_trip));
+  for (uint32_t trip = 0; trip < count; trip++)
+    if (batch->results[trip].length)
+      batch->results[trip].tiles = &notes[trip].lane->route.items[notes[trip].first];
+  return TESS_OK;
+}
+
+tess_status_t tess_nav_find_paths(tess_nav_t *nav, const tess_path_query_t *query,
+                                  const tess_trip_t *trips, uint32_t count,
+                                  tess_trip_result_t *results) {
+  TESSI_ENTER(nav, &nav->world->env);
+  TESSI_REQUIRE(call, (trips && results) || count == 0, "trips or results is NULL");
+  tess_path_query_t asked;
+  TESSI_TRY(tessi_query_read(call, nav, query, &asked));
+  batch_t batch = {.nav = nav,
+                   .owner = asked.search,
+                   .work_limit = asked.work_limit,
+                   .trips = trips,
+                   .results = results};
+  TESSI_TRY(tessi_query_prepare(nav, &asked, &batch.request));
+  return run_batch(&batch, count);
+}

@@ -1,0 +1,5 @@
+room_tests = [
+  'random_fields',
+  'random_routes',
+]
+room_support = files('model.c', 'scene.c')
