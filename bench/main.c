@@ -28,6 +28,7 @@ static const workload_t workloads[] = {
     {"reach", MAP_AND_SCENARIO, bench_reach},
 
     /* Crowds */
+    {"crowd", MAP_AND_AGENTS, bench_crowd},
 
     /* Entities and the schedule */
 

@@ -1,5 +1,6 @@
 bench_sources = files(
   'bench.c',
+  'crowd.c',
   'edits.c',
   'main.c',
   'nav.c',

@@ -17,6 +17,7 @@ bench_workload_fn bench_path4, bench_path8, bench_edited, bench_weighted;
 bench_workload_fn bench_batch, bench_field, bench_reach;
 
 /* Crowds */
+bench_workload_fn bench_crowd;
 
 /* Entities and the schedule */
 

@@ -5,6 +5,7 @@ foreach room : [
   'world',
   'save',
   'nav',
+  'crowd',
   'schedule',
   'ops',
 ]

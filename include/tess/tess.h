@@ -3,6 +3,7 @@
 #define TESS_TESS_H
 
 #include <tess/base.h>
+#include <tess/crowd.h>
 #include <tess/migration.h>
 #include <tess/nav.h>
 #include <tess/ops.h>

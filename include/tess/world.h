@@ -129,8 +129,8 @@ typedef struct tess_part_desc_t {
   tess_state_fn *settle;
   void (*restored)(void *context); /* runs after a restore or a load has succeeded */
   uint64_t (*hash)(void *context); /* default: the hash of what `transfer` names */
-  /* Nonzero if something stands on the tile, so that edits which need it vacant are refused.
-   * Workers may call it, several at once. */
+  /* Nonzero if something stands on the tile, so that edits which need it vacant are refused, and
+   * its chunk is not evicted. Workers may call it, several at once. */
   uint32_t (*occupies)(void *context, tess_coord_t tile);
   void (*destroy)(void *context); /* called when the world is destroyed */
 } tess_part_desc_t;
@@ -313,8 +313,9 @@ TESS_API tess_status_t tess_world_set_active(tess_world_t *world, tess_box_t box
  */
 TESS_API tess_status_t tess_world_load(tess_world_t *world, tess_box_t box);
 
-/* Stores and drops chunks. Fails with TESS_ERROR_STATE if one is pinned, active, or modified with
- * no store to take it. If the hook fails, that chunk and those after it stay resident. */
+/* Stores and drops chunks. Fails with TESS_ERROR_STATE if one is pinned, active, occupied, or
+ * modified with no store to take it. If the hook fails, that chunk and those after it stay
+ * resident. */
 TESS_API tess_status_t tess_world_evict(tess_world_t *world, tess_box_t box);
 
 /* Hands modified chunks to the store and keeps them resident, as before saving or quitting. */

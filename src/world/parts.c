@@ -85,12 +85,22 @@ void tessi_parts_destroy(tess_world_t *world) {
   tessi_release(&world->env, world->parts.items);
 }
 
-bool tessi_world_is_occupied(const tess_world_t *world, tess_coord_t tile) {
-  for (uint32_t i = 0; i < world->parts.count; i++) {
-    const tess_part_desc_t *part = &world->parts.items[i];
-    if (part->occupies && part->occupies(part->context, tile)) return true;
+static bool occupies_box(const tess_part_desc_t *part, tess_box_t box) {
+  TESSI_FOR_ROWS(first, box) {
+    for (tess_coord_t tile = first; tile.x <= box.max.x; tile.x++)
+      if (part->occupies(part->context, tile)) return true;
   }
   return false;
+}
+
+bool tessi_world_box_is_occupied(const tess_world_t *world, tess_box_t box) {
+  for (uint32_t i = 0; i < world->parts.count; i++)
+    if (world->parts.items[i].occupies && occupies_box(&world->parts.items[i], box)) return true;
+  return false;
+}
+
+bool tessi_world_is_occupied(const tess_world_t *world, tess_coord_t tile) {
+  return tessi_world_box_is_occupied(world, (tess_box_t){tile, tile});
 }
 
 tess_status_t tessi_part_hash(tessi_call_t call, tess_world_t *world, const tess_part_desc_t *part,

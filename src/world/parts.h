@@ -27,6 +27,9 @@ static inline uint64_t tessi_part_term(const char *name, uint64_t hash) {
 /* Whether any part stands on a tile. */
 bool tessi_world_is_occupied(const tess_world_t *world, tess_coord_t tile);
 
+/* The same for any tile of a box that is inside the world. */
+bool tessi_world_box_is_occupied(const tess_world_t *world, tess_box_t box);
+
 /* For objects that come and go and are no part: the world destroys those not yet discarded. */
 tess_status_t tessi_world_own(tess_world_t *world, void *object, void (*destroy)(void *));
 void tessi_world_discard(tess_world_t *world, void *object);

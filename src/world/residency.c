@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "world/cursor.h"
 #include "world/field.h"
+#include "world/parts.h"
 #include "world/store.h"
 
 static bool page_is_modified(const tessi_layer_t *layer, tessi_slot_t slot) {
@@ -15,7 +16,8 @@ static const char *reason_to_stay(const tess_world_t *world, tessi_slot_t slot) 
   if (world->chunks.slots.items[slot].active_mask) return "active";
   for (uint32_t id = 1; !world->residency.store && id < world->layers.count; id++)
     if (page_is_modified(world->layers.items[id], slot)) return "modified, with no store hook";
-  return NULL;
+  return tessi_world_box_is_occupied(world, world->chunks.slots.items[slot].box) ? "occupied"
+                                                                                 : NULL;
 }
 
 static tess_status_t store_chunk(tessi_call_t call, tess_world_t *world, tessi_slot_t slot) {

@@ -1,0 +1,118 @@
+#include "crowd/board.h"
+
+#include "crowd/lines.h"
+#include "crowd/route.h"
+
+#include <string.h>
+
+static tess_status_t fit_spots(tess_crowd_t *crowd) {
+  tessi_board_t *board = &crowd->board;
+  const uint64_t count = tessi_grid_node_count(&board->grid);
+  TESSI_TRY(TESSI_RESERVE(tessi_crowd_env(crowd), &board->spots, count));
+  board->spots.count = (uint32_t)count;
+  return TESS_OK;
+}
+
+tess_status_t tessi_board_init(tessi_call_t call, tess_crowd_t *crowd) {
+  tessi_board_t *board = &crowd->board;
+  TESSI_TRY(tessi_grid_init(call, &board->grid, crowd->world));
+  TESSI_TRY(fit_spots(crowd));
+  if (!board->grid.paged) return TESS_OK;
+  return tessi_cursor_create(call, crowd->world, &(tess_cursor_desc_t){0}, &board->residency);
+}
+
+void tessi_board_free(tessi_env_t *env, tessi_board_t *board) {
+  tessi_cursor_destroy(board->residency);
+  tessi_release(env, board->spots.items);
+  tessi_release(env, board->signs.items);
+  tessi_release(env, board->sign_by_tile.entries);
+}
+
+/* A chunk that has just been loaded may have another's page. Nobody stands in it yet, but routes
+ * and ways home may lead there. */
+static void rebuild_page(tess_crowd_t *crowd, const tess_change_t *change) {
+  const tessi_board_t *board = &crowd->board;
+  memset(tessi_spot_at(crowd, change->bounds.min), 0,
+         board->grid.page_nodes * sizeof(tessi_spot_t));
+  for (uint32_t i = 0; i < board->signs.count; i++) {
+    const tessi_sign_t *sign = &board->signs.items[i];
+    if (tessi_box_contains(change->bounds, sign->tile))
+      tessi_spot_at(crowd, sign->tile)->marks = (uint8_t)sign->marks;
+  }
+  const tessi_agent_t *agent;
+  TESSI_FOR_WALKERS(agent, crowd) {
+    tessi_route_lay_within(crowd, agent, change->bounds);
+    if (tessi_agent_has(agent, TESSI_RESTING))
+      tessi_board_count_home(crowd, agent, 1, change->bounds);
+  }
+}
+
+tess_status_t tessi_board_sync(tess_crowd_t *crowd) {
+  tess_cursor_t *cursor = crowd->board.residency;
+  if (!cursor || !tessi_cursor_is_behind(cursor)) return TESS_OK;
+  TESSI_TRY(fit_spots(crowd));
+  TESSI_TRY(tessi_cursor_peek(cursor));
+  for (uint32_t i = 0; i < cursor->changes.count; i++)
+    if (cursor->changes.items[i].kinds & TESS_CHANGE_LOADED)
+      rebuild_page(crowd, &cursor->changes.items[i]);
+  tessi_cursor_skip(cursor);
+  return TESS_OK;
+}
+
+tessi_spot_t *tessi_spot_at(const tess_crowd_t *crowd, tess_coord_t tile) {
+  const tessi_node_t node = tessi_grid_node(&crowd->board.grid, tile);
+  return node < crowd->board.spots.count ? tessi_spot(crowd, node) : NULL;
+}
+
+tessi_spot_t *tessi_covered_spot(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                 tessi_node_t node, uint32_t index) {
+  const tess_coord_t spread = tessi_nav_of(crowd, agent)->spread;
+  const int32_t width = spread.x + 1, depth = spread.y + 1, at = (int32_t)index;
+  const tess_coord_t within = {at % width, at / width % depth, at / width / depth};
+  if (within.z > spread.z) return NULL;
+  const tessi_grid_t *grid = &crowd->board.grid;
+  if (!grid->paged) return tessi_spot(crowd, node + tessi_grid_offset(grid, within));
+  return tessi_spot_at(crowd, tessi_coord_add(tessi_grid_tile(grid, node), within));
+}
+
+tessi_agent_t *tessi_other_under(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                 tessi_node_t node) {
+  if (!tessi_crowd_collides(crowd)) return NULL;
+  const tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, node) {
+    tessi_agent_t *holder = tessi_holder(crowd, spot);
+    if (holder && holder != agent) return holder;
+  }
+  return NULL;
+}
+
+void tessi_board_lift(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  const uint32_t self = tessi_row_of(crowd, agent) + 1;
+  tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, agent->node) {
+    if (!tessi_crowd_collides(crowd))
+      spot->holder--;
+    else if (spot->holder == self)
+      spot->holder = 0;
+  }
+}
+
+void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  const uint32_t self = tessi_row_of(crowd, agent) + 1;
+  tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, agent->node) {
+    spot->holder = tessi_crowd_collides(crowd) ? self : spot->holder + 1;
+  }
+}
+
+void tessi_board_count_home(tess_crowd_t *crowd, const tessi_agent_t *agent, int change,
+                            tess_box_t within) {
+  const tess_box_t home = tessi_cover(crowd, agent, tessi_record_of(crowd, agent)->end);
+  const tess_box_t box = tessi_box_intersection(home, within);
+  TESSI_FOR_ROWS(first, box) {
+    for (tess_coord_t tile = first; tile.x <= box.max.x; tile.x++) {
+      tessi_spot_t *spot = tessi_spot_at(crowd, tile);
+      if (spot) spot->homes = (uint8_t)(spot->homes + change);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+/* The crowd's view of the tiles: who holds them, whose homes they are, and the signs on them. */
+#ifndef TESSI_CROWD_BOARD_H
+#define TESSI_CROWD_BOARD_H
+
+#include "crowd/crowd.h"
+
+tess_status_t tessi_board_init(tessi_call_t call, tess_crowd_t *crowd);
+void tessi_board_free(tessi_env_t *env, tessi_board_t *board);
+
+static inline tessi_spot_t *tessi_spot(const tess_crowd_t *crowd, tessi_node_t node) {
+  return &crowd->board.spots.items[node];
+}
+
+/* Gives NULL for a tile that is outside the world or not resident. */
+tessi_spot_t *tessi_spot_at(const tess_crowd_t *crowd, tess_coord_t tile);
+
+/* Gives NULL if the spot is free. Not under the free resolver. */
+static inline tessi_agent_t *tessi_holder(const tess_crowd_t *crowd, const tessi_spot_t *spot) {
+  return spot->holder ? &crowd->agents.items[spot->holder - 1] : NULL;
+}
+
+/* The tiles that an agent covers when it is on `tile`. */
+static inline tess_box_t tessi_cover(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                     tess_coord_t tile) {
+  return (tess_box_t){tile, tessi_coord_add(tile, tessi_nav_of(crowd, agent)->spread)};
+}
+
+/* Gives NULL past the last. */
+tessi_spot_t *tessi_covered_spot(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                 tessi_node_t node, uint32_t index);
+
+/* Visits the spots that an agent covers when it is on `node`. All of them must be resident. */
+#define TESSI_FOR_COVER(spot, crowd, agent, node)                                                  \
+  for (uint32_t covered = 0;                                                                       \
+       ((spot) = covered == 0                  ? tessi_spot(crowd, node)                           \
+                 : (agent)->flags & TESSI_WIDE ? tessi_covered_spot(crowd, agent, node, covered)   \
+                                               : NULL);                                            \
+       covered++)
+
+/* The marks on any of those spots. */
+static inline uint32_t tessi_marks_under(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                         tessi_node_t node) {
+  uint32_t marks = 0;
+  const tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, node) marks |= spot->marks;
+  return marks;
+}
+
+/* The first other agent on those spots, or NULL. */
+tessi_agent_t *tessi_other_under(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                 tessi_node_t node);
+
+/* Whether any of them is the home of a resting agent. */
+static inline bool tessi_is_taken(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                  tessi_node_t node) {
+  const tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, node) {
+    if (spot->homes) return true;
+  }
+  return false;
+}
+
+/* Takes an agent off its spots, or puts it on them. When several move at once, each may be lifted
+ * and set down in turn: it leaves a spot alone that another has been set on. */
+void tessi_board_lift(tess_crowd_t *crowd, const tessi_agent_t *agent);
+void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t *agent);
+
+/* Adds 1 or -1 to the homes at the end of an agent's route, within a box. */
+void tessi_board_count_home(tess_crowd_t *crowd, const tessi_agent_t *agent, int change,
+                            tess_box_t within);
+
+/* What a sign on the spots under `node` says to this agent: reserved, gate closed or OK. */
+tess_move_status_t tessi_signs_check(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                     tessi_node_t node, uint64_t *reserved_for);
+
+/* Replaces the sign on a tile of the world. One with no marks is none. */
+tess_status_t tessi_signs_put(tess_crowd_t *crowd, tessi_sign_t sign);
+
+/* Ends the reservations under an agent, or all that were made for it. */
+void tessi_signs_enter(tess_crowd_t *crowd, const tessi_agent_t *agent);
+void tessi_signs_forget(tess_crowd_t *crowd, const tessi_agent_t *agent);
+
+#endif

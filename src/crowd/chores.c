@@ -1,0 +1,98 @@
+/* The upkeep of routes. Agents are steered in waves: all of a wave see the same traffic, and its
+ * size depends on the crowd alone, so a pool may share it out. */
+#include "crowd/steer.h"
+
+enum { MIN_WAVE = 4, MAX_WAVE = 256, AGENTS_PER_WAVE_PLACE = 128, STEPS_PER_WORK = 4 };
+
+struct tessi_steering_t {
+  const tess_crowd_t *crowd;
+  tessi_pace_t pace;
+  TESSI_VEC(tessi_bend_t) wave;
+  tessi_steerer_t *by_lane[TESS_MAX_THREADS];
+};
+
+static uint32_t wave_size(uint32_t agents) {
+  return TESSI_MIN(TESSI_MAX(agents / AGENTS_PER_WAVE_PLACE, MIN_WAVE), MAX_WAVE);
+}
+
+tess_status_t tessi_steering_reserve(tess_crowd_t *crowd) {
+  tessi_env_t *env = tessi_crowd_env(crowd);
+  if (!crowd->steering) crowd->steering = TESSI_NEW(env, tessi_steering_t, 1);
+  if (!crowd->steering) return TESS_ERROR_MEMORY;
+  crowd->steering->crowd = crowd;
+  for (uint32_t lane = 0; lane < tessi_pool_lanes(crowd->world->pool); lane++)
+    TESSI_TRY(tessi_steerer_reserve(crowd, &crowd->steering->by_lane[lane]));
+  return TESSI_RESERVE(env, &crowd->steering->wave, wave_size(crowd->agents.capacity));
+}
+
+void tessi_steering_free(tess_crowd_t *crowd) {
+  if (!crowd->steering) return;
+  tessi_env_t *env = tessi_crowd_env(crowd);
+  for (uint32_t lane = 0; lane < TESS_MAX_THREADS; lane++)
+    tessi_steerer_free(env, crowd->steering->by_lane[lane]);
+  tessi_release(env, crowd->steering->wave.items);
+  tessi_release(env, crowd->steering);
+}
+
+static void steer_one(void *context, uint32_t item, uint32_t lane) {
+  tessi_steering_t *steering = context;
+  tessi_steer(steering->crowd, steering->by_lane[lane], &steering->wave.items[item]);
+}
+
+static tess_status_t apply_bend(tess_crowd_t *crowd, const tessi_bend_t *bend) {
+  tessi_agent_t *agent = &crowd->agents.items[bend->row];
+  const bool resting = tessi_agent_has(agent, TESSI_RESTING);
+  uint32_t stretch = bend->stretch;
+  if (bend->outcome == TESSI_BEND_FOUND) {
+    TESSI_TRY(tessi_route_reserve(crowd, agent, (uint64_t)agent->length - stretch + bend->count));
+    tessi_route_replace(crowd, agent, stretch, bend->codes, bend->count);
+    stretch = bend->count;
+    crowd->stats.detours++;
+  } else if (bend->outcome == TESSI_BEND_BARRED) {
+    tessi_agent_lose_route(crowd, agent);
+    if (!resting) agent->flags |= TESSI_ROUND_PINS;
+    return TESS_OK;
+  }
+  if (tessi_crowd_spreads(crowd) && !resting) tessi_route_lay(crowd, agent, stretch);
+  return TESS_OK;
+}
+
+/* Does an agent's other chores, and adds it to the wave if it is to be steered. */
+static tess_status_t attend(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budget_t *budget) {
+  if (tessi_agent_has(agent, TESSI_CHORE_CHECK)) {
+    tessi_budget_charge(crowd, budget, 1 + agent->length / STEPS_PER_WORK);
+    tessi_check_route(crowd, agent);
+  }
+  if (tessi_agent_has(agent, TESSI_CHORE_GATHER)) TESSI_TRY(tessi_gather(crowd, agent, budget));
+  if (tessi_agent_has(agent, TESSI_CHORE_STEER) && tessi_agent_walks(agent)) {
+    tessi_route_lay(crowd, agent, 0);
+    crowd->steering->wave.items[crowd->steering->wave.count++].row = tessi_row_of(crowd, agent);
+  }
+  tessi_agent_clear(agent, TESSI_CHORES);
+  return TESS_OK;
+}
+
+static tess_status_t run_wave(tess_crowd_t *crowd, tessi_budget_t *budget) {
+  tessi_steering_t *steering = crowd->steering;
+  const uint32_t size = wave_size(crowd->by_state[TESS_AGENT_MOVING]);
+  steering->wave.count = 0;
+  while (steering->wave.count < size && budget->left > 0 &&
+         tessi_line_length(crowd, TESSI_LINE_CHORES) > 0) {
+    TESSI_TRY(attend(crowd, tessi_line_at(crowd, TESSI_LINE_CHORES, 0), budget));
+    tessi_line_pop(crowd, TESSI_LINE_CHORES);
+  }
+  tessi_pool_run(crowd->world->pool, &steering->pace, steering->wave.count, steer_one, steering);
+  for (uint32_t i = 0; i < steering->wave.count; i++) {
+    tessi_budget_charge(crowd, budget, steering->wave.items[i].work);
+    TESSI_TRY(apply_bend(crowd, &steering->wave.items[i]));
+  }
+  return TESS_OK;
+}
+
+tess_status_t tessi_chores_run(tess_crowd_t *crowd, tessi_budget_t *budget) {
+  if (tessi_line_length(crowd, TESSI_LINE_CHORES) == 0) return TESS_OK;
+  TESSI_TRY(tessi_steering_reserve(crowd));
+  while (budget->left > 0 && tessi_line_length(crowd, TESSI_LINE_CHORES) > 0)
+    TESSI_TRY(run_wave(crowd, budget));
+  return TESS_OK;
+}

@@ -1,0 +1,240 @@
+/* What a crowd is made of.
+ *
+ * An agent gets one exact route from nav (plan.c). As it walks, the next stretch of that route is
+ * bent round the traffic that other agents have laid (steer.c). Each round, a resolver picks one
+ * step for every walker (pibt.c, joint.c), and all of them are taken at once (move.c). */
+#ifndef TESSI_CROWD_CROWD_H
+#define TESSI_CROWD_CROWD_H
+
+#include "crowd/agent.h"
+#include "crowd/blocks.h"
+#include "nav/distances.h"
+#include "pool/pool.h"
+
+enum { TESSI_HEADINGS = 8 };
+
+/* What is on one tile. All of it follows from the agents and the signs. */
+typedef struct {
+  uint32_t holder; /* 1 + a row, or 0; under the free resolver, how many stand here */
+  uint8_t marks;
+  uint8_t homes;    /* how many resting agents count it as theirs */
+  uint16_t traffic; /* laid steps that leave it: all of them, then by direction */
+  uint8_t leaving[TESSI_HEADINGS];
+} tessi_spot_t;
+
+enum {
+  TESSI_SPOT_CLAIMED = 1 << 0, /* only during a round */
+  TESSI_SPOT_PINNED = 1 << 1,
+  TESSI_SPOT_RESERVED = 1 << 2,
+  TESSI_SPOT_GATE = 1 << 3,
+  TESSI_SIGN_MARKS = TESSI_SPOT_RESERVED | TESSI_SPOT_GATE
+};
+
+/* A reservation or a closed gate. */
+typedef struct {
+  uint64_t reserved_for;
+  tess_coord_t tile;
+  uint32_t marks;
+} tessi_sign_t;
+
+typedef struct {
+  tessi_grid_t grid;
+  TESSI_VEC(tessi_spot_t) spots; /* by node */
+  tess_cursor_t *residency;
+  TESSI_VEC(tessi_sign_t) signs; /* in no fixed order */
+  tessi_map_t sign_by_tile;
+  uint32_t pins, gates; /* how many agents are pinned, and gates closed */
+} tessi_board_t;
+
+/* One goal, shared by all the agents of one class that were given it. */
+typedef struct {
+  tess_goal_t shape; /* with no pointer: see tessi_goal_shape */
+  uint64_t hash;     /* of the shape and its tiles */
+  uint32_t class_index;
+  uint32_t tiles_at;
+  uint32_t users, queued;
+  uint32_t reach; /* the highest cost that its field holds, or 0 while it has none */
+  uint32_t field; /* where that is among the fields */
+} tessi_shared_goal_t;
+
+typedef struct {
+  uint32_t goal;
+  bool built;
+  tessi_distances_t distances;
+} tessi_goal_field_t;
+
+typedef struct {
+  TESSI_VEC(tessi_shared_goal_t) table; /* indices decide nothing */
+  TESSI_VEC(tessi_goal_field_t) fields;
+  tessi_u32_vec_t spare;
+  tessi_map_t by_hash;
+  bool has_unbuilt_fields;
+} tessi_goals_t;
+
+typedef struct {
+  tess_nav_t *nav;
+  tess_cursor_t *changes;
+} tessi_class_t;
+
+/* Rows in the order they joined. It has room for every row twice, so joining cannot fail. */
+typedef struct {
+  tessi_u32_vec_t rows;
+  uint32_t front;
+} tessi_line_t;
+
+/* The one search that may go on from tick to tick. */
+typedef struct {
+  uint32_t holder;   /* 1 + the row that it is for, or 0 */
+  uint32_t restarts; /* how often the world has changed under it */
+  uint64_t work;     /* since it last started; 0 if it has to start again */
+} tessi_long_search_t;
+
+typedef struct {
+  tess_observer_fn *tell;
+  void *context;
+} tessi_observer_t;
+
+typedef struct tessi_planner_t tessi_planner_t;
+typedef struct tessi_steering_t tessi_steering_t;
+typedef struct tessi_packed_t tessi_packed_t;
+
+/* One agent in a chain of pushes, and the steps that it has yet to try. */
+enum { TESSI_MAX_OPTIONS = 16 };
+typedef struct {
+  uint32_t row;
+  uint32_t partner; /* 1 + the row that it backs away from, or 0 */
+  uint8_t count, tried;
+  bool ranked;
+  tessi_code_t options[TESSI_MAX_OPTIONS];
+} tessi_push_t;
+
+struct tess_crowd_t {
+  tess_world_t *world;
+  tess_part_t part;
+  tess_crowd_desc_t options; /* with the defaults filled in */
+  uint64_t ticks;
+  bool tick_begun;
+  bool pins_changed, pins_lifted; /* since the long search, and the sleepers, last heard */
+
+  TESSI_VEC(tessi_agent_t) agents;
+  TESSI_VEC(tessi_record_t) records; /* only its capacity is kept */
+  tessi_u32_vec_t spare_rows;
+  tessi_map_t row_by_id;
+  uint32_t by_state[TESS_AGENT_STATE_COUNT];
+  uint32_t queued;
+
+  /* The rows that a round of moves visits, oldest goal first, with TESSI_ABSENT in the gaps. */
+  tessi_u32_vec_t walkers;
+  tessi_line_t lines[TESSI_LINE_COUNT];
+  tessi_long_search_t long_search;
+  tessi_blocks_t blocks;
+  tessi_goals_t goals;
+  tessi_board_t board;
+  /* Those in use, in the order of their first agents. A restore can put some out of use: they
+   * follow, up to `known_classes`. */
+  TESSI_VEC(tessi_class_t) classes;
+  uint32_t known_classes;
+  TESSI_VEC(tess_agent_event_t) events;
+
+  TESSI_VEC(tessi_observer_t) observers;
+  tess_crowd_stats_t stats, earlier_stats;
+  tess_flow_t flow;
+  uint32_t oldest, newest; /* 1 + the rows of the outstanding goals, or 0 */
+
+  tessi_packed_t *packed;
+  bool is_packed; /* as it is now */
+
+  /* Scratch. */
+  uint64_t long_search_serial; /* 1 + that of its class when its memory was last right, or 0 */
+  uint64_t dice;               /* of this round */
+  uint32_t probes_left;        /* in this tick */
+  tessi_planner_t *planner;
+  tessi_steering_t *steering;
+  TESSI_VEC(tess_motion_t) motions;
+  TESSI_VEC(tessi_push_t) pushes;
+  tessi_u32_vec_t hasty, sorted, strays, held;
+};
+
+/* The two stages, for a caller that has the right to change the crowd. */
+tess_status_t tessi_crowd_plan(tessi_call_t call, tess_crowd_t *crowd);
+tess_status_t tessi_crowd_move(tess_crowd_t *crowd);
+
+/* If `*agent` is a live id that something else owns, spawns an agent under that; despawning it
+ * leaves the id alive. If it is none, it is set to a new id. */
+tess_status_t tessi_agent_spawn(tessi_call_t call, tess_crowd_t *crowd, tess_nav_t *nav,
+                                tess_coord_t tile, tess_agent_t *agent);
+tess_status_t tessi_agent_despawn(tessi_call_t call, tess_crowd_t *crowd, tess_agent_t agent);
+
+/* Opens a public function that changes a crowd. */
+#define TESSI_ENTER_CROWD(crowd)                                                                   \
+  TESSI_ENTER(crowd, &(crowd)->world->env);                                                        \
+  TESSI_TRY(tessi_world_check_writable(call, (crowd)->world));                                     \
+  TESSI_TRY(tessi_crowd_begin_change(crowd))
+
+/* Follows the world's residency. */
+tess_status_t tessi_board_sync(tess_crowd_t *crowd);
+
+/* Must have worked before any change to a crowd. */
+static inline tess_status_t tessi_crowd_begin_change(tess_crowd_t *crowd) {
+  crowd->is_packed = false;
+  return tessi_board_sync(crowd);
+}
+
+/* Finds a caller's agent. */
+tess_status_t tessi_crowd_find(tessi_call_t call, const tess_crowd_t *crowd, tess_agent_t id,
+                               tessi_agent_t **agent);
+
+/* The same, but refuses one that is parked. */
+tess_status_t tessi_crowd_find_placed(tessi_call_t call, const tess_crowd_t *crowd, tess_agent_t id,
+                                      tessi_agent_t **agent);
+
+tess_status_t tessi_crowd_reserve_rows(tess_crowd_t *crowd, uint32_t rows);
+void tessi_crowd_tell(const tess_crowd_t *crowd, const tess_motion_t *motions, uint32_t count);
+void tessi_crowd_add_stats(tess_crowd_stats_t *sum, const tess_crowd_stats_t *more);
+void tessi_crowd_replan_all(tess_crowd_t *crowd);
+
+/* Checks options, and fills in their defaults. */
+tess_status_t tessi_crowd_complete_options(tessi_call_t call, tess_crowd_desc_t *options);
+
+/* Finds a class among the known ones, or adds it. Using it moves it to the end of those in use. */
+tess_status_t tessi_crowd_know_class(tessi_call_t call, tess_crowd_t *crowd, tess_nav_t *nav,
+                                     uint32_t *index);
+uint32_t tessi_crowd_use_class(tess_crowd_t *crowd, uint32_t index);
+
+static inline uint32_t tessi_crowd_under_way(const tess_crowd_t *crowd) {
+  return crowd->by_state[TESS_AGENT_PLANNING] + crowd->by_state[TESS_AGENT_MOVING] +
+         crowd->by_state[TESS_AGENT_BLOCKED];
+}
+
+static inline tessi_env_t *tessi_crowd_env(const tess_crowd_t *crowd) {
+  return &crowd->world->env;
+}
+
+static inline bool tessi_crowd_has(const tess_crowd_t *crowd, uint32_t flags) {
+  return (crowd->options.flags & flags) != 0;
+}
+
+static inline bool tessi_crowd_collides(const tess_crowd_t *crowd) {
+  return crowd->options.resolver != TESS_RESOLVER_FREE;
+}
+
+/* A planner's routes are the host's choice, so they are left as they are. */
+static inline bool tessi_crowd_spreads(const tess_crowd_t *crowd) {
+  return !tessi_crowd_has(crowd, TESS_CROWD_NO_SPREADING) && tessi_crowd_collides(crowd) &&
+         !crowd->options.planner;
+}
+
+static inline uint32_t tessi_row_of(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  return (uint32_t)(agent - crowd->agents.items);
+}
+
+static inline tessi_record_t *tessi_record_of(const tess_crowd_t *crowd,
+                                              const tessi_agent_t *agent) {
+  return &crowd->records.items[tessi_row_of(crowd, agent)];
+}
+
+static inline tess_nav_t *tessi_nav_of(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  return crowd->classes.items[agent->class_index].nav;
+}
+
+#endif

@@ -1,0 +1,119 @@
+/* Gathering round a goal that is taken. An agent that comes up against those who rest there looks
+ * for the free tile nearby that is closest to the goal, goes there, and looks again. It arrives
+ * when it finds nothing closer than where it is. */
+#include "crowd/plan.h"
+
+enum { MAX_PLACES = 255, SEEN_SLOTS = 512, WORK_PER_PLACE = 2 };
+
+static bool is_gathered(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                        const tessi_agent_t *other) {
+  if (!tessi_agent_has(other, TESSI_RESTING)) return false;
+  const tessi_shared_goal_t *goal = tessi_goal_of(crowd, agent);
+  if (other->state == TESS_AGENT_ARRIVED && tessi_goal_of(crowd, other)->hash == goal->hash)
+    return true;
+  if (goal->shape.kind != TESS_GOAL_ON || goal->shape.tile_count > 0) return false;
+  return !tessi_box_is_empty(tessi_box_intersection(tessi_cover(crowd, other, other->tile),
+                                                    tessi_cover(crowd, agent, goal->shape.tile)));
+}
+
+static bool may_gather(const tessi_agent_t *agent) {
+  return (agent->flags & (TESS_AGENT_HAS_GOAL | TESSI_EXACT)) == TESS_AGENT_HAS_GOAL;
+}
+
+bool tessi_meets_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                           tessi_node_t node) {
+  if (!may_gather(agent)) return false;
+  const tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, node) {
+    if (spot->holder && is_gathered(crowd, agent, tessi_holder(crowd, spot))) return true;
+  }
+  return false;
+}
+
+bool tessi_should_gather(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node) {
+  if (!may_gather(agent)) return false;
+  const tessi_node_t end = tessi_grid_node(&crowd->board.grid, tessi_record_of(crowd, agent)->end);
+  if (node == end) return true;
+  if (!tessi_meets_gathering(crowd, agent, node)) return false;
+  return tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED ||
+         (tessi_nav_is_open(tessi_nav_of(crowd, agent), end) && tessi_is_taken(crowd, agent, end));
+}
+
+typedef struct {
+  tessi_node_t node;
+  uint8_t parent, code;
+  bool taken;
+} place_t;
+
+/* A breadth-first search over the nearest places. */
+typedef struct {
+  place_t places[MAX_PLACES];
+  uint32_t count;
+  uint8_t seen[SEEN_SLOTS]; /* an open hash table of 1 + a place */
+} survey_t;
+
+static void add_place(survey_t *survey, place_t place) {
+  uint32_t slot = place.node * 0x9E3779B1U / (UINT32_MAX / SEEN_SLOTS + 1);
+  for (; survey->seen[slot]; slot = (slot + 1) % SEEN_SLOTS)
+    if (survey->places[survey->seen[slot] - 1].node == place.node) return;
+  survey->places[survey->count++] = place;
+  survey->seen[slot] = (uint8_t)survey->count;
+}
+
+/* It may leave the homes of others by way of more of them, but does not go back in. */
+static void survey_places(const tess_crowd_t *crowd, const tessi_agent_t *agent, survey_t *survey) {
+  add_place(survey,
+            (place_t){.node = agent->node, .taken = tessi_is_taken(crowd, agent, agent->node)});
+  for (uint32_t at = 0; at < survey->count; at++) {
+    const place_t from = survey->places[at];
+    tessi_steps_t steps = tessi_steps(tessi_nav_of(crowd, agent), from.node, TESSI_FORWARD);
+    for (tessi_step_t step; survey->count < MAX_PLACES && tessi_steps_next(&steps, &step);) {
+      const bool taken = tessi_is_taken(crowd, agent, step.node);
+      if ((taken && !from.taken) || tessi_marks_under(crowd, agent, step.node) ||
+          (taken && tessi_meets_gathering(crowd, agent, step.node)))
+        continue;
+      add_place(survey, (place_t){step.node, (uint8_t)at, (uint8_t)step.code, taken});
+    }
+  }
+}
+
+/* The free place that satisfies the goal or is closest to it; of several, the first. */
+static uint32_t best_place(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                           const survey_t *survey) {
+  const tess_nav_t *nav = tessi_nav_of(crowd, agent);
+  const tess_goal_t goal = tessi_goal_shape(crowd, tessi_goal_of(crowd, agent));
+  uint64_t least = UINT64_MAX;
+  uint32_t best = 0, nearest;
+  for (uint32_t at = 0; at < survey->count && least > 0; at++) {
+    if (survey->places[at].taken) continue;
+    const tess_coord_t tile = tessi_grid_tile(&nav->grid, survey->places[at].node);
+    const uint64_t distance = tessi_goal_is_met(nav, &goal, tile)
+                                  ? 0
+                                  : 1 + tessi_goal_squared(nav, &goal, tile, &nearest);
+    if (distance >= least) continue;
+    least = distance;
+    best = at;
+  }
+  return best;
+}
+
+tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budget_t *budget) {
+  TESSI_TRY(TESSI_RESERVE_MORE(tessi_crowd_env(crowd), &crowd->events, 1));
+  survey_t survey = {.count = 0};
+  survey_places(crowd, agent, &survey);
+  tessi_budget_charge(crowd, budget, (uint64_t)survey.count * WORK_PER_PLACE);
+  const uint32_t best = best_place(crowd, agent, &survey);
+  if (best == 0) {
+    tessi_agent_arrive(crowd, agent);
+    return TESS_OK;
+  }
+  tessi_code_t codes[MAX_PLACES];
+  uint32_t first = MAX_PLACES;
+  for (uint32_t at = best; at > 0; at = survey.places[at].parent)
+    codes[--first] = survey.places[at].code;
+  const tess_coord_t end = tessi_grid_tile(&crowd->board.grid, survey.places[best].node);
+  TESSI_TRY(tessi_route_set(crowd, agent, 0, codes + first, MAX_PLACES - first, end));
+  tessi_agent_withdraw(crowd, agent);
+  agent->flags |= TESSI_GATHERING;
+  return TESS_OK;
+}

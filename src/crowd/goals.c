@@ -1,0 +1,158 @@
+#include "crowd/goals.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+tess_status_t tessi_goals_check(tessi_call_t call, const tess_crowd_t *crowd,
+                                const tess_goal_t *goal) {
+  TESSI_TRY(tessi_goal_check(call, goal));
+  TESSI_REQUIRE(call, tessi_goal_count(goal) > 0, "the goal has no tiles");
+  for (uint32_t i = 0; i < tessi_goal_count(goal); i++)
+    TESSI_TRY(tessi_shape_check_tile(call, &crowd->world->shape, tessi_goal_targets(goal)[i]));
+  return TESS_OK;
+}
+
+static size_t tile_bytes(const tess_goal_t *shape) {
+  return (size_t)shape->tile_count * sizeof(tess_coord_t);
+}
+
+/* With all that means nothing to it zeroed, so that equal goals have equal bytes. */
+static tess_goal_t plain_shape(const tess_goal_t *goal) {
+  tess_goal_t shape = {.tile = goal->tile, .kind = goal->kind};
+  if (goal->kind == TESS_GOAL_WITHIN) shape.range = goal->range, shape.metric = goal->metric;
+  if (goal->tiles) shape.tile = goal->tiles[0], shape.tile_count = goal->tile_count;
+  return shape;
+}
+
+static uint64_t hash_shape(const tess_goal_t *shape, const tess_coord_t *tiles) {
+  const uint64_t hash = tessi_hash_bytes(0, shape, offsetof(tess_goal_t, tiles));
+  return tiles ? tessi_hash_bytes(hash, tiles, tile_bytes(shape)) : hash;
+}
+
+static uint64_t key_of(uint64_t hash, uint32_t class_index) {
+  return tessi_hash_word(hash, class_index) | 1;
+}
+
+static bool is_same(const tess_crowd_t *crowd, const tessi_shared_goal_t *known,
+                    const tess_goal_t *shape, const tess_coord_t *tiles, uint32_t class_index) {
+  if (known->class_index != class_index) return false;
+  if (memcmp(&known->shape, shape, offsetof(tess_goal_t, tiles)) != 0) return false;
+  return !tiles ||
+         memcmp(crowd->blocks.bytes.items + known->tiles_at, tiles, tile_bytes(shape)) == 0;
+}
+
+tess_status_t tessi_goals_reserve(tess_crowd_t *crowd, uint32_t count) {
+  tessi_env_t *env = tessi_crowd_env(crowd);
+  TESSI_TRY(TESSI_RESERVE(env, &crowd->goals.table, count));
+  TESSI_TRY(TESSI_RESERVE(env, &crowd->goals.spare, count));
+  return tessi_map_reserve(env, &crowd->goals.by_hash, count);
+}
+
+tess_status_t tessi_goals_hold(tess_crowd_t *crowd, const tess_goal_t *goal, uint32_t class_index,
+                               uint32_t *handle) {
+  tessi_goals_t *goals = &crowd->goals;
+  tessi_shared_goal_t added = {.shape = plain_shape(goal), .class_index = class_index};
+  added.hash = hash_shape(&added.shape, goal->tiles);
+  uint32_t index = tessi_map_get(&goals->by_hash, key_of(added.hash, class_index));
+  if (index == TESSI_ABSENT ||
+      !is_same(crowd, &goals->table.items[index], &added.shape, goal->tiles, class_index)) {
+    if (goals->spare.count == 0) TESSI_TRY(tessi_goals_reserve(crowd, goals->table.count + 1));
+    if (goal->tiles) {
+      const size_t bytes = tile_bytes(&added.shape);
+      TESSI_TRY(tessi_blocks_take(tessi_crowd_env(crowd), &crowd->blocks, tessi_block_grade(bytes),
+                                  &added.tiles_at));
+      memcpy(crowd->blocks.bytes.items + added.tiles_at, goal->tiles, bytes);
+    }
+    index = goals->spare.count ? goals->spare.items[--goals->spare.count] : goals->table.count++;
+    goals->table.items[index] = added;
+    tessi_map_put(&goals->by_hash, key_of(added.hash, class_index), index);
+  }
+  goals->table.items[index].users++;
+  *handle = index + 1;
+  return TESS_OK;
+}
+
+/* Its memory is kept for the next field, so that a warm tick needs none. */
+static void drop_field(tess_crowd_t *crowd, uint32_t place) {
+  tessi_goals_t *goals = &crowd->goals;
+  const tessi_goal_field_t dropped = goals->fields.items[place];
+  const tessi_goal_field_t last = goals->fields.items[--goals->fields.count];
+  goals->fields.items[place] = last;
+  goals->fields.items[goals->fields.count] = dropped;
+  goals->table.items[last.goal].field = place;
+  goals->table.items[dropped.goal].reach = 0;
+}
+
+void tessi_goals_release(tess_crowd_t *crowd, uint32_t handle) {
+  if (!handle) return;
+  tessi_goals_t *goals = &crowd->goals;
+  tessi_shared_goal_t *goal = &goals->table.items[handle - 1];
+  if (--goal->users > 0) return;
+  if (goal->reach) drop_field(crowd, goal->field);
+  if (goal->shape.tile_count)
+    tessi_blocks_give(&crowd->blocks, tessi_block_grade(tile_bytes(&goal->shape)), goal->tiles_at);
+  tessi_map_remove(&goals->by_hash, key_of(goal->hash, goal->class_index));
+  TESSI_APPEND(&goals->spare, handle - 1);
+}
+
+void tessi_goals_free(tessi_env_t *env, tessi_goals_t *goals) {
+  for (uint32_t i = 0; i < goals->fields.capacity; i++)
+    tessi_distances_free(env, &goals->fields.items[i].distances);
+  tessi_release(env, goals->fields.items);
+  tessi_release(env, goals->table.items);
+  tessi_release(env, goals->spare.items);
+  tessi_release(env, goals->by_hash.entries);
+}
+
+tess_goal_t tessi_goal_shape(const tess_crowd_t *crowd, const tessi_shared_goal_t *goal) {
+  tess_goal_t shape = goal->shape;
+  if (shape.tile_count) shape.tiles = (const void *)(crowd->blocks.bytes.items + goal->tiles_at);
+  return shape;
+}
+
+bool tessi_agent_meets_goal(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                            tess_coord_t tile) {
+  const tess_goal_t shape = tessi_goal_shape(crowd, tessi_goal_of(crowd, agent));
+  return tessi_goal_is_met(tessi_nav_of(crowd, agent), &shape, tile);
+}
+
+tess_status_t tessi_goal_add_field(tess_crowd_t *crowd, tessi_shared_goal_t *goal, uint32_t reach) {
+  tessi_goals_t *goals = &crowd->goals;
+  TESSI_TRY(TESSI_RESERVE_MORE(tessi_crowd_env(crowd), &goals->fields, 1));
+  goal->field = goals->fields.count++;
+  goal->reach = reach;
+  goals->fields.items[goal->field].goal = (uint32_t)(goal - goals->table.items);
+  goals->fields.items[goal->field].built = false;
+  goals->has_unbuilt_fields = true;
+  return TESS_OK;
+}
+
+static const tessi_shared_goal_t *goal_with_field(const tess_crowd_t *crowd, uint32_t place) {
+  return &crowd->goals.table.items[crowd->goals.fields.items[place].goal];
+}
+
+tess_status_t tessi_goals_build_fields(tess_crowd_t *crowd, tess_search_t *search) {
+  for (uint32_t place = 0; place < crowd->goals.fields.count; place++) {
+    tessi_goal_field_t *field = &crowd->goals.fields.items[place];
+    if (field->built) continue;
+    const tessi_shared_goal_t *goal = goal_with_field(crowd, place);
+    const tessi_flood_t flood = {
+        .goal = tessi_goal_shape(crowd, goal), .heading = TESSI_BACKWARD, .max_cost = goal->reach};
+    TESSI_TRY(tessi_distances_build(&field->distances, search,
+                                    crowd->classes.items[goal->class_index].nav, &flood));
+    field->built = true;
+  }
+  crowd->goals.has_unbuilt_fields = false;
+  return TESS_OK;
+}
+
+void tessi_goals_drop_fields(tess_crowd_t *crowd, uint32_t class_index) {
+  for (uint32_t place = crowd->goals.fields.count; place-- > 0;)
+    if (goal_with_field(crowd, place)->class_index == class_index) drop_field(crowd, place);
+}
+
+void tessi_goals_drop_spent_fields(tess_crowd_t *crowd) {
+  for (uint32_t place = crowd->goals.fields.count; place-- > 0;)
+    if (goal_with_field(crowd, place)->queued == 0) drop_field(crowd, place);
+}

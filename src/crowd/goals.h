@@ -1,0 +1,47 @@
+/* The goals that agents have, each kept once, and the distance fields that they share. */
+#ifndef TESSI_CROWD_GOALS_H
+#define TESSI_CROWD_GOALS_H
+
+#include "crowd/crowd.h"
+
+/* Refuses a goal that is malformed, has no tiles, or has one outside the world. */
+tess_status_t tessi_goals_check(tessi_call_t call, const tess_crowd_t *crowd,
+                                const tess_goal_t *goal);
+
+/* Finds or adds a checked goal for a class, as 1 + its index, and counts one more user. */
+tess_status_t tessi_goals_hold(tess_crowd_t *crowd, const tess_goal_t *goal, uint32_t class_index,
+                               uint32_t *handle);
+
+/* Counts one user less. 0 is ignored. */
+void tessi_goals_release(tess_crowd_t *crowd, uint32_t handle);
+
+tess_status_t tessi_goals_reserve(tess_crowd_t *crowd, uint32_t count);
+void tessi_goals_free(tessi_env_t *env, tessi_goals_t *goals);
+
+/* The agent must have, or have had, a goal. */
+static inline tessi_shared_goal_t *tessi_goal_of(const tess_crowd_t *crowd,
+                                                 const tessi_agent_t *agent) {
+  return &crowd->goals.table.items[tessi_record_of(crowd, agent)->goal - 1];
+}
+
+/* Its tiles last until the crowd next takes a block. */
+tess_goal_t tessi_goal_shape(const tess_crowd_t *crowd, const tessi_shared_goal_t *goal);
+
+bool tessi_agent_meets_goal(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                            tess_coord_t tile);
+
+/* Gives a goal a field, up to a cost of `reach`. It may not be read until it has been built. */
+tess_status_t tessi_goal_add_field(tess_crowd_t *crowd, tessi_shared_goal_t *goal, uint32_t reach);
+tess_status_t tessi_goals_build_fields(tess_crowd_t *crowd, tess_search_t *search);
+
+/* Gives NULL while the goal has none. */
+static inline const tessi_distances_t *tessi_goal_field(const tess_crowd_t *crowd,
+                                                        const tessi_shared_goal_t *goal) {
+  return goal->reach ? &crowd->goals.fields.items[goal->field].distances : NULL;
+}
+
+/* Drops the fields of a class, or those of any class that no queued agent needs. */
+void tessi_goals_drop_fields(tess_crowd_t *crowd, uint32_t class_index);
+void tessi_goals_drop_spent_fields(tess_crowd_t *crowd);
+
+#endif

@@ -1,0 +1,49 @@
+#include "crowd/lines.h"
+
+#include <string.h>
+
+void tessi_line_join(tess_crowd_t *crowd, tessi_line_id_t id, tessi_agent_t *agent) {
+  if (tessi_agent_has(agent, (uint32_t)TESSI_IN_LINE << id)) return;
+  agent->flags |= (uint32_t)TESSI_IN_LINE << id;
+  tessi_line_t *line = &crowd->lines[id];
+  if (line->rows.count == line->rows.capacity) {
+    line->rows.count -= line->front;
+    memmove(line->rows.items, line->rows.items + line->front, line->rows.count * sizeof(uint32_t));
+    line->front = 0;
+  }
+  TESSI_APPEND(&line->rows, tessi_row_of(crowd, agent));
+}
+
+tessi_agent_t *tessi_line_pop(tess_crowd_t *crowd, tessi_line_id_t id) {
+  if (tessi_line_length(crowd, id) == 0) return NULL;
+  tessi_agent_t *agent = tessi_line_at(crowd, id, 0);
+  tessi_agent_clear(agent, (uint32_t)TESSI_IN_LINE << id);
+  tessi_line_t *line = &crowd->lines[id];
+  if (++line->front == line->rows.count) line->front = line->rows.count = 0;
+  return agent;
+}
+
+void tessi_walkers_join(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  if (agent->place) return;
+  if (crowd->walkers.count == crowd->walkers.capacity) tessi_walkers_close_gaps(crowd);
+  TESSI_APPEND(&crowd->walkers, tessi_row_of(crowd, agent));
+  agent->place = crowd->walkers.count;
+}
+
+void tessi_walkers_leave(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  if (!agent->place) return;
+  crowd->walkers.items[agent->place - 1] = TESSI_ABSENT;
+  agent->place = 0;
+  agent->credit = 0;
+  agent->haste = agent->strain = 0;
+}
+
+void tessi_walkers_close_gaps(tess_crowd_t *crowd) {
+  uint32_t *rows = crowd->walkers.items, kept = 0;
+  for (uint32_t i = 0; i < crowd->walkers.count; i++) {
+    if (rows[i] == TESSI_ABSENT) continue;
+    rows[kept++] = rows[i];
+    crowd->agents.items[rows[i]].place = kept;
+  }
+  crowd->walkers.count = kept;
+}

@@ -1,0 +1,228 @@
+/* The movement stage: rounds in which every walker that has credit left may take one step. */
+#include "crowd/round.h"
+
+#include "base/hash.h"
+
+enum {
+  STEER_AT = 16,   /* an agent is steered again when this few of its steps are still laid */
+  GATE_SIGHT = 32, /* from this many steps away, it queues for a closed gate */
+  STRAIN_PER_TICK = 2,
+  IMPATIENT = 64, /* at this strain it gets haste, by chance, which breaks up standing patterns */
+  HOMELESS = 250  /* and at this, one on its way home makes do with where it is */
+};
+
+/* ---- Before the resolver ---- */
+
+bool tessi_waits_for_gate(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  if (crowd->board.gates == 0) return false;
+  tessi_step_t step = {.node = agent->node};
+  for (uint32_t i = 0; i < GATE_SIGHT && tessi_route_take(crowd, agent, i, step.node, &step); i++)
+    if (tessi_marks_under(crowd, agent, step.node) & TESSI_SPOT_GATE) return true;
+  return false;
+}
+
+/* Gives whether an agent may try its next step, and sees to it that something is done if not. */
+static bool approach(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_node_t node) {
+  if (tessi_signs_check(crowd, agent, node, NULL) != TESS_MOVE_OK) return false;
+  if (!tessi_crowd_collides(crowd)) return true;
+  const tessi_agent_t *other = tessi_other_under(crowd, agent, node);
+  if (tessi_agent_has(agent, TESSI_RESTING)) {
+    if (!other || !tessi_agent_is_at_home(other)) return true;
+    tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
+    return false;
+  }
+  if (tessi_is_taken(crowd, agent, node) && tessi_should_gather(crowd, agent, node)) {
+    tessi_add_chore(crowd, agent, TESSI_CHORE_GATHER);
+    return false;
+  }
+  if (tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED) {
+    tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
+    return false;
+  }
+  return !other || other->state != TESS_AGENT_BLOCKED || !tessi_waits_for_gate(crowd, agent) ||
+         !tessi_waits_for_gate(crowd, other);
+}
+
+static inline tessi_node_t find_wanted(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  /* An edit may have given the code of a link another meaning. */
+  if (tessi_agent_has(agent, TESSI_CHORE_CHECK) && tessi_agent_has(agent, TESSI_USES_LINKS) &&
+      tessi_route_peek(crowd, agent, 0) >= TESSI_FIRST_LINK)
+    tessi_check_route(crowd, agent);
+  tessi_step_t step;
+  if (agent->credit <= 0 || !tessi_agent_walks(agent) ||
+      !tessi_route_take(crowd, agent, 0, agent->node, &step))
+    return TESSI_NO_NODE;
+  const tessi_spot_t *spot = tessi_spot(crowd, step.node);
+  const bool plain =
+      !(spot->marks | spot->homes | crowd->board.gates) && !tessi_agent_has(agent, TESSI_WIDE);
+  return plain || approach(crowd, agent, step.node) ? step.node : TESSI_NO_NODE;
+}
+
+static void prepare(tess_crowd_t *crowd, bool first_round) {
+  uint32_t *rows = crowd->walkers.items, kept = 0;
+  crowd->hasty.count = crowd->strays.count = crowd->held.count = crowd->motions.count = 0;
+  for (uint32_t i = 0; i < crowd->walkers.count; i++) {
+    const uint32_t row = rows[i];
+    if (row == TESSI_ABSENT) continue;
+    tessi_agent_t *agent = &crowd->agents.items[row];
+    rows[kept++] = row;
+    agent->place = kept;
+    if (first_round)
+      agent->credit = TESSI_MIN(agent->credit, 0) + tessi_credit_per_tick(crowd, agent);
+    agent->wanted = find_wanted(crowd, agent);
+    if (agent->haste > 0 && !tessi_agent_has(agent, TESSI_RESTING))
+      TESSI_APPEND(&crowd->hasty, row);
+  }
+  crowd->walkers.count = kept;
+}
+
+/* ---- After it ---- */
+
+static void release_claim(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  tessi_spot_t *spot;
+  if (agent->stage != TESSI_UNDECIDED)
+    TESSI_FOR_COVER(spot, crowd, agent, agent->next) tessi_unclaim(spot);
+  agent->stage = TESSI_UNDECIDED;
+}
+
+static tess_status_t reserve_for_commit(tess_crowd_t *crowd) {
+  tessi_env_t *env = tessi_crowd_env(crowd);
+  for (uint32_t i = 0; i < crowd->strays.count; i++) {
+    tessi_agent_t *agent = &crowd->agents.items[crowd->strays.items[i]];
+    TESSI_TRY(tessi_route_reserve(crowd, agent, (uint64_t)agent->length + 1));
+  }
+  if (crowd->observers.count > 0)
+    TESSI_TRY(TESSI_RESERVE(env, &crowd->motions, crowd->walkers.count));
+  return TESSI_RESERVE_MORE(env, &crowd->events, 2 * (uint64_t)crowd->walkers.count);
+}
+
+static void add_strain(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  agent->strain = (uint8_t)TESSI_MIN(agent->strain + STRAIN_PER_TICK, HOMELESS);
+  if (agent->strain < IMPATIENT) return;
+  if (tessi_agent_has(agent, TESSI_RESTING)) {
+    if (agent->strain == HOMELESS) tessi_route_clear(crowd, agent);
+    return;
+  }
+  const uint64_t chance = tessi_mix(crowd->dice + agent->id);
+  agent->haste = (uint8_t)(chance % (TESSI_MAX_HASTE + 1));
+  agent->strain = (uint8_t)(chance / (TESSI_MAX_HASTE + 1) % (IMPATIENT / 2));
+}
+
+static void pay_for_step(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  if (!tessi_agent_has(agent, TESSI_PACED)) {
+    agent->credit--;
+    return;
+  }
+  const tess_nav_t *nav = tessi_nav_of(crowd, agent);
+  tessi_step_t step = {0};
+  tessi_nav_take(nav, agent->node, agent->choice, &step);
+  const uint32_t charge = (uint32_t)((uint64_t)step.cost * TESS_SPEED_ONE / nav->moves.straight);
+  tessi_record_of(crowd, agent)->last_charge = charge;
+  agent->credit -= (int32_t)charge;
+}
+
+static inline void advance(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  const tess_coord_t from = agent->tile;
+  const uint32_t length = agent->length;
+  pay_for_step(crowd, agent);
+  tessi_take_step(crowd, agent, &(tessi_step_t){.node = agent->next, .code = agent->choice});
+  if (crowd->observers.count > 0)
+    TESSI_APPEND(&crowd->motions,
+                 (tess_motion_t){{agent->id}, from, agent->tile, TESS_MOTION_MOVED, 0});
+
+  if (agent->length >= length) {
+    add_strain(crowd, agent);
+    return;
+  }
+  agent->strain = (uint8_t)(agent->strain - (agent->strain > 0));
+  if (tessi_is_narrow(tessi_nav_of(crowd, agent), agent->node))
+    agent->haste = (uint8_t)TESSI_MAX(agent->haste, TESSI_NARROW_HASTE);
+  if (agent->laid <= STEER_AT && agent->laid < agent->length && tessi_crowd_spreads(crowd) &&
+      !tessi_agent_has(agent, TESSI_RESTING | TESSI_GATHERING) &&
+      tessi_route_peek(crowd, agent, agent->laid) < TESSI_FIRST_LINK)
+    tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
+}
+
+static void end_route(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  const bool met = tessi_agent_meets_goal(crowd, agent, agent->tile);
+  /* Another may have been pushed off its home here, and be on its way back. */
+  const bool taken = tessi_crowd_collides(crowd) && !tessi_agent_has(agent, TESSI_EXACT) &&
+                     tessi_is_taken(crowd, agent, agent->node);
+  if (met && !taken)
+    tessi_agent_arrive(crowd, agent);
+  else if (met || tessi_agent_has(agent, TESSI_GATHERING))
+    tessi_add_chore(crowd, agent, TESSI_CHORE_GATHER);
+  else
+    tessi_agent_lose_route(crowd, agent);
+}
+
+/* For one that has no route to follow: whether a round has any business with it. */
+static bool must_be_visited(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  if (agent->credit < 0 || tessi_agent_walks(agent) || agent->state == TESS_AGENT_PLANNING)
+    return true;
+  if (!tessi_agent_is_asleep(agent)) return false;
+  return crowd->options.recovery_delay || (agent->state == TESS_AGENT_STRANDED &&
+                                           agent->blocked_ticks <= crowd->options.max_retries);
+}
+
+static void stand(tess_crowd_t *crowd, tessi_agent_t *agent, bool first_round) {
+  const bool tried = agent->credit > 0 && tessi_agent_walks(agent);
+  agent->credit = TESSI_MIN(agent->credit, 0);
+  if (tried) add_strain(crowd, agent);
+  tessi_step_t step;
+  if (tried && tessi_agent_has(agent, TESSI_RESTING)) {
+    if (!tessi_route_take(crowd, agent, 0, agent->node, &step)) tessi_route_clear(crowd, agent);
+  } else if (tried || (first_round && tessi_agent_is_asleep(agent))) {
+    TESSI_APPEND(&crowd->held, tessi_row_of(crowd, agent));
+  }
+}
+
+/* Gives whether anyone can take another step in this tick. */
+static bool commit(tess_crowd_t *crowd, bool first_round) {
+  bool more = false;
+  tessi_agent_t *agent;
+  TESSI_FOR_WALKERS(agent, crowd) {
+    const bool going = agent->stage == TESSI_GOING;
+    release_claim(crowd, agent);
+    agent->haste = (uint8_t)(agent->haste - (agent->haste > 0));
+    if (going)
+      advance(crowd, agent);
+    else
+      stand(crowd, agent, first_round);
+    if (agent->length == 0 && tessi_agent_is_routed(agent)) end_route(crowd, agent);
+    if (!tessi_agent_is_routed(agent) && !must_be_visited(crowd, agent))
+      tessi_walkers_leave(crowd, agent);
+    more |= agent->credit > 0 && tessi_agent_walks(agent);
+  }
+  /* Who is in whose way can be told only once all have moved. */
+  for (uint32_t i = 0; i < crowd->held.count; i++)
+    tessi_note_held(crowd, &crowd->agents.items[crowd->held.items[i]]);
+  return more;
+}
+
+static void resolve(tess_crowd_t *crowd, bool first_round) {
+  switch (crowd->options.resolver) {
+  case TESS_RESOLVER_PIBT: tessi_resolve_pibt(crowd, first_round); break;
+  case TESS_RESOLVER_JOINT: tessi_resolve_joint(crowd); break;
+  default: tessi_resolve_one_by_one(crowd); break;
+  }
+}
+
+tess_status_t tessi_run_rounds(tess_crowd_t *crowd) {
+  crowd->dice = tessi_hash_word(crowd->options.seed, crowd->ticks);
+  crowd->probes_left = crowd->options.recovery_probes;
+  for (bool first_round = true, more = true; more; first_round = false) {
+    prepare(crowd, first_round);
+    resolve(crowd, first_round);
+    const tess_status_t status = reserve_for_commit(crowd);
+    if (status != TESS_OK) {
+      tessi_agent_t *agent;
+      TESSI_FOR_WALKERS(agent, crowd) release_claim(crowd, agent);
+      return status;
+    }
+    more = commit(crowd, first_round);
+    tessi_crowd_tell(crowd, crowd->motions.items, crowd->motions.count);
+    crowd->dice = tessi_mix(crowd->dice);
+  }
+  return TESS_OK;
+}

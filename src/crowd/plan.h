@@ -1,0 +1,60 @@
+/* The planning stage. Its parts spend from one budget of work, in the units of nav's searches. */
+#ifndef TESSI_CROWD_PLAN_H
+#define TESSI_CROWD_PLAN_H
+
+#include "crowd/life.h"
+
+typedef struct {
+  uint64_t left;
+  uint64_t whole;    /* what this tick began with */
+  uint32_t searches; /* that may still end in it */
+} tessi_budget_t;
+
+static inline void tessi_budget_charge(tess_crowd_t *crowd, tessi_budget_t *budget, uint64_t work) {
+  budget->left -= TESSI_MIN(work, budget->left);
+  crowd->stats.work += work;
+}
+
+/* Catches up with edits and pins. It refreshes each class's cells. */
+tess_status_t tessi_crowd_review(tess_crowd_t *crowd);
+
+/* For when what the long search has seen so far may no longer be true. */
+void tessi_restart_long_search(tess_crowd_t *crowd);
+
+/* Walks a route after an edit, and asks for a new one if it is broken. */
+void tessi_check_route(tess_crowd_t *crowd, tessi_agent_t *agent);
+
+/* Finds routes for queued agents, oldest request first. */
+tess_status_t tessi_planner_run(tessi_call_t call, tess_crowd_t *crowd, tessi_budget_t *budget);
+tess_status_t tessi_planner_reserve(tess_crowd_t *crowd, uint32_t route_steps);
+void tessi_planner_free(tess_crowd_t *crowd);
+
+/* Builds the fields that a loaded crowd had. They have been paid for. */
+tess_status_t tessi_planner_restore_fields(tess_crowd_t *crowd);
+
+/* Checks, steers and gathers the agents that have asked for it. */
+tess_status_t tessi_chores_run(tess_crowd_t *crowd, tessi_budget_t *budget);
+tess_status_t tessi_steering_reserve(tess_crowd_t *crowd);
+void tessi_steering_free(tess_crowd_t *crowd);
+
+/* ---- Gathering ---- */
+
+/* Whether one that rests on the spots under `node` is where this agent is going, or has gathered
+ * there: then the agent stops beside it, rather than push it or go round. */
+bool tessi_meets_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                           tessi_node_t node);
+
+/* Whether an agent has to plan round `node`. */
+static inline bool tessi_is_barred(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                   tessi_node_t node) {
+  return tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED &&
+         !tessi_meets_gathering(crowd, agent, node);
+}
+
+/* Whether an agent whose next step leads to `node` should look for a place near its goal. */
+bool tessi_should_gather(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node);
+
+/* Sends it to the best free place nearby, or lets it arrive if it is on that. */
+tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budget_t *budget);
+
+#endif

@@ -1,0 +1,137 @@
+/* Reading a crowd. */
+#include "crowd/life.h"
+
+#define ENTER(crowd) TESSI_ENTER(crowd, &(crowd)->world->env)
+
+tess_status_t tess_agent_info(const tess_crowd_t *crowd, tess_agent_t agent,
+                              tess_agent_info_t *info) {
+  ENTER(crowd);
+  TESSI_REQUIRE_GIVEN(call, info);
+  TESSI_TRY(TESSI_CHECK_RESULT(call, info));
+  tessi_agent_t *found;
+  TESSI_TRY(tessi_crowd_find(call, crowd, agent, &found));
+  const tessi_record_t *record = tessi_record_of(crowd, found);
+  const tess_agent_info_t described = {
+      .flags = found->flags & TESSI_PUBLIC_FLAGS,
+      .state = found->state,
+      .tile = found->tile,
+      .goal = record->goal ? tessi_goal_of(crowd, found)->shape.tile : found->tile,
+      .speed = record->speed,
+      .route_length = tessi_agent_is_routed(found) ? found->length : 0,
+      .blocked_ticks = found->blocked_ticks,
+      .last_move = record->last_move,
+      .last_search = record->last_search,
+      .user = record->user,
+      .nav = tessi_nav_of(crowd, found)};
+  TESSI_WRITE_RESULT(info, &described);
+  return TESS_OK;
+}
+
+tess_status_t tess_agent_route(const tess_crowd_t *crowd, tess_agent_t agent, tess_coord_t *tiles,
+                               uint32_t capacity, uint32_t *count) {
+  ENTER(crowd);
+  TESSI_REQUIRE_GIVEN(call, count);
+  TESSI_REQUIRE(call, tiles || capacity == 0, "tiles is NULL");
+  tessi_agent_t *found;
+  TESSI_TRY(tessi_crowd_find(call, crowd, agent, &found));
+  *count = tessi_agent_is_routed(found) ? found->length + 1 : 0;
+  for (uint32_t i = 0; i < TESSI_MIN(*count, capacity); i++)
+    tiles[i] = i == 0 ? found->tile
+                      : tessi_nav_follow(tessi_nav_of(crowd, found), tiles[i - 1],
+                                         *tessi_route_code(crowd, found, i - 1));
+  return TESS_OK;
+}
+
+tess_agent_t tess_crowd_agent_at(const tess_crowd_t *crowd, tess_coord_t tile) {
+  const tessi_spot_t *spot = crowd ? tessi_spot_at(crowd, tile) : NULL;
+  if (!spot || !spot->holder) return (tess_agent_t){0};
+  if (tessi_crowd_collides(crowd)) return (tess_agent_t){tessi_holder(crowd, spot)->id};
+  for (uint32_t row = 0; row < crowd->agents.count; row++) {
+    const tessi_agent_t *agent = &crowd->agents.items[row];
+    if (tessi_agent_is_placed(agent) &&
+        tessi_box_contains(tessi_cover(crowd, agent, agent->tile), tile))
+      return (tess_agent_t){agent->id};
+  }
+  return (tess_agent_t){0};
+}
+
+tess_status_t tess_crowd_list(const tess_crowd_t *crowd, tess_agent_t *agents, uint32_t capacity,
+                              uint32_t *count) {
+  ENTER(crowd);
+  TESSI_REQUIRE_GIVEN(call, count);
+  TESSI_REQUIRE(call, agents || capacity == 0, "agents is NULL");
+  *count = crowd->row_by_id.count;
+  for (uint32_t row = 0, written = 0; row < crowd->agents.count && written < capacity; row++)
+    if (crowd->agents.items[row].id) agents[written++].id = crowd->agents.items[row].id;
+  return TESS_OK;
+}
+
+static tess_pose_t pose_of(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  tess_pose_t pose = {agent->tile, agent->tile, TESS_PROGRESS_DONE, agent->state};
+  const tessi_record_t *record = tessi_record_of(crowd, agent);
+  if (agent->last_code >= TESSI_FIRST_LINK)
+    pose.from = record->link_end;
+  else if (agent->last_code != TESSI_STAY)
+    pose.from =
+        tessi_coord_sub(pose.tile, tessi_nav_of(crowd, agent)->moves.vector[agent->last_code]);
+  if (agent->credit < 0)
+    pose.progress -=
+        (uint32_t)((uint64_t)-agent->credit * TESS_PROGRESS_DONE / record->last_charge);
+  return pose;
+}
+
+tess_status_t tess_crowd_poses(const tess_crowd_t *crowd, const tess_agent_t *agents,
+                               uint32_t count, tess_pose_t *poses) {
+  ENTER(crowd);
+  TESSI_REQUIRE(call, (agents && poses) || count == 0, "agents or poses is NULL");
+  for (uint32_t i = 0, row = 0; i < count; i++, row++) {
+    /* Agents that are given as they are listed need no looking up. */
+    if (row >= crowd->agents.count || !agents[i].id ||
+        crowd->agents.items[row].id != agents[i].id) {
+      tessi_agent_t *found;
+      TESSI_TRY(tessi_crowd_find(call, crowd, agents[i], &found));
+      row = tessi_row_of(crowd, found);
+    }
+    poses[i] = pose_of(crowd, &crowd->agents.items[row]);
+  }
+  return TESS_OK;
+}
+
+tess_status_t tess_crowd_events(const tess_crowd_t *crowd, const tess_agent_event_t **events,
+                                uint32_t *count) {
+  ENTER(crowd);
+  TESSI_REQUIRE_GIVEN(call, events);
+  TESSI_REQUIRE_GIVEN(call, count);
+  *events = crowd->events.items;
+  *count = crowd->events.count;
+  return TESS_OK;
+}
+
+tess_status_t tess_crowd_info(const tess_crowd_t *crowd, tess_crowd_info_t *info) {
+  ENTER(crowd);
+  TESSI_REQUIRE_GIVEN(call, info);
+  TESSI_TRY(TESSI_CHECK_RESULT(call, info));
+  tess_crowd_info_t counts = {.part = crowd->part,
+                              .agents = crowd->row_by_id.count,
+                              .under_way = tessi_crowd_under_way(crowd),
+                              .queued = crowd->queued,
+                              .ticks = crowd->ticks};
+  for (uint32_t state = 0; state < TESS_AGENT_STATE_COUNT; state++)
+    counts.by_state[state] = crowd->by_state[state];
+  TESSI_WRITE_RESULT(info, &counts);
+  return TESS_OK;
+}
+
+tess_status_t tess_crowd_stats(const tess_crowd_t *crowd, tess_crowd_stats_t *latest,
+                               tess_crowd_stats_t *total, tess_flow_t *goals) {
+  ENTER(crowd);
+  TESSI_TRY(TESSI_CHECK_RESULT(call, latest));
+  TESSI_TRY(TESSI_CHECK_RESULT(call, total));
+  TESSI_TRY(TESSI_CHECK_RESULT(call, goals));
+  tess_crowd_stats_t sums = crowd->earlier_stats;
+  tessi_crowd_add_stats(&sums, &crowd->stats);
+  TESSI_WRITE_RESULT(latest, &crowd->stats);
+  TESSI_WRITE_RESULT(total, &sums);
+  TESSI_WRITE_RESULT(goals, &crowd->flow);
+  return TESS_OK;
+}

@@ -1,0 +1,108 @@
+/* The order in which PIBT tries an agent's steps. */
+#include "crowd/round.h"
+
+#include "base/hash.h"
+
+/* By the route, best first. */
+enum { ON_ROUTE, ALONGSIDE, HEAD_ON, LEVEL, STAYING, BACKWARD };
+
+/* Among equals, each of these counts against a step. */
+enum { MEETS_TRAFFIC = 1, PUSHES = 2, IN_PUSHERS_WAY = 4 };
+
+typedef struct {
+  const tess_crowd_t *crowd;
+  const tessi_agent_t *agent, *pusher;
+  const tessi_distances_t *field;
+  bool by_oracle;
+  uint32_t wanted_code;
+} ranking_t;
+
+static uint32_t rank_by_route(const ranking_t *ranking, const tessi_step_t *step,
+                              const tessi_rejoin_t *rejoin) {
+  if (step->code == TESSI_STAY) return STAYING;
+  if (step->code == ranking->wanted_code) {
+    const tessi_agent_t *holder =
+        tessi_holder(ranking->crowd, tessi_spot(ranking->crowd, step->node));
+    return holder && tessi_is_head_on(ranking->agent, holder) ? HEAD_ON : ON_ROUTE;
+  }
+  if (rejoin->count == rejoin->dropped) return LEVEL;
+  return rejoin->count < rejoin->dropped ? ALONGSIDE : BACKWARD;
+}
+
+static uint32_t rank_of(const ranking_t *ranking, const tessi_step_t *step,
+                        const tessi_rejoin_t *rejoin) {
+  const tess_crowd_t *crowd = ranking->crowd;
+  if (ranking->by_oracle)
+    return crowd->options.rank(crowd->options.context, (tess_agent_t){ranking->agent->id},
+                               tessi_grid_tile(&crowd->board.grid, step->node));
+  if (!ranking->field) return rank_by_route(ranking, step, rejoin);
+  /* The field knows nothing of pinned agents, and the route does. */
+  return step->code == ranking->wanted_code && step->code != TESSI_STAY
+             ? 0
+             : tessi_distance_at(ranking->field, step->node);
+}
+
+static uint32_t hindrance(const ranking_t *ranking, const tessi_step_t *step) {
+  if (step->code == TESSI_STAY) return 0;
+  const tess_crowd_t *crowd = ranking->crowd;
+  const tessi_spot_t *spot = tessi_spot(crowd, step->node);
+  const tessi_agent_t *holder = tessi_holder(crowd, spot);
+  uint32_t against = holder && holder->stage == TESSI_UNDECIDED ? PUSHES : 0;
+  if (step->code == ranking->wanted_code) return against;
+  if (ranking->pusher && tessi_route_peek(crowd, ranking->pusher, 1) == step->code)
+    against |= IN_PUSHERS_WAY;
+  if (spot->leaving[tessi_heading_of(tessi_opposite(step->code))] >
+      tessi_spot(crowd, ranking->agent->node)->leaving[tessi_heading_of(step->code)])
+    against |= MEETS_TRAFFIC;
+  return against;
+}
+
+/* Nobody is pushed down a one-way link, unless an oracle is there to judge it. */
+static bool is_option(const ranking_t *ranking, const tessi_step_t *step, tessi_rejoin_t *rejoin) {
+  const tessi_agent_t *agent = ranking->agent;
+  if (step->code == ranking->wanted_code) return true;
+  const uint32_t marks = tessi_marks_under(ranking->crowd, agent, step->node);
+  if (marks & (TESSI_SPOT_CLAIMED | TESSI_SPOT_PINNED)) return false;
+  if (step->code >= TESSI_FIRST_LINK && step->node == agent->wanted) return false;
+  return tessi_route_find_rejoin(ranking->crowd, agent, step, rejoin) || ranking->by_oracle;
+}
+
+static ranking_t ranking_for(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                             const tessi_agent_t *pusher) {
+  ranking_t ranking = {crowd, agent, pusher, .wanted_code = tessi_route_peek(crowd, agent, 0)};
+  if (!tessi_agent_is_routed(agent)) return ranking;
+  ranking.by_oracle = crowd->options.rank != NULL;
+  if (tessi_crowd_has(crowd, TESS_CROWD_RANK_BY_FIELD) && !tessi_agent_has(agent, TESSI_GATHERING))
+    ranking.field = tessi_goal_field(crowd, tessi_goal_of(crowd, agent));
+  return ranking;
+}
+
+void tessi_rank_options(const tess_crowd_t *crowd, tessi_push_t *push,
+                        const tessi_agent_t *pusher) {
+  const tessi_agent_t *agent = &crowd->agents.items[push->row];
+  const ranking_t ranking = ranking_for(crowd, agent, pusher);
+  uint64_t dice = tessi_mix(crowd->dice ^ agent->id);
+  uint64_t keys[TESSI_MAX_OPTIONS + 1];
+  uint32_t count = 0;
+
+  tessi_steps_t steps = tessi_steps(tessi_nav_of(crowd, agent), agent->node, TESSI_FORWARD);
+  tessi_step_t step = {agent->node, 0, TESSI_STAY};
+  do {
+    tessi_rejoin_t rejoin = {0};
+    if (step.code != TESSI_STAY && !is_option(&ranking, &step, &rejoin)) continue;
+    uint32_t rank = rank_of(&ranking, &step, &rejoin);
+    if (push->partner) rank = ~rank;
+    dice = dice >> 5 | dice << 59;
+    const uint64_t key =
+        (uint64_t)rank << 32 | hindrance(&ranking, &step) << 16 | (dice & 0x1F00) | step.code;
+    uint32_t at = count;
+    for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
+    keys[at] = key;
+    if (count < TESSI_MAX_OPTIONS) count++;
+  } while (tessi_steps_next(&steps, &step));
+
+  for (uint32_t i = 0; i < count; i++) push->options[i] = (tessi_code_t)keys[i];
+  push->count = (uint8_t)count;
+  push->tried = 0;
+  push->ranked = true;
+}

@@ -1,0 +1,166 @@
+/* What edits mean for agents: broken routes, shorter ones, goals that have come within reach. */
+#include "crowd/plan.h"
+
+enum { MAX_SEPARATE_EDITS = 8 };
+
+/* The changes to one class. Each agent is compared with each box, so many count as one. */
+typedef struct {
+  tess_box_t boxes[MAX_SEPARATE_EDITS];
+  uint32_t count;
+  bool opened; /* it may have made a way, rather than only blocked some */
+} edits_t;
+
+void tessi_check_route(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  tessi_agent_clear(agent, TESSI_CHORE_CHECK);
+  tessi_step_t step = {.node = agent->node};
+  uint32_t taken = 0;
+  while (tessi_route_take(crowd, agent, taken, step.node, &step)) taken++;
+  const tessi_node_t end = tessi_grid_node(&crowd->board.grid, tessi_record_of(crowd, agent)->end);
+  if (taken == agent->length && step.node == end) return;
+  /* It may walk on towards the break, unless the code of a link could now mean another. */
+  if (tessi_agent_is_routed(agent) && !tessi_agent_has(agent, TESSI_USES_LINKS))
+    tessi_agent_request(crowd, agent);
+  else
+    tessi_agent_lose_route(crowd, agent);
+}
+
+static tess_status_t note_walled_in(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  const bool walled_in = !tessi_nav_is_open(tessi_nav_of(crowd, agent), agent->node);
+  if (walled_in == tessi_agent_has(agent, TESS_AGENT_WALLED_IN)) return TESS_OK;
+  TESSI_TRY(TESSI_RESERVE_MORE(tessi_crowd_env(crowd), &crowd->events, 1));
+  agent->flags ^= TESS_AGENT_WALLED_IN;
+  if (walled_in) tessi_agent_raise(crowd, agent, TESS_EVENT_WALLED_IN);
+  return TESS_OK;
+}
+
+static tess_status_t inspect_holders(tess_crowd_t *crowd, uint32_t class_index, tessi_node_t node) {
+  /* Without collisions, a spot knows only how many stand on it. */
+  const uint32_t holder = tessi_spot(crowd, node)->holder;
+  const bool known = tessi_crowd_collides(crowd);
+  for (uint32_t row = known ? holder - 1 : 0; row < (known ? holder : crowd->agents.count); row++) {
+    tessi_agent_t *agent = &crowd->agents.items[row];
+    if (tessi_agent_is_placed(agent) && agent->class_index == class_index && agent->node == node)
+      TESSI_TRY(note_walled_in(crowd, agent));
+  }
+  return TESS_OK;
+}
+
+/* Looks at every tile from which a unit would cover a changed one. */
+static tess_status_t inspect(tess_crowd_t *crowd, uint32_t class_index, tess_box_t bounds,
+                             bool *opened) {
+  const tess_nav_t *nav = crowd->classes.items[class_index].nav;
+  bounds.min = tessi_coord_sub(bounds.min, nav->spread);
+  TESSI_FOR_ROWS(first, bounds) {
+    for (tess_coord_t tile = first; tile.x <= bounds.max.x; tile.x++) {
+      const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
+      if (node == TESSI_NO_NODE) continue;
+      if (tessi_nav_is_open(nav, node)) *opened = true;
+      if (tessi_spot(crowd, node)->holder) TESSI_TRY(inspect_holders(crowd, class_index, node));
+    }
+  }
+  return TESS_OK;
+}
+
+static tess_status_t collect_edits(tess_crowd_t *crowd, uint32_t class_index, edits_t *edits) {
+  const tessi_class_t *class = &crowd->classes.items[class_index];
+  TESSI_TRY(tessi_cursor_peek(class->changes));
+  const uint32_t count = class->changes->changes.count;
+  *edits = (edits_t){.boxes = {TESSI_EMPTY_BOX}, .count = count > MAX_SEPARATE_EDITS ? 1 : count};
+  for (uint32_t i = 0; i < count; i++) {
+    const tess_box_t bounds = class->changes->changes.items[i].bounds;
+    TESSI_TRY(inspect(crowd, class_index, bounds, &edits->opened));
+    const tess_box_t affected = tessi_nav_affected(class->nav, bounds);
+    if (count > MAX_SEPARATE_EDITS)
+      edits->boxes[0] = tessi_box_union(edits->boxes[0], affected);
+    else
+      edits->boxes[i] = affected;
+  }
+  return TESS_OK;
+}
+
+/* The least that a route without links could cost, from one tile through the edits to another. */
+static uint64_t cost_by_way_of(const tessi_moves_t *moves, const edits_t *edits, tess_coord_t from,
+                               const tess_coord_t *to) {
+  uint64_t least = UINT64_MAX;
+  for (uint32_t i = 0; i < edits->count; i++) {
+    uint64_t cost = tessi_moves_distance(moves, tessi_gap_to_box(from, edits->boxes[i]));
+    if (to) cost += tessi_moves_distance(moves, tessi_gap_to_box(*to, edits->boxes[i]));
+    least = TESSI_MIN(least, cost);
+  }
+  return least;
+}
+
+static bool may_improve(const tess_crowd_t *crowd, const tessi_agent_t *agent, const edits_t *edits,
+                        uint64_t by_way_of_edits) {
+  /* A new search is also what brings back a goal's field. */
+  if (tessi_crowd_has(crowd, TESS_CROWD_RANK_BY_FIELD)) return true;
+  if (!edits->opened || tessi_agent_has(agent, TESSI_GATHERING)) return false;
+  const tess_nav_t *nav = tessi_nav_of(crowd, agent);
+  if (nav->links.by_heading[TESSI_FORWARD].count > 0) return true;
+  const tess_goal_t goal = tessi_goal_shape(crowd, tessi_goal_of(crowd, agent));
+  if (!tessi_goal_is_one_tile(&goal))
+    by_way_of_edits = cost_by_way_of(&nav->moves, edits, agent->tile, NULL);
+  return by_way_of_edits < (uint64_t)agent->length * tessi_record_of(crowd, agent)->dearness;
+}
+
+static void consider_route(tess_crowd_t *crowd, tessi_agent_t *agent, const edits_t *edits) {
+  const tessi_moves_t *moves = &tessi_nav_of(crowd, agent)->moves;
+  const uint64_t by_way_of_edits =
+      cost_by_way_of(moves, edits, agent->tile, &tessi_record_of(crowd, agent)->end);
+  const uint64_t span = (uint64_t)agent->length * moves->factor[moves->count - 1];
+  if (by_way_of_edits <= span || tessi_agent_has(agent, TESSI_USES_LINKS))
+    tessi_add_chore(crowd, agent, TESSI_CHORE_CHECK);
+  if (tessi_agent_is_routed(agent) && may_improve(crowd, agent, edits, by_way_of_edits)) {
+    agent->flags |= TESSI_MAY_IMPROVE;
+    tessi_line_join(crowd, TESSI_LINE_REFRESH, agent);
+  }
+}
+
+void tessi_restart_long_search(tess_crowd_t *crowd) {
+  if (crowd->long_search.work > 0) crowd->long_search.restarts++;
+  crowd->long_search.work = 0;
+}
+
+/* Sets the bit of the class in `opened` if sleepers of that class should wake. */
+static tess_status_t review_class(tess_crowd_t *crowd, uint32_t class_index, uint64_t *opened) {
+  edits_t edits;
+  TESSI_TRY(collect_edits(crowd, class_index, &edits));
+  tessi_cursor_skip(crowd->classes.items[class_index].changes);
+  if (edits.count == 0) return TESS_OK;
+  tessi_goals_drop_fields(crowd, class_index);
+  const uint32_t searcher = crowd->long_search.holder;
+  if (searcher && crowd->agents.items[searcher - 1].class_index == class_index)
+    tessi_restart_long_search(crowd);
+  tessi_agent_t *agent;
+  TESSI_FOR_WALKERS(agent, crowd) {
+    if (agent->class_index == class_index && tessi_agent_walks(agent))
+      consider_route(crowd, agent, &edits);
+  }
+  if (edits.opened) *opened |= (uint64_t)1 << class_index;
+  return TESS_OK;
+}
+
+static void wake_sleepers(tess_crowd_t *crowd, uint64_t opened_classes, bool pins_lifted) {
+  for (uint32_t left = tessi_line_length(crowd, TESSI_LINE_SLEEPERS); left > 0; left--) {
+    tessi_agent_t *agent = tessi_line_pop(crowd, TESSI_LINE_SLEEPERS);
+    const bool by_crowd = agent->state == TESS_AGENT_CROWD_BLOCKED;
+    if (!tessi_agent_is_asleep(agent)) continue;
+    if (opened_classes >> agent->class_index & 1 || (by_crowd && pins_lifted))
+      tessi_agent_request(crowd, agent);
+    else
+      tessi_line_join(crowd, TESSI_LINE_SLEEPERS, agent);
+  }
+}
+
+tess_status_t tessi_crowd_review(tess_crowd_t *crowd) {
+  for (uint32_t i = 0; i < crowd->classes.count; i++) {
+    TESSI_TRY(tessi_nav_refresh(crowd->classes.items[i].nav, 0));
+    if (!tessi_cursor_is_behind(crowd->classes.items[i].changes)) continue;
+    uint64_t opened = 0;
+    TESSI_TRY(review_class(crowd, i, &opened));
+    if (opened) wake_sleepers(crowd, opened, false);
+  }
+  if (crowd->pins_lifted) wake_sleepers(crowd, 0, true);
+  crowd->pins_lifted = false;
+  return TESS_OK;
+}

@@ -1,0 +1,83 @@
+/* One round of moves. A resolver leaves each walker going, staying or undecided, which also means
+ * staying, and claims the spots that the first two will cover. */
+#ifndef TESSI_CROWD_ROUND_H
+#define TESSI_CROWD_ROUND_H
+
+#include "crowd/plan.h"
+
+enum {
+  TESSI_MAX_HASTE = 63,
+  /* One that has just come through a narrow place goes first for a while. It clears the way out,
+   * and those behind follow it through, instead of taking turns with the other side. */
+  TESSI_NARROW_HASTE = 6
+};
+
+/* Moves the crowd for one tick. */
+tess_status_t tessi_run_rounds(tess_crowd_t *crowd);
+
+/* These also list the strays: those that go, but not along their routes. */
+void tessi_resolve_pibt(tess_crowd_t *crowd, bool first_round);
+void tessi_resolve_joint(tess_crowd_t *crowd);
+void tessi_resolve_one_by_one(tess_crowd_t *crowd);
+
+/* The agent that this one should back away from, so that the two can change order. Or NULL. */
+tessi_agent_t *tessi_find_swap_partner(const tess_crowd_t *crowd, const tessi_agent_t *agent);
+
+/* Sets a push's options: the steps that its agent could take, and staying, best first. */
+void tessi_rank_options(const tess_crowd_t *crowd, tessi_push_t *push, const tessi_agent_t *pusher);
+
+/* Takes a legal step, and keeps the route leading to its end. It needs room for one more step. */
+void tessi_take_step(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step);
+
+/* What stops an agent from taking a step, and who. */
+tess_move_status_t tessi_check_move(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                    tess_coord_t to, bool signs_first, tessi_step_t *step,
+                                    uint64_t *other);
+
+/* Whether a closed gate is a short way ahead on its route. */
+bool tessi_waits_for_gate(const tess_crowd_t *crowd, const tessi_agent_t *agent);
+
+/* Counts a tick against an agent that could not move, or has no route to move along. */
+void tessi_note_held(tess_crowd_t *crowd, tessi_agent_t *agent);
+
+static inline int32_t tessi_credit_per_tick(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  const uint32_t speed = agent->flags & TESSI_PACED ? tessi_record_of(crowd, agent)->speed : 1;
+  return (int32_t)(speed * crowd->options.steps_per_tick);
+}
+
+static inline bool tessi_is_head_on(const tessi_agent_t *agent, const tessi_agent_t *other) {
+  return other->place && other->wanted == agent->node;
+}
+
+/* Whether a node has at most two exits, so that nobody can pass there. */
+static inline bool tessi_is_narrow(const tess_nav_t *nav, tessi_node_t node) {
+  uint32_t exits = tessi_nav_exits(nav, node);
+  exits &= exits - 1;
+  return (exits & (exits - 1)) == 0;
+}
+
+static inline void tessi_claim(tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node) {
+  tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, node) spot->marks |= TESSI_SPOT_CLAIMED;
+}
+
+static inline void tessi_unclaim(tessi_spot_t *spot) {
+  spot->marks &= (uint8_t)~TESSI_SPOT_CLAIMED;
+}
+
+/* Sends an agent to the node that it wants. */
+static inline void tessi_admit(tess_crowd_t *crowd, tessi_agent_t *agent) {
+  agent->stage = TESSI_GOING;
+  agent->choice = *tessi_route_code(crowd, agent, 0);
+  agent->next = agent->wanted;
+  tessi_claim(crowd, agent, agent->next);
+}
+
+static inline bool tessi_may_swap(const tess_crowd_t *crowd, const tessi_agent_t *a,
+                                  const tessi_agent_t *b) {
+  if (crowd->options.swap_policy != TESS_SWAP_ON_DEADLOCK)
+    return crowd->options.swap_policy == TESS_SWAP_PERMIT;
+  return TESSI_MIN(a->blocked_ticks, b->blocked_ticks) >= crowd->options.deadlock_ticks;
+}
+
+#endif

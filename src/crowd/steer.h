@@ -1,0 +1,33 @@
+/* Bending the next stretch of a route round traffic and pinned agents, without changing the crowd.
+ *
+ * It is a small greedy A* to a tile further along the route. Each step costs a toll for the laid
+ * steps of others on the tile that it enters: most for those that come the other way. */
+#ifndef TESSI_CROWD_STEER_H
+#define TESSI_CROWD_STEER_H
+
+#include "crowd/plan.h"
+
+/* One lane's working memory. */
+typedef struct tessi_steerer_t tessi_steerer_t;
+
+/* Makes it if need be, and fits it to the board. */
+tess_status_t tessi_steerer_reserve(tess_crowd_t *crowd, tessi_steerer_t **steerer);
+void tessi_steerer_free(tessi_env_t *env, tessi_steerer_t *steerer);
+
+typedef struct {
+  uint32_t row;
+  enum {
+    TESSI_BEND_NONE,  /* the stretch is best as it is */
+    TESSI_BEND_FOUND, /* `codes` are better */
+    TESSI_BEND_BARRED /* it is barred, with no way round nearby */
+  } outcome;
+  uint32_t stretch; /* how many of the route's steps were looked at */
+  uint32_t work;
+  uint32_t count;
+  tessi_code_t codes[TESSI_MAX_LAID];
+} tessi_bend_t;
+
+/* The agent's own steps must not be laid. Any thread, given a steerer of its own. */
+void tessi_steer(const tess_crowd_t *crowd, tessi_steerer_t *steerer, tessi_bend_t *bend);
+
+#endif

@@ -1,0 +1,176 @@
+/* One step of one agent: what forbids it, and what taking it changes. */
+#include "crowd/round.h"
+
+#include "world/layer.h"
+
+static const tess_move_status_t by_step_status[] = {
+    [TESS_STEP_LEGAL] = TESS_MOVE_OK,
+    [TESS_STEP_INVALID_FROM] = TESS_MOVE_INVALID_FROM,
+    [TESS_STEP_INVALID_TO] = TESS_MOVE_INVALID_TO,
+    [TESS_STEP_UNKNOWN] = TESS_MOVE_STALE_TOPOLOGY,
+    [TESS_STEP_IMPASSABLE_FROM] = TESS_MOVE_IMPASSABLE_FROM,
+    [TESS_STEP_IMPASSABLE_TO] = TESS_MOVE_IMPASSABLE_TO,
+    [TESS_STEP_NOT_ADJACENT] = TESS_MOVE_NOT_ADJACENT,
+    [TESS_STEP_BLOCKED] = TESS_MOVE_BLOCKED};
+
+tess_move_status_t tessi_check_move(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                    tess_coord_t to, bool signs_first, tessi_step_t *step,
+                                    uint64_t *other) {
+  const tess_step_status_t legality =
+      tessi_nav_check_step(tessi_nav_of(crowd, agent), agent->tile, to, step);
+  if (legality != TESS_STEP_LEGAL) return by_step_status[legality];
+  const tess_move_status_t by_signs = tessi_signs_check(crowd, agent, step->node, other);
+  const tessi_agent_t *holder = tessi_other_under(crowd, agent, step->node);
+  if (!holder || (signs_first && by_signs != TESS_MOVE_OK)) return by_signs;
+  *other = holder->id;
+  return TESS_MOVE_OCCUPIED;
+}
+
+uint32_t tess_move_is_transient(tess_move_status_t status) {
+  return status > TESS_MOVE_INVALID_TO && status != TESS_MOVE_NOT_ADJACENT &&
+         status < TESS_MOVE_STATUS_COUNT;
+}
+
+/* ---- Taking a step ---- */
+
+static void mark_dirty(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  tess_world_t *world = crowd->world;
+  tessi_pieces_t piece = tessi_pieces(&world->shape, tessi_cover(crowd, agent, agent->tile));
+  while (tessi_pieces_next(&piece))
+    tessi_world_mark(world, tessi_world_slot(world, piece.chunk), piece.box,
+                     crowd->options.dirty_mask, false);
+}
+
+static void go(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
+  if (step->code >= TESSI_FIRST_LINK) tessi_record_of(crowd, agent)->link_end = agent->tile;
+  agent->last_code = (uint8_t)step->code;
+  if (crowd->options.dirty_mask) mark_dirty(crowd, agent);
+  tessi_board_lift(crowd, agent);
+  agent->node = step->node;
+  agent->tile = tessi_nav_follow(tessi_nav_of(crowd, agent), agent->tile, step->code);
+  tessi_board_set_down(crowd, agent);
+  if (crowd->options.dirty_mask) mark_dirty(crowd, agent);
+  if (crowd->board.signs.count > 0) tessi_signs_enter(crowd, agent);
+}
+
+static void follow_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
+  if (agent->laid > 0) {
+    tessi_count_traffic(tessi_spot(crowd, agent->node), step->code, -1);
+    agent->laid--;
+  }
+  agent->length--;
+  go(crowd, agent, step);
+}
+
+static void leave_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
+  if (agent->laid == TESSI_MAX_LAID) tessi_route_lay(crowd, agent, TESSI_MAX_LAID - 1);
+  tessi_rejoin_t rejoin = {0};
+  const bool rejoins = tessi_route_find_rejoin(crowd, agent, step, &rejoin);
+  /* Only the steps that are replaced come off the board; the rest of what is laid stays. */
+  const uint32_t laid = rejoins && step->code < TESSI_FIRST_LINK ? agent->laid : 0;
+  const uint32_t kept = laid > rejoin.dropped ? laid - rejoin.dropped : 0;
+  agent->laid = (uint8_t)(agent->laid - kept);
+  tessi_route_lay(crowd, agent, 0);
+  go(crowd, agent, step);
+  if (!rejoins) {
+    tessi_agent_lose_route(crowd, agent);
+    return;
+  }
+  tessi_route_replace(crowd, agent, rejoin.dropped, rejoin.codes, rejoin.count);
+  if (laid > 0) tessi_route_lay(crowd, agent, rejoin.count);
+  agent->laid = (uint8_t)(agent->laid + kept);
+
+  if (tessi_coord_equal(agent->tile, tessi_record_of(crowd, agent)->end)) {
+    tessi_route_lay(crowd, agent, 0);
+    agent->length = 0;
+  } else if (rejoin.count > rejoin.dropped && tessi_agent_is_routed(agent) &&
+             (crowd->options.rank || tessi_crowd_has(crowd, TESS_CROWD_RANK_BY_FIELD))) {
+    /* These rankings may lead it a way of their own, which the route then has to follow. */
+    tessi_agent_request(crowd, agent);
+  }
+}
+
+void tessi_take_step(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
+  crowd->stats.steps++;
+  if (step->code == tessi_route_peek(crowd, agent, 0)) {
+    follow_route(crowd, agent, step);
+  } else {
+    crowd->stats.sidesteps++;
+    leave_route(crowd, agent, step);
+  }
+  if (agent->blocked_ticks > 0) tessi_agent_reset_retries(crowd, agent);
+  if (agent->state == TESS_AGENT_BLOCKED) tessi_agent_set_state(crowd, agent, TESS_AGENT_MOVING);
+}
+
+/* ---- The host's own moves ---- */
+
+static tess_move_status_t check_guards(const tess_world_t *world, const tess_intent_t *intent) {
+  const tessi_slot_t from = tessi_world_slot_at(world, intent->from);
+  const tessi_slot_t to = tessi_world_slot_at(world, intent->to);
+  if (to == TESSI_NO_SLOT) return TESS_MOVE_STALE_TOPOLOGY;
+  const uint32_t given = intent->flags;
+  if ((given & TESS_INTENT_FROM_CONTENT &&
+       intent->from_content != tessi_chunk_content_version(world, from)) ||
+      (given & TESS_INTENT_TO_CONTENT &&
+       intent->to_content != tessi_chunk_content_version(world, to)))
+    return TESS_MOVE_STALE_CONTENT;
+  if ((given & TESS_INTENT_FROM_TOPOLOGY &&
+       intent->from_topology != tessi_chunk_topology_version(world, from)) ||
+      (given & TESS_INTENT_TO_TOPOLOGY &&
+       intent->to_topology != tessi_chunk_topology_version(world, to)))
+    return TESS_MOVE_STALE_TOPOLOGY;
+  return TESS_MOVE_OK;
+}
+
+static tess_move_status_t check_intent(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                       const tess_intent_t *intent, tessi_step_t *step) {
+  if (!tessi_coord_equal(intent->from, agent->tile)) return TESS_MOVE_INVALID_FROM;
+  if (!tessi_box_contains(crowd->world->shape.bounds, intent->to)) return TESS_MOVE_INVALID_TO;
+  uint64_t other;
+  const tess_move_status_t status =
+      intent->flags & TESS_INTENT_GUARDS_ONLY
+          ? TESS_MOVE_OK
+          : tessi_check_move(crowd, agent, intent->to, false, step, &other);
+  return status == TESS_MOVE_OK ? check_guards(crowd->world, intent) : status;
+}
+
+static tess_status_t commit(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
+  /* The code of a link in its route may be out of date until that has been checked. */
+  if (tessi_agent_walks(agent) && tessi_agent_has(agent, TESSI_USES_LINKS))
+    tessi_check_route(crowd, agent);
+  TESSI_TRY(tessi_route_reserve(crowd, agent, (uint64_t)agent->length + 1));
+  const bool pinned = tessi_agent_has(agent, TESS_AGENT_PINNED);
+  tess_motion_t motion = {{agent->id}, agent->tile, .kind = TESS_MOTION_MOVED};
+  tessi_agent_set_pinned(crowd, agent, false);
+  tessi_take_step(crowd, agent, step);
+  if (!tessi_agent_is_routed(agent)) tessi_agent_lose_route(crowd, agent);
+  tessi_agent_set_pinned(crowd, agent, pinned);
+  agent->credit = TESSI_MAX(agent->credit, 0);
+  motion.to = agent->tile;
+  tessi_crowd_tell(crowd, &motion, 1);
+  return TESS_OK;
+}
+
+tess_status_t tess_agent_move(tess_crowd_t *crowd, tess_agent_t agent, const tess_intent_t *intent,
+                              tess_move_status_t *status) {
+  TESSI_ENTER_CROWD(crowd);
+  TESSI_REQUIRE_GIVEN(call, intent);
+  TESSI_REQUIRE_GIVEN(call, status);
+  tess_intent_t given;
+  TESSI_TRY(TESSI_READ_DESC(call, &given, intent));
+  TESSI_TRY(tessi_check_flags(call, given.flags, 2 * TESS_INTENT_TO_TOPOLOGY - 1));
+  tessi_agent_t *mover;
+  TESSI_TRY(tessi_crowd_find_placed(call, crowd, agent, &mover));
+  TESSI_TRY(tessi_nav_refresh(tessi_nav_of(crowd, mover), 0));
+
+  tessi_step_t step;
+  const tess_move_status_t outcome = check_intent(crowd, mover, &given, &step);
+  if (!(given.flags & (TESS_INTENT_CHECK_ONLY | TESS_INTENT_GUARDS_ONLY))) {
+    if (outcome == TESS_MOVE_OK)
+      TESSI_TRY(commit(crowd, mover, &step));
+    else
+      crowd->stats.refused[outcome]++;
+  }
+  *status = outcome;
+  return TESS_OK;
+}
