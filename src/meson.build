@@ -6,6 +6,7 @@ foreach room : [
   'save',
   'nav',
   'crowd',
+  'entity',
   'schedule',
   'ops',
 ]

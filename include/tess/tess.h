@@ -7,9 +7,12 @@
 #include <tess/migration.h>
 #include <tess/nav.h>
 #include <tess/ops.h>
+#include <tess/entity.h>
 #include <tess/pool.h>
 #include <tess/save.h>
 #include <tess/schedule.h>
+#include <tess/slice.h>
+#include <tess/tiers.h>
 #include <tess/world.h>
 
 #endif

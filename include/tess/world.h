@@ -117,9 +117,14 @@ typedef struct tess_state_t tess_state_t;
 /* Meanwhile the world is read-only. `state` lasts until the callback returns. */
 typedef tess_status_t tess_state_fn(void *context, tess_state_t *state);
 
+enum {
+  /* Using it reads the topology fields, so a task that declares it waits for their writers. */
+  TESS_PART_READS_TOPOLOGY = 1 << 0
+};
+
 typedef struct tess_part_desc_t {
   uint32_t size;
-  uint32_t reserved;
+  uint32_t flags;
   const char *name; /* required; unique among the world's parts and fields */
   void *context;
   /* Names each piece of the part's state with tess_state_bytes, in the same order for saving as for

@@ -1,5 +1,7 @@
 #include "base/layout.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
 uint32_t tessi_type_size(tess_type_t type) {
@@ -53,6 +55,7 @@ static tess_status_t add_member(tessi_call_t call, tessi_env_t *env, tessi_layou
   member.name = tessi_copy_text(env, member.name);
   if (!member.name) return TESS_ERROR_MEMORY;
   layout->members[layout->member_count++] = member;
+  layout->has_ids |= member.type == TESS_TYPE_ID;
   return TESS_OK;
 }
 
@@ -93,4 +96,17 @@ void tessi_layout_copy(const tessi_layout_t *layout, void *to, const void *from,
   const uint8_t *in = from;
   for (size_t i = 0; i < count; i++)
     for (uint32_t byte = 0; byte < layout->size; byte++) *out++ = *in++ & layout->used[byte];
+}
+
+uint64_t tessi_layout_hash(uint64_t seed, const tessi_layout_t *layout, const void *values, size_t count) {
+  const size_t total = count * layout->size;
+  if (!layout->used) return tessi_hash_bytes(seed, values, total);
+  uint8_t block[1024];
+  for (size_t done = 0, byte = 0; done < total;) {
+    size_t length = 0;
+    for (; length < sizeof block && done < total; byte = byte + 1 < layout->size ? byte + 1 : 0)
+      block[length++] = ((const uint8_t *)values)[done++] & layout->used[byte];
+    seed = tessi_hash_bytes(seed, block, length);
+  }
+  return seed;
 }

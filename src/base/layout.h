@@ -21,6 +21,7 @@ typedef struct {
   uint32_t size, member_count;
   tess_member_t *members; /* with names of their own, and no count of 0 */
   uint8_t *used;          /* per byte: 0xff in a member, 0 in padding; NULL if there is none */
+  bool has_ids;
 } tessi_layout_t;
 
 /* Checks and copies a description into a zeroed layout. Free the layout even if this fails. */
@@ -31,5 +32,8 @@ void tessi_layout_free(tessi_env_t *env, tessi_layout_t *layout);
 
 /* Copies values with their padding zeroed. `to` may be `from`. */
 void tessi_layout_copy(const tessi_layout_t *layout, void *to, const void *from, size_t count);
+
+/* Hashes values as if their padding were zero. */
+uint64_t tessi_layout_hash(uint64_t seed, const tessi_layout_t *layout, const void *values, size_t count);
 
 #endif

@@ -1,6 +1,7 @@
 #include "base/bits.h"
 #include "base/clock.h"
 #include "pool/board.h"
+#include "pool/walk.h"
 
 #include <fenv.h>
 
@@ -19,7 +20,9 @@ enum {
   TEST_HEAD_START_NS = 200000,
 };
 
+/* A batch of items or, if it has a graph, of nodes. */
 struct tessi_batch_t {
+  tessi_walk_t *walk;
   tessi_item_fn *run;
   void *context;
   uint32_t count, items_per_claim;
@@ -50,14 +53,20 @@ static uint32_t drain(tessi_batch_t *batch, uint32_t lane) {
   }
 }
 
+static bool has_work(const tessi_batch_t *batch) {
+  if (batch->walk) return tessi_walk_has_ready(batch->walk);
+  return atomic_load_explicit(&batch->next, memory_order_relaxed) < batch->count;
+}
+
 static bool help_with(tess_pool_t *pool, tessi_batch_t *batch) {
-  if (atomic_load_explicit(&batch->next, memory_order_relaxed) >= batch->count) return false;
+  if (!has_work(batch)) return false;
   const uint32_t lane = atomic_fetch_add_explicit(&batch->lanes_taken, 1, memory_order_relaxed);
-  if (lane >= pool->lanes) return false;
+  if (lane >= pool->lanes && !batch->walk) return false;
   fenv_t own_mode;
   (void)fegetenv(&own_mode);
   (void)fesetenv(&batch->float_mode);
-  atomic_fetch_add_explicit(&pool->helped_items, drain(batch, lane), memory_order_relaxed);
+  const uint32_t done = batch->walk ? tessi_walk_drain(batch->walk) : drain(batch, lane);
+  atomic_fetch_add_explicit(&pool->helped_items, done, memory_order_relaxed);
   (void)fesetenv(&own_mode);
   return true;
 }
@@ -69,15 +78,19 @@ static bool enter(tessi_notice_t *notice) {
   return false;
 }
 
-void tessi_pool_help(tess_pool_t *pool) {
-  for (bool worked = true; worked;) {
-    worked = false;
-    for (tessi_notice_t *notice = pool->notices; notice < pool->notices + TESSI_NOTICES; notice++) {
-      if (!enter(notice)) continue;
-      worked |= help_with(pool, notice->batch);
-      atomic_fetch_sub(&notice->state, 1);
-    }
+/* Gives whether there was anything to do. */
+static bool help_once(tess_pool_t *pool, bool with_graphs) {
+  bool worked = false;
+  for (tessi_notice_t *notice = pool->notices; notice < pool->notices + TESSI_NOTICES; notice++) {
+    if (!enter(notice)) continue;
+    if (with_graphs || !notice->batch->walk) worked |= help_with(pool, notice->batch);
+    atomic_fetch_sub(&notice->state, 1);
   }
+  return worked;
+}
+
+void tessi_pool_help(tess_pool_t *pool) {
+  while (help_once(pool, true)) continue;
 }
 
 static tessi_notice_t *post(tess_pool_t *pool, tessi_batch_t *batch) {
@@ -126,8 +139,12 @@ static void share(tess_pool_t *pool, tessi_pace_t *pace, uint32_t first, tessi_b
   if (notice) withdraw(notice);
 }
 
+bool tessi_pool_would_share(const tess_pool_t *pool, uint64_t ns) {
+  return pool && pool->lanes > 1 && (pool->share_always || ns >= WORTH_SHARING_NS);
+}
+
 static bool worth_sharing(const tess_pool_t *pool, const tessi_pace_t *pace, uint32_t items) {
-  return items > 1 && (pool->share_always || (uint64_t)pace->item_ns * items >= WORTH_SHARING_NS);
+  return items > 1 && tessi_pool_would_share(pool, (uint64_t)pace->item_ns * items);
 }
 
 bool tessi_pool_run(tess_pool_t *pool, tessi_pace_t *pace, uint32_t count, tessi_item_fn *run,
@@ -147,4 +164,25 @@ bool tessi_pool_run(tess_pool_t *pool, tessi_pace_t *pace, uint32_t count, tessi
   }
   share(pool, pace, done, &(tessi_batch_t){.run = run, .context = context, .count = count});
   return true;
+}
+
+void tessi_pool_run_graph(tess_pool_t *pool, const tessi_graph_t *graph, tessi_node_fn *run,
+                          void *context) {
+  tessi_walk_t walk = {.pool = pool, .graph = graph, .run = run, .context = context};
+  const uint32_t roots = tessi_walk_begin(&walk);
+  tessi_batch_t batch = {.walk = &walk, .lanes_taken = 1};
+  (void)fegetenv(&batch.float_mode);
+  tessi_notice_t *notice = post(pool, &batch);
+  if (notice) {
+    atomic_fetch_add_explicit(&pool->shared_batches, 1, memory_order_relaxed);
+    if (roots > 1) tessi_pool_summon(pool, TESSI_MIN(roots, pool->lanes) - 1);
+    if (roots > 1 && pool->share_always) give_helpers_a_head_start(&batch);
+  }
+  /* With no node ready, it helps with the batches of those that are running. Another world's graph
+   * could keep it far too long. */
+  for (uint32_t turn = 0; !tessi_walk_is_done(&walk); turn++) {
+    if (tessi_walk_drain(&walk) > 0 || help_once(pool, false)) turn = 0;
+    else tessi_pool_relax(turn);
+  }
+  if (notice) withdraw(notice);
 }

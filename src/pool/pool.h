@@ -2,6 +2,7 @@
 #ifndef TESSI_POOL_POOL_H
 #define TESSI_POOL_POOL_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <tess/pool.h>
 
@@ -24,5 +25,23 @@ uint32_t tessi_pool_lanes(const tess_pool_t *pool);
  * batch was offered to helpers. */
 bool tessi_pool_run(tess_pool_t *pool, tessi_pace_t *pace, uint32_t count, tessi_item_fn *run,
                     void *context);
+
+/* Nodes that wait for one another. Node `n` comes before `successors[first_successor[n]]` up to
+ * where the next node's begin, and after `predecessor_counts[n]` others. */
+typedef struct {
+  uint32_t node_count;
+  uint32_t *first_successor, *successors, *predecessor_counts;
+  _Atomic uint32_t *waiting, *ready; /* scratch, by node */
+} tessi_graph_t;
+
+typedef void tessi_node_fn(void *context, uint32_t node);
+
+/* Runs each node as soon as those before it are done, on the calling thread and any helpers that
+ * come, and returns when all are done. A node may run batches. Never allocates. */
+void tessi_pool_run_graph(tess_pool_t *pool, const tessi_graph_t *graph, tessi_node_fn *run,
+                          void *context);
+
+/* Whether work that takes so long on one thread is worth offering to helpers. */
+bool tessi_pool_would_share(const tess_pool_t *pool, uint64_t ns);
 
 #endif

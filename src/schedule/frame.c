@@ -18,23 +18,23 @@ static uint32_t grant_ticks(tessi_accumulator_t *accumulator, double seconds,
   return ticks;
 }
 
+/* Views take turns as tasks do, but leave the last tick's statistics alone. */
 static tess_status_t run_views(tessi_call_t call, tess_schedule_t *schedule, double alpha) {
-  tess_status_t status = TESS_OK;
-  schedule->world->busy++;
+  if (schedule->plan.views.count == 0) return TESS_OK;
+  const tess_tick_stats_t last_tick = schedule->last_tick;
+  tessi_schedule_begin_turns(call, schedule);
+  schedule->alpha = (float)alpha;
   tessi_world_freeze(schedule->world);
-  for (uint32_t i = 0; i < schedule->views.count && status == TESS_OK; i++) {
-    tessi_task_t *task = schedule->views.items[i];
-    if (task->disabled) continue;
-    tessi_slice_t slice = {{TESS_SIZED(tess_slice_t), .task = task->id, .alpha = (float)alpha,
-                            .tick = schedule->tick, .world = schedule->world},
-                           schedule};
-    task->stats.runs++;
-    status = task->desc.run(task->desc.context, &slice.shown);
-    if (status != TESS_OK) tessi_report(call, status, "view \"%s\" failed", task->desc.name);
+  for (uint32_t i = 0; i < schedule->plan.views.count; i++) {
+    tessi_task_t *view = schedule->plan.views.items[i];
+    /* One view's failure need not hold up the next, which cannot depend on it. */
+    schedule->any_failed = false;
+    tessi_task_take_turn(schedule, view);
   }
   tessi_world_thaw(schedule->world);
-  schedule->world->busy--;
-  return status;
+  schedule->alpha = 0;
+  schedule->last_tick = last_tick;
+  return tessi_schedule_end_turns(schedule);
 }
 
 tess_status_t tess_schedule_run_views(tess_schedule_t *schedule, double alpha) {
@@ -55,7 +55,7 @@ tess_status_t tess_schedule_run_frame(tess_schedule_t *schedule, double seconds,
   tess_status_t status = TESS_OK;
   /* A task may pause the game, and then no further tick may run. */
   for (; frame.ticks < granted && status == TESS_OK && accumulator->speed > 0; frame.ticks++)
-    status = tessi_schedule_tick(call, schedule);
+    status = tessi_schedule_drive(call, schedule);
   accumulator->banked_ticks += granted - frame.ticks;
   frame.alpha = TESSI_MIN(accumulator->banked_ticks, 1);
   if (status == TESS_OK) status = run_views(call, schedule, frame.alpha);

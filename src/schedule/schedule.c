@@ -5,18 +5,11 @@
 
 #define PART_NAME "tess.schedule"
 
-enum { DEFAULT_TICKS_PER_SECOND = 60, DEFAULT_MAX_TICKS_PER_FRAME = 8 };
+enum { DEFAULT_TICKS_PER_SECOND = 60, DEFAULT_MAX_TICKS_PER_FRAME = 8, DEFAULT_MAX_ROUNDS = 16 };
 
 static uint64_t hash_schedule(void *context) {
   const tess_schedule_t *schedule = context;
-  uint64_t hash = schedule->tick;
-  for (uint32_t i = 0; i < schedule->tasks.count; i++) {
-    const tessi_task_t *task = schedule->tasks.items[i];
-    /* Views differ from peer to peer, and change nothing. */
-    if (task->desc.cadence != TESS_CADENCE_VIEW)
-      hash = tessi_hash_word(hash, tessi_task_hash(task, schedule->world->raised));
-  }
-  return hash;
+  return schedule->tick;
 }
 
 static void destroy_schedule(void *context) {
@@ -24,8 +17,14 @@ static void destroy_schedule(void *context) {
   tessi_env_t *env = &schedule->world->env;
   tessi_schedule_truncate(schedule, 0);
   tessi_release(env, schedule->tasks.items);
-  tessi_release(env, schedule->order.items);
-  tessi_release(env, schedule->views.items);
+  tessi_release(env, schedule->waiters.items);
+  for (uint32_t i = 0; i < schedule->streams.count; i++)
+    tessi_stream_destroy(env, schedule->streams.items[i]);
+  tessi_release(env, schedule->streams.items);
+  tessi_release(env, schedule->jobs.list.items);
+  tessi_release(env, schedule->jobs.states.items);
+  tessi_release(env, schedule->trace.spans);
+  tessi_plan_free(env, &schedule->plan);
   tessi_release(env, schedule);
 }
 
@@ -35,13 +34,15 @@ tess_status_t tess_schedule_create(tess_world_t *world, const tess_schedule_desc
   TESSI_REQUIRE_GIVEN(call, schedule);
   tess_schedule_desc_t given;
   TESSI_TRY(TESSI_READ_DESC(call, &given, desc));
-  TESSI_TRY(tessi_check_flags(call, given.flags, 0));
   if (tess_part_find(world, PART_NAME).id)
     return TESSI_FAIL(call, TESS_ERROR_STATE, "the world already has a schedule");
 
   tess_schedule_t *made = TESSI_NEW(&world->env, tess_schedule_t, 1);
   if (!made) return TESS_ERROR_MEMORY;
   made->world = world;
+  made->plain_slice = (tessi_slice_t){{TESS_SIZED(tess_slice_t), .elapsed_ticks = 1, .world = world}, made};
+  made->seed = given.seed;
+  made->max_rounds = given.max_rounds ? given.max_rounds : DEFAULT_MAX_ROUNDS;
   made->accumulator = (tessi_accumulator_t){
       given.ticks_per_second ? given.ticks_per_second : DEFAULT_TICKS_PER_SECOND,
       given.max_ticks_per_frame ? given.max_ticks_per_frame : DEFAULT_MAX_TICKS_PER_FRAME, 1, 0};
@@ -60,25 +61,6 @@ tess_status_t tessi_schedule_check_open(tessi_call_t call, const tess_schedule_t
   return tessi_world_check_idle(call, schedule->world);
 }
 
-tess_status_t tess_schedule_seal(tess_schedule_t *schedule) {
-  TESSI_ENTER_SCHEDULE(schedule);
-  TESSI_TRY(tessi_schedule_check_open(call, schedule));
-  tessi_env_t *env = &schedule->world->env;
-  TESSI_TRY(TESSI_RESERVE(env, &schedule->order, schedule->tasks.count));
-  TESSI_TRY(TESSI_RESERVE(env, &schedule->views, schedule->tasks.count));
-  for (uint32_t i = 0; i < schedule->tasks.count; i++) {
-    tessi_task_t *task = schedule->tasks.items[i];
-    tessi_task_vec_t *list =
-        task->desc.cadence == TESS_CADENCE_VIEW ? &schedule->views : &schedule->order;
-    uint32_t at = list->count++;
-    for (; at > 0 && list->items[at - 1]->desc.phase > task->desc.phase; at--)
-      list->items[at] = list->items[at - 1];
-    list->items[at] = task;
-  }
-  schedule->sealed = true;
-  return TESS_OK;
-}
-
 tess_status_t tess_schedule_info(const tess_schedule_t *schedule, tess_schedule_info_t *info) {
   TESSI_ENTER_SCHEDULE(schedule);
   TESSI_REQUIRE_GIVEN(call, info);
@@ -94,8 +76,8 @@ tess_status_t tess_schedule_info(const tess_schedule_t *schedule, tess_schedule_
 }
 
 void tessi_schedule_raise(tess_schedule_t *schedule, uint32_t dirty_mask, uint32_t event_mask) {
-  for (uint32_t i = 0; i < schedule->tasks.count; i++) {
-    tessi_task_t *task = schedule->tasks.items[i];
+  for (uint32_t i = 0; i < schedule->waiters.count; i++) {
+    tessi_task_t *task = schedule->waiters.items[i];
     const uint32_t bits =
         task->desc.mask & (task->desc.cadence == TESS_CADENCE_ON_DIRTY ? dirty_mask : event_mask);
     if (bits) atomic_fetch_or_explicit(&task->pending, bits, memory_order_relaxed);
@@ -107,5 +89,12 @@ tess_status_t tess_schedule_raise(tess_schedule_t *schedule, uint32_t dirty_mask
   TESSI_ENTER_SCHEDULE(schedule);
   TESSI_TRY(tessi_world_check_writable(call, schedule->world));
   tessi_schedule_raise(schedule, dirty_mask, event_mask);
+  return TESS_OK;
+}
+
+tess_status_t tess_schedule_set_checking(tess_schedule_t *schedule, uint64_t seed) {
+  TESSI_ENTER_SCHEDULE(schedule);
+  TESSI_TRY(tessi_world_check_idle(call, schedule->world));
+  schedule->checking_seed = seed;
   return TESS_OK;
 }

@@ -2,9 +2,9 @@
 #ifndef TESSI_SCHEDULE_SCHEDULE_H
 #define TESSI_SCHEDULE_SCHEDULE_H
 
-#include "schedule/task.h"
-
-typedef TESSI_VEC(tessi_task_t *) tessi_task_vec_t;
+#include "schedule/job.h"
+#include "schedule/stream.h"
+#include "schedule/trace.h"
 
 /* Turns real time into ticks. It is not state. */
 typedef struct {
@@ -12,15 +12,67 @@ typedef struct {
   double banked_ticks;
 } tessi_accumulator_t;
 
+/* Declared tasks that follow one another in the canonical order. A task that declares nothing waits
+ * for all before it and holds up all after it, so only those of one span can run side by side. */
+typedef struct {
+  uint32_t first, count;
+  tessi_graph_t graph; /* with a node for each step of each task's turn but the last */
+} tessi_span_t;
+
+/* A bit for each pair of tasks, by their positions. */
+typedef struct {
+  uint64_t *words;
+  uint32_t row_words;
+} tessi_relation_t;
+
+static inline uint64_t *tessi_relation_row(const tessi_relation_t *relation, uint32_t row) {
+  return relation->words + (size_t)row * relation->row_words;
+}
+
+static inline bool tessi_related(const tessi_relation_t *relation, uint32_t row, uint32_t column) {
+  return tessi_relation_row(relation, row)[column / 64] >> column % 64 & 1;
+}
+
+/* What the seal works out. */
+typedef struct {
+  tessi_task_vec_t order, handlers, job_kinds, views;
+  tessi_relation_t ancestors; /* what a task in `order` waits for, directly or not */
+  TESSI_VEC(tessi_span_t) spans;
+  /* Tasks may share clusters where a transient component tells their rows apart. That is safe only
+   * while no more than so many components are watched. */
+  uint32_t most_watched;
+  tessi_task_vec_t uncommitted; /* with room for every task */
+} tessi_plan_t;
+
 struct tess_schedule_t {
   tess_world_t *world;
   tess_part_t part;
-  uint64_t tick;
+  uint64_t tick, seed;
+  uint32_t max_rounds;
   bool sealed;
   tessi_task_vec_t tasks; /* by id - 1 */
-  tessi_task_vec_t order, views;
-  tessi_accumulator_t accumulator;
+  tessi_task_vec_t waiters; /* those that have a mask */
+  TESSI_VEC(tessi_stream_t *) streams;
+  tessi_jobs_t jobs;
+  uint64_t timed_loads; /* the world's count of loads, when chunks were last given their times */
+  tessi_plan_t plan;
+
+  /* Of the tick that is running, or ran last. */
+  tessi_call_t call;
   tess_tick_stats_t last_tick;
+  tess_status_t status;
+  _Atomic bool any_failed;
+  _Atomic uint64_t failed[TESS_MAX_TASKS / 64]; /* by position in `order` */
+  float alpha;
+  tessi_slice_t plain_slice;
+
+  /* If set, runs in place of each tick that the host asks for, and calls tessi_schedule_tick itself. */
+  tess_status_t (*driver)(tessi_call_t call, void *context);
+  void *driver_context;
+
+  tessi_accumulator_t accumulator;
+  uint64_t checking_seed;
+  tessi_trace_t trace;
 };
 
 /* Opens a public function that takes a schedule. */
@@ -48,7 +100,40 @@ static inline void tessi_schedule_relay(tess_schedule_t *schedule, uint32_t mask
   if (raised) tessi_schedule_raise(schedule, raised, 0);
 }
 
+/* These bracket a tick, or a frame's views. The second gives the first failure. */
+static inline void tessi_schedule_begin_turns(tessi_call_t call, tess_schedule_t *schedule) {
+  /* The world is idle, so no other thread is counting itself in or out. */
+  atomic_store_explicit(&schedule->world->busy, 1, memory_order_relaxed);
+  schedule->call = call;
+  schedule->status = TESS_OK;
+}
+
+tess_status_t tessi_schedule_end_turns(tess_schedule_t *schedule);
+
 /* Runs one tick of a schedule that is runnable. */
 tess_status_t tessi_schedule_tick(tessi_call_t call, tess_schedule_t *schedule);
+
+/* Does so through the driver, if there is one. */
+static inline tess_status_t tessi_schedule_drive(tessi_call_t call, tess_schedule_t *schedule) {
+  return schedule->driver ? schedule->driver(call, schedule->driver_context) : tessi_schedule_tick(call, schedule);
+}
+
+/* Makes the tick end with this status, unless it has a failure already. */
+static inline void tessi_schedule_fail(tess_schedule_t *schedule, const tessi_task_t *task,
+                                       tess_status_t status) {
+  if (schedule->status != TESS_OK) return;
+  schedule->status = status;
+  if (task) schedule->last_tick.failed_task = task->id;
+}
+
+/* Whether `before` or `after` puts one task ahead of another. */
+bool tessi_task_precedes(const tessi_task_t *earlier, const tessi_task_t *later);
+
+/* Works out the waits and the spans of a plan whose `order` is known. */
+tess_status_t tessi_plan_connect(tess_schedule_t *schedule);
+void tessi_plan_free(tessi_env_t *env, tessi_plan_t *plan);
+
+/* Takes a span's tasks through their turns. */
+void tessi_span_run(tess_schedule_t *schedule, const tessi_span_t *span);
 
 #endif

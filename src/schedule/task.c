@@ -1,47 +1,171 @@
+/* Adding tasks, and the calls on one task. */
 #include "base/hash.h"
 #include "schedule/schedule.h"
 
-static tess_status_t check_cadence(tessi_call_t call, const tess_task_desc_t *desc) {
-  const tess_cadence_t cadence = desc->cadence;
-  const bool on_dirty = cadence == TESS_CADENCE_ON_DIRTY;
-  const bool triggered = on_dirty || cadence == TESS_CADENCE_ON_EVENT;
-  TESSI_REQUIRE(call, cadence <= TESS_CADENCE_VIEW, "cadence %u is unknown", cadence);
-  TESSI_REQUIRE(call, desc->period == 0 || cadence == TESS_CADENCE_TICK,
-                "period is only for TESS_CADENCE_TICK");
-  TESSI_REQUIRE(call, desc->offset < TESSI_MAX(desc->period, 1), "offset must be below period");
+#include <string.h>
+
+enum { KNOWN_FLAGS = TESS_TASK_DECLARED | TESS_TASK_SPAWNS | TESS_TASK_UNSPLIT };
+
+static tess_status_t check_triggers(tessi_call_t call, const tess_task_desc_t *desc) {
+  const bool on_dirty = desc->cadence == TESS_CADENCE_ON_DIRTY;
+  const bool on_event = desc->cadence == TESS_CADENCE_ON_EVENT;
   TESSI_REQUIRE(call, desc->field_count == 0 || on_dirty,
                 "fields are only for TESS_CADENCE_ON_DIRTY");
-  TESSI_REQUIRE(call, desc->mask == 0 || triggered, "mask is only for on-dirty and on-event tasks");
-  TESSI_REQUIRE(call, !triggered || desc->mask || desc->field_count,
-                "nothing could trigger task \"%s\": its mask is 0", desc->name);
-  TESSI_REQUIRE(call, (desc->budget > 0) == (cadence == TESS_CADENCE_BACKGROUND),
-                "a background task needs a budget, and no other task has one");
+  TESSI_REQUIRE(call, desc->mask == 0 || on_dirty || on_event,
+                "mask is only for on-dirty and on-event tasks");
+  bool can_start = true;
+  if (on_dirty) can_start = desc->mask || desc->field_count;
+  if (on_event || desc->cadence == TESS_CADENCE_HANDLER) can_start = desc->mask || desc->stream.id;
+  TESSI_REQUIRE(call, can_start, "nothing could trigger task \"%s\"", desc->name);
   return TESS_OK;
 }
 
-static tess_status_t init_task(tessi_call_t call, tess_world_t *world, tessi_task_t *task,
+static tess_status_t check_cadence(tessi_call_t call, const tess_task_desc_t *desc) {
+  const tess_cadence_t cadence = desc->cadence;
+  const bool job = cadence == TESS_CADENCE_JOB;
+  TESSI_REQUIRE(call, cadence <= TESS_CADENCE_VIEW, "cadence %u is unknown", cadence);
+  TESSI_REQUIRE(call, (desc->period == 0 && desc->amortization == 0) || cadence == TESS_CADENCE_TICK,
+                "period and amortization are only for TESS_CADENCE_TICK");
+  TESSI_REQUIRE(call, desc->offset < TESSI_MAX(desc->period, 1), "offset must be below period");
+  TESSI_REQUIRE(call, job || (desc->budget > 0) == (cadence == TESS_CADENCE_BACKGROUND),
+                "a background task needs a budget, and only a job may have one too");
+  TESSI_REQUIRE(call, job ? !desc->stream.id : !desc->state_size && !desc->member_count,
+                "only a job has state, and it waits for streams with tess_slice_wait");
+  if (desc->state_size > TESS_MAX_COMPONENT_SIZE)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "state_size is more than %d", TESS_MAX_COMPONENT_SIZE);
+  return check_triggers(call, desc);
+}
+
+static tess_status_t check_domain(tessi_call_t call, const tess_world_t *world,
+                                  const tess_task_desc_t *desc) {
+  const bool has_domain = desc->query || desc->grid, view = desc->cadence == TESS_CADENCE_VIEW;
+  TESSI_REQUIRE(call, !desc->query || !desc->grid, "a task has a query or a grid, not both");
+  TESSI_REQUIRE(call, !desc->query || desc->query->store->world == world,
+                "query belongs to another world");
+  TESSI_REQUIRE(call, !has_domain || !desc->budget, "background work has a single slice");
+  TESSI_REQUIRE(call, has_domain || !desc->tiers, "tiers need a query or a grid");
+  TESSI_REQUIRE(call, !desc->sleep_after || (desc->query && !view),
+                "sleep_after needs a query, and is not for views");
+  TESSI_REQUIRE(call, !desc->heartbeat || desc->sleep_after, "heartbeat needs sleep_after");
+  return tessi_check_tiers(call, world, desc->tiers);
+}
+
+static tess_status_t combine_tiers(tessi_call_t call, tessi_task_t *task) {
+  const tess_task_desc_t *desc = &task->desc;
+  const tess_tiers_t of_query = desc->query ? desc->query->tiers : 0;
+  task->tiers = desc->tiers && of_query ? desc->tiers & of_query : desc->tiers | of_query;
+  TESSI_REQUIRE(call, task->tiers || !of_query,
+                "task \"%s\" has the tiers 0x%x and its query \"%s\" has 0x%x: none is in both",
+                desc->name, desc->tiers, desc->query->name, of_query);
+  TESSI_REQUIRE(call, task->tiers || !desc->amortization, "amortization needs a filter of tiers");
+  if (desc->amortization > TESS_MAX_CELLS)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "amortization is more than %d", TESS_MAX_CELLS);
+  return TESS_OK;
+}
+
+/* Tasks that share time must never be given the same cell in one tick. */
+static tess_status_t find_time_keeper(tessi_call_t call, const tess_schedule_t *schedule,
+                                      tessi_task_t *task) {
+  const tess_task_desc_t *desc = &task->desc;
+  const bool skips = task->tiers || desc->sleep_after || (desc->query && desc->query->changed_only);
+  if (skips && !tessi_task_is_view(task)) task->time_keeper = task;
+  if (!desc->time_of.id) return TESS_OK;
+  tessi_task_t *other;
+  TESSI_TRY(tessi_task_find(call, schedule, desc->time_of, &other));
+  TESSI_REQUIRE(call,
+                other != task && task->time_keeper && other->time_keeper && task->tiers &&
+                    other->tiers && !desc->grid == !other->desc.grid,
+                "tasks that share time need tiers, and both a query or both a grid");
+  for (uint32_t i = 0; i + 1 < schedule->tasks.count; i++) {
+    const tessi_task_t *sharer = schedule->tasks.items[i];
+    TESSI_REQUIRE(call, sharer->time_keeper != other->time_keeper || !(sharer->tiers & task->tiers),
+                  "\"%s\" and \"%s\" share time, so they cannot share a tier", desc->name,
+                  sharer->desc.name);
+  }
+  task->time_keeper = other->time_keeper;
+  return TESS_OK;
+}
+
+static tess_status_t copy_names(tessi_call_t call, tessi_env_t *env, const char *const *names,
+                                uint32_t count, const char *const **copy) {
+  if (count == 0) return TESS_OK;
+  TESSI_REQUIRE(call, names, "before or after is NULL");
+  if (count > TESS_MAX_TASKS)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "before or after has over %d names", TESS_MAX_TASKS);
+  const char **made = TESSI_NEW(env, const char *, count);
+  if (!made) return TESS_ERROR_MEMORY;
+  *copy = made;
+  for (uint32_t i = 0; i < count; i++) {
+    TESSI_TRY(tessi_check_name(call, names[i]));
+    made[i] = tessi_copy_text(env, names[i]);
+    if (!made[i]) return TESS_ERROR_MEMORY;
+  }
+  return TESS_OK;
+}
+
+static void free_names(tessi_env_t *env, const char *const *names, uint32_t count) {
+  for (uint32_t i = 0; names && i < count; i++) tessi_release(env, (char *)names[i]);
+  tessi_release(env, (void *)names);
+}
+
+static tess_status_t copy_desc(tessi_call_t call, tessi_env_t *env, tess_task_desc_t *copy,
                                const tess_task_desc_t *desc) {
+  *copy = *desc;
+  copy->before = copy->after = NULL;
+  copy->period = TESSI_MAX(desc->period, 1);
+  if (desc->phase == 0)
+    copy->phase = desc->cadence == TESS_CADENCE_VIEW ? TESS_PHASE_DIAGNOSTICS : TESS_PHASE_AI;
+  copy->name = tessi_copy_text(env, desc->name);
+  if (!copy->name) return TESS_ERROR_MEMORY;
+  TESSI_TRY(copy_names(call, env, desc->before, desc->before_count, &copy->before));
+  return copy_names(call, env, desc->after, desc->after_count, &copy->after);
+}
+
+static uint64_t key_for(const tess_schedule_t *schedule, const char *name) {
+  uint64_t key = tessi_hash_text(0, name);
+  for (uint32_t i = 0; i + 1 < schedule->tasks.count; i++) key += schedule->tasks.items[i]->key == key;
+  return key;
+}
+
+static tess_status_t init_task(tessi_call_t call, tess_schedule_t *schedule, tessi_task_t *task,
+                               const tess_task_desc_t *desc) {
+  tess_world_t *world = schedule->world;
   TESSI_TRY(tessi_check_name(call, desc->name));
-  TESSI_TRY(tessi_check_flags(call, desc->flags, 0));
+  TESSI_TRY(tessi_check_flags(call, desc->flags, KNOWN_FLAGS));
   TESSI_REQUIRE_GIVEN(call, desc->run);
   TESSI_REQUIRE(call, desc->phase <= TESS_MAX_PHASE, "phase %u is past the last", desc->phase);
   TESSI_TRY(check_cadence(call, desc));
+  TESSI_TRY(check_domain(call, world, desc));
 
-  task->desc = *desc;
-  task->desc.period = TESSI_MAX(desc->period, 1);
-  if (desc->phase == 0)
-    task->desc.phase = desc->cadence == TESS_CADENCE_VIEW ? TESS_PHASE_DIAGNOSTICS : TESS_PHASE_AI;
-  task->desc.name = tessi_copy_text(&world->env, desc->name);
-  if (!task->desc.name) return TESS_ERROR_MEMORY;
-  if (desc->field_count == 0) return TESS_OK;
-  const tess_cursor_desc_t watched = {TESS_SIZED(tess_cursor_desc_t),
-                                      .field_count = desc->field_count, .fields = desc->fields};
-  return tessi_cursor_create(call, world, &watched, &task->changes);
+  TESSI_TRY(copy_desc(call, &world->env, &task->desc, desc));
+  task->key = key_for(schedule, desc->name);
+  TESSI_TRY(combine_tiers(call, task));
+  TESSI_TRY(find_time_keeper(call, schedule, task));
+  TESSI_TRY(tessi_layout_init(call, &world->env, &task->state, desc->state_size, desc->members,
+                              desc->member_count));
+  if (desc->grid) TESSI_TRY(tessi_grid_read(call, world, &task->grid, desc->grid));
+  if (desc->field_count > 0) {
+    const tess_cursor_desc_t watched = {TESS_SIZED(tess_cursor_desc_t),
+                                        .field_count = desc->field_count, .fields = desc->fields};
+    TESSI_TRY(tessi_cursor_create(call, world, &watched, &task->changes));
+  }
+  TESSI_TRY(tessi_access_declare(call, schedule, task, desc));
+  return tessi_task_add_pieces(&world->env, task, 1);
 }
 
 void tessi_task_destroy(tessi_env_t *env, tessi_task_t *task) {
-  if (task->changes) tessi_cursor_destroy(task->changes);
-  tessi_release(env, (char *)task->desc.name);
+  tessi_cursor_destroy(task->changes);
+  tessi_layout_free(env, &task->state);
+  tessi_grid_scratch_free(env, &task->grid_scratch);
+  for (uint32_t i = 0; i < task->pieces.capacity; i++) {
+    tessi_release(env, task->pieces.items[i].commands.words.items);
+    tessi_release(env, task->pieces.items[i].messages.items);
+  }
+  free_names(env, task->desc.before, task->desc.before_count);
+  free_names(env, task->desc.after, task->desc.after_count);
+  void *arrays[] = {(char *)task->desc.name,   task->access.items,   task->pieces.items,
+                    task->spawns_before.items, task->clusters.items, task->chunk_times.items};
+  for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(env, arrays[i]);
   tessi_release(env, task);
 }
 
@@ -51,16 +175,21 @@ static tess_status_t add_task(tessi_call_t call, tess_schedule_t *schedule,
   if (schedule->tasks.count == TESS_MAX_TASKS)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "a schedule has at most %d tasks", TESS_MAX_TASKS);
   TESSI_TRY(TESSI_RESERVE_MORE(env, &schedule->tasks, 1));
+  TESSI_TRY(TESSI_RESERVE_MORE(env, &schedule->waiters, 1));
   tessi_task_t *task = TESSI_NEW(env, tessi_task_t, 1);
   if (!task) return TESS_ERROR_MEMORY;
   TESSI_APPEND(&schedule->tasks, task);
+  if (desc->mask) TESSI_APPEND(&schedule->waiters, task);
   task->id.id = schedule->tasks.count;
-  return init_task(call, schedule->world, task, desc);
+  return init_task(call, schedule, task, desc);
 }
 
 void tessi_schedule_truncate(tess_schedule_t *schedule, uint32_t count) {
-  while (schedule->tasks.count > count)
-    tessi_task_destroy(&schedule->world->env, schedule->tasks.items[--schedule->tasks.count]);
+  while (schedule->tasks.count > count) {
+    tessi_task_t *task = schedule->tasks.items[--schedule->tasks.count];
+    TESSI_REMOVE(&schedule->waiters, task);
+    tessi_task_destroy(&schedule->world->env, task);
+  }
 }
 
 tess_status_t tessi_schedule_add(tessi_call_t call, tess_schedule_t *schedule,
@@ -100,7 +229,10 @@ tess_status_t tess_task_request(tess_schedule_t *schedule, tess_task_t task) {
   tessi_task_t *found;
   TESSI_TRY(tessi_task_find(call, schedule, task, &found));
   TESSI_TRY(tessi_world_check_writable(call, schedule->world));
+  TESSI_REQUIRE(call, found->desc.cadence < TESS_CADENCE_HANDLER,
+ "handlers, jobs and views cannot be requested");
   found->requested = true;
+  found->plain = false;
   return TESS_OK;
 }
 
@@ -110,6 +242,7 @@ tess_status_t tess_task_set_enabled(tess_schedule_t *schedule, tess_task_t task,
   TESSI_TRY(tessi_task_find(call, schedule, task, &found));
   TESSI_TRY(tessi_world_check_writable(call, schedule->world));
   found->disabled = !enabled;
+  found->plain = false;
   return TESS_OK;
 }
 
@@ -122,12 +255,4 @@ tess_status_t tess_task_stats(const tess_schedule_t *schedule, tess_task_t task,
   TESSI_TRY(tessi_task_find(call, schedule, task, &found));
   TESSI_WRITE_RESULT(stats, &found->stats);
   return TESS_OK;
-}
-
-uint64_t tessi_task_hash(const tessi_task_t *task, uint32_t unrelayed) {
-  uint32_t pending = task->pending;
-  if (task->desc.cadence == TESS_CADENCE_ON_DIRTY) pending |= unrelayed & task->desc.mask;
-  const bool armed = task->requested || (task->changes && tessi_cursor_is_behind(task->changes));
-  return tessi_hash_word(task->stats.last_run,
-                         (uint64_t)pending << 2 | (uint64_t)armed << 1 | task->disabled);
 }

@@ -1,58 +1,134 @@
+/* One tick, from its first task to its last commit. */
 #include "schedule/schedule.h"
 
-static bool is_due(const tess_schedule_t *schedule, tessi_task_t *task) {
-  if (task->changes && tessi_cursor_is_behind(task->changes)) {
-    tessi_cursor_skip(task->changes);
-    task->requested = true;
-  }
-  if (task->requested || task->pending) return true;
-  return task->desc.cadence == TESS_CADENCE_TICK &&
-         schedule->tick % task->desc.period == task->desc.offset;
+/* Calls tasks for as long as they are plain and do nothing that needs attention. They share one
+ * slice, and their runs stay as their first turn left them. Gives the position after the last. */
+static uint32_t run_plain_tasks(tess_schedule_t *schedule, uint32_t first) {
+  tessi_task_t *const *const order = schedule->plan.order.items;
+  tessi_task_t *const *const end = order + schedule->plan.order.count;
+  tessi_task_t *const *next = order + first;
+  const uint64_t tick = schedule->tick;
+  tessi_slice_t *slice = &schedule->plain_slice;
+  slice->shown.tick = tick;
+  tessi_task_t *task;
+  tess_status_t status;
+  do {
+    task = *next++;
+    slice->shown.task = task->id;
+    slice->task = slice->owner = task;
+    task->stats.runs++;
+    task->stats.last_run = tick;
+    status = task->desc.run(task->desc.context, &slice->shown);
+  } while (status == TESS_OK && !slice->recorded && next < end && (*next)->plain);
+
+  const uint32_t position = (uint32_t)(next - order);
+  schedule->last_tick.tasks_run += position - first;
+  if (status == TESS_OK && !slice->recorded) return position;
+  slice->recorded = false;
+  slice->piece = 0;
+  task->run.status = status;
+  schedule->last_tick.tasks_run--;
+  tessi_task_settle(schedule, task);
+  tessi_task_close(schedule, task);
+  return position;
 }
 
-static tess_status_t run_task(tess_schedule_t *schedule, tessi_task_t *task) {
-  const bool requested = task->requested;
-  const uint32_t bits = atomic_exchange(&task->pending, 0);
-  const bool on_dirty = task->desc.cadence == TESS_CADENCE_ON_DIRTY;
-  tessi_slice_t slice = {
-      {TESS_SIZED(tess_slice_t), .task = task->id, .dirty_mask = on_dirty ? bits : 0,
-       .event_mask = on_dirty ? 0 : bits, .budget = task->desc.budget, .tick = schedule->tick,
-       .elapsed_ticks = schedule->tick - task->stats.last_run, .world = schedule->world},
-      schedule};
-  task->requested = false;
-  task->stats.runs++;
-  task->stats.last_run = schedule->tick;
-  task->stats.last_status = task->desc.run(task->desc.context, &slice.shown);
-  if (task->stats.last_status != TESS_OK) {
-    task->stats.failures++;
-    task->requested |= requested;
-    task->pending |= bits;
+static bool has_failed(const tess_schedule_t *schedule) {
+  return atomic_load_explicit(&schedule->any_failed, memory_order_relaxed);
+}
+
+static void run_tasks(tess_schedule_t *schedule) {
+  const tessi_plan_t *plan = &schedule->plan;
+  for (uint32_t position = 0; position < plan->order.count;) {
+    tessi_task_t *task = plan->order.items[position];
+    if (task->plain && !has_failed(schedule)) {
+      position = run_plain_tasks(schedule, position);
+    } else if (task->span) {
+      const tessi_span_t *span = &plan->spans.items[task->span - 1];
+      tessi_span_run(schedule, span);
+      position += span->count;
+    } else {
+      tessi_task_take_turn(schedule, task);
+      position++;
+    }
   }
-  return task->stats.last_status;
+}
+
+/* Gives whether the tick may go on. */
+static bool commit(tess_schedule_t *schedule) {
+  if (schedule->plan.uncommitted.count > 0 || schedule->world->entities) {
+    const tess_status_t status = tessi_schedule_commit(schedule);
+    if (status != TESS_OK) {
+      tessi_schedule_fail(schedule, NULL, status);
+      return false;
+    }
+  }
+  return !has_failed(schedule);
+}
+
+static bool run_handlers(tess_schedule_t *schedule) {
+  const tessi_task_vec_t *handlers = &schedule->plan.handlers;
+  for (uint32_t round = 0; round < schedule->max_rounds; round++) {
+    const uint32_t runs = schedule->last_tick.tasks_run;
+    for (uint32_t i = 0; i < handlers->count; i++)
+      if (round == 0 || !handlers->items[i]->disabled)
+        tessi_task_take_turn(schedule, handlers->items[i]);
+    if (schedule->last_tick.tasks_run == runs) return true;
+    if (!commit(schedule)) return false;
+  }
+  return true;
+}
+
+static void end_streams(tess_schedule_t *schedule) {
+  for (uint32_t i = 0; i < schedule->plan.handlers.count; i++) {
+    const tessi_task_t *handler = schedule->plan.handlers.items[i];
+    schedule->last_tick.carried_events +=
+        tessi_stream_end(schedule->streams.items[handler->desc.stream.id - 1]) - handler->next_event;
+  }
+  for (uint32_t i = 0; i < schedule->streams.count; i++)
+    tessi_stream_end_tick(schedule->streams.items[i]);
+}
+
+static void run_everything(tess_schedule_t *schedule) {
+  tess_world_t *world = schedule->world;
+  if (world->tiers) tessi_tiers_begin_tick(world->tiers);
+  if (world->entities) world->entities->now = tessi_moment(schedule->tick, 2);
+  run_tasks(schedule);
+  if (world->entities) world->entities->now = tessi_moment(schedule->tick, TESSI_LAST_TURN - 1);
+
+  bool going = commit(schedule);
+  if (going && schedule->plan.handlers.count > 0) going = run_handlers(schedule);
+  if (schedule->plan.job_kinds.count > 0) {
+    if (going) tessi_jobs_resume(schedule);
+    if (going) commit(schedule);
+    tessi_jobs_end_tick(schedule);
+  }
+  if (schedule->streams.count > 0) end_streams(schedule);
+  if (world->entities) world->entities->now = tessi_moment(schedule->tick, TESSI_LAST_TURN);
+  if (world->tiers) tessi_tiers_end_tick(world->tiers);
+}
+
+tess_status_t tessi_schedule_end_turns(tess_schedule_t *schedule) {
+  if (has_failed(schedule)) {
+    schedule->any_failed = false;
+    for (size_t w = 0; w < TESSI_COUNT(schedule->failed); w++) schedule->failed[w] = 0;
+  }
+  atomic_store_explicit(&schedule->world->busy, 0, memory_order_relaxed);
+  return schedule->status;
 }
 
 tess_status_t tessi_schedule_tick(tessi_call_t call, tess_schedule_t *schedule) {
-  tess_tick_stats_t *stats = &schedule->last_tick;
-  *stats = (tess_tick_stats_t){.tick = ++schedule->tick};
-  tess_status_t status = TESS_OK;
-  schedule->world->busy++;
-  for (uint32_t i = 0; i < schedule->order.count; i++) {
-    tessi_task_t *task = schedule->order.items[i];
-    tessi_schedule_relay(schedule, UINT32_MAX);
-    if (!is_due(schedule, task)) continue;
-    if (task->disabled || status != TESS_OK) {
-      task->stats.skips++;
-      stats->tasks_skipped++;
-      continue;
-    }
-    stats->tasks_run++;
-    status = run_task(schedule, task);
-    if (status == TESS_OK) continue;
-    stats->failed_task = task->id;
-    tessi_report(call, status, "task \"%s\" failed: %s", task->desc.name, tess_status_text(status));
-  }
-  schedule->world->busy--;
-  return status;
+  if (schedule->world->tiers) TESSI_TRY(tessi_schedule_time_chunks(schedule));
+  tessi_schedule_begin_turns(call, schedule);
+  if (schedule->plan.uncommitted.count > 0 && !commit(schedule))
+    return tessi_schedule_end_turns(schedule);
+  schedule->last_tick = (tess_tick_stats_t){.tick = ++schedule->tick};
+  const bool traced = tessi_trace_is_on(&schedule->trace);
+  tessi_probe_t probe;
+  if (traced) probe = tessi_probe_begin(schedule);
+  run_everything(schedule);
+  if (traced) tessi_probe_end(schedule, &probe, NULL);
+  return tessi_schedule_end_turns(schedule);
 }
 
 tess_status_t tessi_schedule_check_runnable(tessi_call_t call, const tess_schedule_t *schedule) {
@@ -64,7 +140,7 @@ tess_status_t tess_schedule_run_tick(tess_schedule_t *schedule, tess_tick_stats_
   TESSI_ENTER_SCHEDULE(schedule);
   TESSI_TRY(TESSI_CHECK_RESULT(call, stats));
   TESSI_TRY(tessi_schedule_check_runnable(call, schedule));
-  const tess_status_t status = tessi_schedule_tick(call, schedule);
+  const tess_status_t status = tessi_schedule_drive(call, schedule);
   TESSI_WRITE_RESULT(stats, &schedule->last_tick);
   return status;
 }
@@ -74,27 +150,5 @@ tess_status_t tess_schedule_last_tick(const tess_schedule_t *schedule, tess_tick
   TESSI_REQUIRE_GIVEN(call, stats);
   TESSI_TRY(TESSI_CHECK_RESULT(call, stats));
   TESSI_WRITE_RESULT(stats, &schedule->last_tick);
-  return TESS_OK;
-}
-
-tess_status_t tess_slice_raise(tess_slice_t *slice, uint32_t dirty_mask, uint32_t event_mask) {
-  TESSI_ENTER(slice, &slice->world->env);
-  TESSI_TRY(tessi_world_check_writable(call, slice->world));
-  tessi_schedule_raise(((tessi_slice_t *)slice)->schedule, dirty_mask, event_mask);
-  return TESS_OK;
-}
-
-tess_status_t tess_slice_report(tess_slice_t *slice, uint32_t items, uint32_t more_work) {
-  TESSI_ENTER(slice, &slice->world->env);
-  tess_schedule_t *schedule = ((tessi_slice_t *)slice)->schedule;
-  tessi_task_t *task = schedule->tasks.items[slice->task.id - 1];
-  TESSI_REQUIRE(call, task->desc.cadence == TESS_CADENCE_BACKGROUND,
-                "task \"%s\" is not a background task", task->desc.name);
-  TESSI_REQUIRE(call, items <= slice->budget, "items is %u, but the budget has %u left", items,
-                slice->budget);
-  slice->budget -= items;
-  task->stats.items += items;
-  schedule->last_tick.items += items;
-  task->requested |= more_work != 0;
   return TESS_OK;
 }

@@ -34,15 +34,24 @@ static inline bool tessi_ids_alive(const tessi_ids_t *ids, uint64_t id) {
  * `slots.capacity`. */
 tess_status_t tessi_ids_reserve(tessi_env_t *env, tessi_ids_t *ids, uint32_t more);
 
-/* Sets the next id aside without bringing it to life. Other threads may test ids meanwhile. */
-static inline uint64_t tessi_ids_promise(tessi_ids_t *ids) {
-  if (ids->spare.count == 0) return (uint64_t)1 << 32 | ids->slots.count++;
-  const uint32_t index = ids->spare.items[--ids->spare.count];
+/* The id that would be issued after `skipped` others. */
+static inline uint64_t tessi_ids_peek(const tessi_ids_t *ids, uint32_t skipped) {
+  if (skipped >= ids->spare.count)
+    return (uint64_t)1 << 32 | (ids->slots.count + skipped - ids->spare.count);
+  const uint32_t index = ids->spare.items[ids->spare.count - 1 - skipped];
   return (uint64_t)(ids->slots.items[index].generation + 1) << 32 | index;
 }
 
+/* Sets the next ids aside without bringing them to life. Other threads may test ids meanwhile. */
+static inline void tessi_ids_promise(tessi_ids_t *ids, uint32_t count) {
+  const uint32_t reused = count < ids->spare.count ? count : ids->spare.count;
+  ids->spare.count -= reused;
+  ids->slots.count += count - reused;
+}
+
 static inline uint64_t tessi_ids_issue(tessi_ids_t *ids) {
-  const uint64_t id = tessi_ids_promise(ids);
+  const uint64_t id = tessi_ids_peek(ids, 0);
+  tessi_ids_promise(ids, 1);
   ids->slots.items[tessi_id_index(id)].generation = tessi_id_generation(id);
   return id;
 }

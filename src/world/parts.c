@@ -50,6 +50,7 @@ tess_status_t tess_part_create(tess_world_t *world, const tess_part_desc_t *desc
   TESSI_TRY(TESSI_READ_DESC(call, &options, desc));
   TESSI_REQUIRE(call, options.transfer || !options.hash,
                 "a part with a hash has state, and needs a transfer so that it is saved");
+  TESSI_TRY(tessi_check_flags(call, options.flags, TESS_PART_READS_TOPOLOGY));
   return tessi_part_attach(call, world, options, NULL, part);
 }
 

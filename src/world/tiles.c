@@ -63,17 +63,29 @@ tess_status_t tessi_check_tile_list(tessi_call_t call, const tessi_layer_t *laye
   return TESS_OK;
 }
 
+tess_status_t tessi_tiles_read(tessi_call_t call, const tessi_layer_t *layer, const tess_coord_t *tiles, uint32_t count, void *values, size_t bytes) {
+  TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
+  for (size_t i = 0; i < count; i++)
+    tessi_layer_get(layer, tessi_world_slot_at(layer->world, tiles[i]), tiles[i],
+                    (uint8_t *)values + i * layer->layout.size);
+  return TESS_OK;
+}
+
+tess_status_t tessi_tiles_write(tessi_call_t call, tessi_layer_t *layer, const tess_coord_t *tiles, uint32_t count, const void *values, size_t bytes) {
+  TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
+  for (size_t i = 0; i < count; i++)
+    tessi_layer_set(layer, tessi_world_slot_at(layer->world, tiles[i]), tiles[i],
+                    (const uint8_t *)values + i * layer->layout.size);
+  return TESS_OK;
+}
+
 tess_status_t tess_tiles_read(const tess_world_t *world, tess_field_t field,
                               const tess_coord_t *tiles, uint32_t count, void *values,
                               size_t bytes) {
   TESSI_ENTER_WORLD(world);
   tessi_layer_t *layer;
   TESSI_TRY(tessi_world_layer(call, world, field, &layer));
-  TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
-  for (size_t i = 0; i < count; i++)
-    tessi_layer_get(layer, tessi_world_slot_at(world, tiles[i]), tiles[i],
-                    (uint8_t *)values + i * layer->layout.size);
-  return TESS_OK;
+  return tessi_tiles_read(call, layer, tiles, count, values, bytes);
 }
 
 tess_status_t tess_tiles_write(tess_world_t *world, tess_field_t field, const tess_coord_t *tiles,
@@ -82,11 +94,7 @@ tess_status_t tess_tiles_write(tess_world_t *world, tess_field_t field, const te
   TESSI_TRY(tessi_world_check_writable(call, world));
   tessi_layer_t *layer;
   TESSI_TRY(tessi_world_layer(call, world, field, &layer));
-  TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
-  for (size_t i = 0; i < count; i++)
-    tessi_layer_set(layer, tessi_world_slot_at(world, tiles[i]), tiles[i],
-                    (const uint8_t *)values + i * layer->layout.size);
-  return TESS_OK;
+  return tessi_tiles_write(call, layer, tiles, count, values, bytes);
 }
 
 static tess_status_t find_box(tessi_call_t call, const tess_world_t *world, tess_field_t field,
@@ -126,15 +134,9 @@ tess_status_t tess_box_read(const tess_world_t *world, tess_field_t field, tess_
   TESSI_TRY(find_box(call, world, field, box, &layer));
   TESSI_TRY(check_values(call, layer, tessi_box_volume(box), values, bytes));
   const strides_t strides = strides_of(layer, box);
-  tessi_row_t scratch;
-  for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);) {
-    const tessi_slot_t slot = tessi_world_slot(world, piece.chunk);
-    const uint32_t length = (uint32_t)tessi_box_extent(piece.box).x;
-    TESSI_FOR_ROWS(first, piece.box) {
-      memcpy((uint8_t *)values + offset_of(strides, first),
-             tessi_layer_row(layer, slot, first, length, &scratch), length * strides.x);
-    }
-  }
+  for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);)
+    tessi_layer_read(layer, tessi_world_slot(world, piece.chunk), piece.box,
+                     (uint8_t *)values + offset_of(strides, piece.box.min), strides.y, strides.z);
   return TESS_OK;
 }
 

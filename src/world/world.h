@@ -8,6 +8,8 @@
 
 typedef struct tessi_layer_t tessi_layer_t;
 typedef struct tessi_journal_t tessi_journal_t;
+typedef struct tessi_tiers_t tessi_tiers_t;
+typedef struct tessi_store_t tessi_store_t;
 
 typedef struct {
   bool sparse;
@@ -35,6 +37,9 @@ struct tess_world_t {
   TESSI_VEC(tessi_owned_t) owned;
   tessi_ids_t ids;
   uint64_t serial; /* the last that a stamp was given; it never rewinds */
+  /* Shortcuts to two parts that a world has at most one of; NULL until they are made. */
+  tessi_tiers_t *tiers;
+  tessi_store_t *entities;
 
   _Atomic uint32_t raised; /* dirty bits that writes and marks have raised, for the schedule */
 
@@ -56,6 +61,11 @@ static inline tess_status_t tessi_world_check_writable(tessi_call_t call,
                                                        const tess_world_t *world) {
   if (atomic_load_explicit(&world->frozen, memory_order_relaxed) == 0) return TESS_OK;
   return tessi_world_refuse_change(call, world);
+}
+
+static inline bool tessi_world_is_in_use(const tess_world_t *world) {
+  return atomic_load_explicit(&world->busy, memory_order_relaxed) > 0 ||
+         atomic_load_explicit(&world->frozen, memory_order_relaxed) > 0;
 }
 
 /* For every public call that adds or removes something, or changes residency. */

@@ -1,0 +1,144 @@
+#include "entity/query.h"
+#include "world/tiers.h"
+
+/* The key of the archetype with no components. Maps have no key 0. */
+enum { EMPTY_KEY = 1 };
+
+void tessi_archetype_free(tessi_env_t *env, tessi_archetype_t *archetype) {
+  tessi_release(env, archetype->columns.items);
+  tessi_release(env, archetype->homes);
+  tessi_release(env, archetype->inhabited);
+  tessi_release(env, archetype);
+}
+
+static void mark_column(tessi_archetype_t *archetype, const tessi_component_t *component) {
+  archetype->has[component->id.id / 64] |= UINT64_C(1) << component->id.id % 64;
+}
+
+static void append_own(tessi_archetype_t *archetype, tessi_component_t *component) {
+  TESSI_APPEND(&archetype->columns, component);
+  archetype->own_count++;
+  mark_column(archetype, component);
+  if (tessi_is_position(component)) archetype->position = component;
+}
+
+static tessi_archetype_t *find(const tessi_store_t *store, uint64_t key) {
+  const uint32_t index = tessi_map_get(&store->archetype_by_key, key);
+  return index == TESSI_ABSENT ? NULL : store->archetypes.items[index];
+}
+
+/* Gives an archetype with no components yet and room for `columns`, or NULL. */
+static tessi_archetype_t *begin(tessi_env_t *env, uint64_t key, uint32_t columns) {
+  tessi_archetype_t *archetype = TESSI_NEW(env, tessi_archetype_t, 1);
+  if (!archetype) return NULL;
+  archetype->key = key;
+  if (TESSI_RESERVE(env, &archetype->columns, columns) == TESS_OK) return archetype;
+  tessi_archetype_free(env, archetype);
+  return NULL;
+}
+
+static tess_status_t make_room(tessi_store_t *store, tessi_archetype_t *archetype) {
+  tessi_env_t *env = &store->world->env;
+  archetype->home_count = archetype->position ? store->world->tiers->cell_count : 1;
+  archetype->homes = TESSI_NEW(env, tessi_home_t, archetype->home_count);
+  archetype->inhabited = TESSI_NEW(env, uint64_t, archetype->home_count / 64 + 1);
+  if (!archetype->homes || !archetype->inhabited) return TESS_ERROR_MEMORY;
+  for (uint32_t i = 0; i < store->queries.count; i++)
+    TESSI_TRY(TESSI_RESERVE_MORE(env, &store->queries.items[i]->archetypes, 1));
+  TESSI_TRY(TESSI_RESERVE_MORE(env, &store->archetypes, 1));
+  return tessi_map_reserve(env, &store->archetype_by_key, store->archetypes.count + 1);
+}
+
+/* Hands the archetype to the store, or frees it. */
+static tess_status_t finish(tessi_store_t *store, tessi_archetype_t *archetype) {
+  if (make_room(store, archetype) != TESS_OK) {
+    tessi_archetype_free(&store->world->env, archetype);
+    return TESS_ERROR_MEMORY;
+  }
+  tessi_map_put(&store->archetype_by_key, archetype->key, store->archetypes.count);
+  TESSI_APPEND(&store->archetypes, archetype);
+  for (uint32_t i = 0; i < store->queries.count; i++)
+    tessi_query_consider(store->queries.items[i], archetype);
+  return TESS_OK;
+}
+
+tess_status_t tessi_archetype_of(tessi_store_t *store, const tess_values_t *components,
+                                 uint32_t count, tessi_archetype_t **archetype) {
+  tessi_component_t *const *by_index = store->components.items;
+  uint64_t key = EMPTY_KEY;
+  for (uint32_t i = 0; i < count; i++) {
+    const tessi_component_t *component = by_index[components[i].component.id - 1];
+    if (!tessi_is_transient(component)) key += component->key;
+  }
+  tessi_archetype_t *found = find(store, key);
+  if (!found) {
+    found = begin(&store->world->env, key, count);
+    if (!found) return TESS_ERROR_MEMORY;
+    for (uint32_t i = 0; i < count; i++) {
+      tessi_component_t *component = by_index[components[i].component.id - 1];
+      if (!tessi_is_transient(component)) append_own(found, component);
+    }
+    TESSI_TRY(finish(store, found));
+  }
+  for (uint32_t i = 0; i < count; i++)
+    TESSI_TRY(tessi_archetype_admit(store, found, by_index[components[i].component.id - 1]));
+  *archetype = found;
+  return TESS_OK;
+}
+
+static bool survives(const tessi_component_t *own, const tessi_component_t *changed, bool gained) {
+  return own != changed && !(gained && tessi_components_exclude(own, changed));
+}
+
+tess_status_t tessi_archetype_after(tessi_store_t *store, const tessi_archetype_t *from,
+                                    tessi_component_t *component, bool gained,
+                                    tessi_archetype_t **archetype) {
+  uint64_t key = EMPTY_KEY + (gained ? component->key : 0);
+  for (uint32_t i = 0; i < from->own_count; i++)
+    if (survives(from->columns.items[i], component, gained)) key += from->columns.items[i]->key;
+  tessi_archetype_t *found = find(store, key);
+  if (!found) {
+    found = begin(&store->world->env, key, from->own_count + 1);
+    if (!found) return TESS_ERROR_MEMORY;
+    for (uint32_t i = 0; i < from->own_count; i++)
+      if (survives(from->columns.items[i], component, gained))
+        append_own(found, from->columns.items[i]);
+    if (gained) append_own(found, component);
+    TESSI_TRY(finish(store, found));
+  }
+  for (uint32_t i = from->own_count; i < from->columns.count; i++)
+    TESSI_TRY(tessi_archetype_admit(store, found, from->columns.items[i]));
+  *archetype = found;
+  return TESS_OK;
+}
+
+tess_status_t tessi_archetype_admit(tessi_store_t *store, tessi_archetype_t *archetype,
+                                    tessi_component_t *transient) {
+  if (tessi_archetype_has(archetype, transient)) return TESS_OK;
+  TESSI_TRY(TESSI_PUSH(&store->world->env, &archetype->columns, transient));
+  for (uint32_t i = 1; i < store->clusters.count; i++) {
+    if (store->clusters.items[i].archetype != archetype) continue;
+    if (tessi_cluster_rebuild(store, i, store->clusters.items[i].capacity) == TESS_OK) continue;
+    while (--i > 0)
+      if (store->clusters.items[i].archetype == archetype) transient->columns.items[i] = NULL;
+    archetype->columns.count--;
+    return TESS_ERROR_MEMORY;
+  }
+  mark_column(archetype, transient);
+  return TESS_OK;
+}
+
+tess_status_t tessi_archetype_walk(const tessi_store_t *store, const tessi_archetype_t *archetype,
+                                   uint32_t first, uint32_t end, tessi_cluster_fn *visit,
+                                   void *context) {
+  for (uint32_t cell = first; cell < end; cell++) {
+    const uint64_t ahead = archetype->inhabited[cell / 64] >> cell % 64;
+    if (ahead == 0) cell |= 63;
+    if (ahead % 2 == 0) continue;
+    const tessi_home_t *home = &archetype->homes[cell];
+    /* Most homes have one cluster, which this does not have to read. */
+    for (uint32_t at = home->first; at; at = at == home->last ? 0 : store->clusters.items[at].next)
+      TESSI_TRY(visit(context, at));
+  }
+  return TESS_OK;
+}

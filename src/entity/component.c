@@ -1,0 +1,168 @@
+#include "base/hash.h"
+#include "entity/store.h"
+#include "world/tiers.h"
+
+#include <string.h>
+
+enum {
+  KNOWN_FLAGS = TESS_COMPONENT_SINGLETON | TESS_COMPONENT_TRANSIENT | TESS_COMPONENT_POSITION
+};
+
+tessi_component_t *tessi_component(const tess_world_t *world, tess_component_t id) {
+  const tessi_store_t *store = world->entities;
+  return store && id.id - 1 < store->components.count ? store->components.items[id.id - 1] : NULL;
+}
+
+tess_status_t tessi_component_find(tessi_call_t call, const tess_world_t *world,
+                                   tess_component_t id, bool singleton,
+                                   tessi_component_t **component) {
+  tessi_component_t *found = tessi_component(world, id);
+  TESSI_REQUIRE(call, found, "component %u is not one of this world's", id.id);
+  TESSI_REQUIRE(call, singleton == ((found->flags & TESS_COMPONENT_SINGLETON) != 0),
+                "component \"%s\" is %sa singleton", found->name, singleton ? "not " : "");
+  *component = found;
+  return TESS_OK;
+}
+
+tess_component_t tess_component_find(const tess_world_t *world, const char *name) {
+  const tessi_store_t *store = world && name ? world->entities : NULL;
+  for (uint32_t i = 0; store && i < store->components.count; i++)
+    if (strcmp(store->components.items[i]->name, name) == 0) return (tess_component_t){i + 1};
+  return (tess_component_t){0};
+}
+
+tess_status_t tessi_component_reserve(tessi_env_t *env, tessi_component_t *component,
+                                      uint32_t clusters) {
+  if (component->flags & TESS_COMPONENT_SINGLETON) return TESS_OK;
+  if (component->watched) TESSI_TRY(TESSI_RESERVE(env, &component->changed_at, clusters));
+  return TESSI_RESERVE(env, &component->columns, clusters);
+}
+
+tess_status_t tessi_component_watch(tessi_store_t *store, tessi_component_t *component) {
+  if (component->watched) return TESS_OK;
+  TESSI_TRY(TESSI_RESERVE(&store->world->env, &component->changed_at, store->clusters.count));
+  for (uint32_t i = 0; i < store->clusters.count; i++) component->changed_at.items[i] = store->now;
+  component->watched = true;
+  store->watched_count++;
+  return TESS_OK;
+}
+
+void tessi_component_free(tessi_env_t *env, tessi_component_t *component) {
+  tessi_layout_free(env, &component->layout);
+  tessi_release(env, component->name);
+  tessi_release(env, component->value);
+  tessi_release(env, component->columns.items);
+  tessi_release(env, component->changed_at.items);
+  tessi_release(env, component);
+}
+
+static tess_status_t find_axes(tessi_call_t call, tessi_component_t *component) {
+  bool found = false;
+  for (uint32_t axis = 0; axis < 3; axis++) {
+    component->axis_offsets[axis] = TESSI_NO_AXIS;
+    const char name[] = {(char)('x' + axis), 0};
+    for (uint32_t i = 0; i < component->layout.member_count; i++) {
+      const tess_member_t *member = &component->layout.members[i];
+      if (strcmp(member->name, name) != 0) continue;
+      const tess_type_t type = member->type;
+      TESSI_REQUIRE(call,
+                    (type == TESS_TYPE_I32 || type == TESS_TYPE_F32 || type == TESS_TYPE_F64) &&
+                        (!found || type == component->axis_type),
+                    "a position's x, y and z must be all I32, all F32 or all F64");
+      component->axis_type = type;
+      component->axis_offsets[axis] = member->offset;
+      found = true;
+    }
+  }
+  TESSI_REQUIRE(call, found, "a position needs a member named x, y or z");
+  return TESS_OK;
+}
+
+static tess_status_t build_component(tessi_call_t call, tess_world_t *world,
+                                     tessi_component_t *component,
+                                     const tess_component_desc_t *desc) {
+  tessi_env_t *env = &world->env;
+  component->flags = desc->flags;
+  component->group = desc->group;
+  component->key = tessi_hash_text(0, desc->name);
+  TESSI_TRY(tessi_layout_init(call, env, &component->layout, desc->value_size, desc->members,
+                              desc->member_count));
+  if (tessi_is_position(component)) TESSI_TRY(find_axes(call, component));
+  component->name = tessi_copy_text(env, desc->name);
+  component->value = TESSI_NEW(env, uint8_t, desc->value_size);
+  if (!component->name || !component->value) return TESS_ERROR_MEMORY;
+  if (desc->default_value)
+    tessi_layout_copy(&component->layout, component->value, desc->default_value, 1);
+
+  tessi_store_t *store;
+  TESSI_TRY(tessi_store_ensure(call, world, &store));
+  TESSI_TRY(tessi_component_reserve(env, component, store->clusters.count));
+  component->id.id = store->components.count + 1;
+  return TESSI_PUSH(env, &store->components, component);
+}
+
+static tess_status_t check_desc(tessi_call_t call, const tess_world_t *world,
+                                const tess_component_desc_t *desc) {
+  TESSI_TRY(tessi_check_name(call, desc->name));
+  TESSI_REQUIRE(call, !tess_component_find(world, desc->name).id, "the name \"%s\" is taken",
+                desc->name);
+  TESSI_TRY(tessi_check_flags(call, desc->flags, KNOWN_FLAGS));
+  TESSI_REQUIRE(call, tessi_count_bits(desc->flags) <= 1, "a component has at most one flag");
+  TESSI_REQUIRE(call, desc->group == 0 || (desc->flags & ~(uint32_t)TESS_COMPONENT_POSITION) == 0,
+                "a singleton or a transient component has no group");
+  if (desc->flags & TESS_COMPONENT_POSITION)
+    TESSI_TRY(tessi_check_tiers(call, world, TESS_TIERS_ALL));
+  if (desc->value_size > TESS_MAX_COMPONENT_SIZE)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "value_size is more than %d", TESS_MAX_COMPONENT_SIZE);
+  if (world->entities && world->entities->components.count == TESS_MAX_COMPONENTS)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "a world has at most %d components",
+                      TESS_MAX_COMPONENTS);
+  return TESS_OK;
+}
+
+tess_status_t tess_component_create(tess_world_t *world, const tess_component_desc_t *desc,
+                                    tess_component_t *component) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_REQUIRE_GIVEN(call, component);
+  TESSI_TRY(tessi_world_check_idle(call, world));
+  tess_component_desc_t given;
+  TESSI_TRY(TESSI_READ_DESC(call, &given, desc));
+  TESSI_TRY(check_desc(call, world, &given));
+  tessi_component_t *made = TESSI_NEW(&world->env, tessi_component_t, 1);
+  if (!made) return TESS_ERROR_MEMORY;
+  const tess_status_t status = build_component(call, world, made, &given);
+  if (status == TESS_OK)
+    *component = made->id;
+  else
+    tessi_component_free(&world->env, made);
+  return status;
+}
+
+static tess_status_t find_singleton(tessi_call_t call, const tess_world_t *world,
+                                    tess_component_t id, const void *value, size_t bytes,
+                                    tessi_component_t **singleton) {
+  TESSI_TRY(tessi_component_find(call, world, id, true, singleton));
+  TESSI_REQUIRE_GIVEN(call, value);
+  TESSI_REQUIRE(call, bytes == (*singleton)->layout.size, "bytes is %zu, but \"%s\" takes %u",
+                bytes, (*singleton)->name, (*singleton)->layout.size);
+  return TESS_OK;
+}
+
+tess_status_t tess_singleton_get(const tess_world_t *world, tess_component_t singleton, void *value,
+                                 size_t bytes) {
+  TESSI_ENTER_WORLD(world);
+  tessi_component_t *found;
+  TESSI_TRY(find_singleton(call, world, singleton, value, bytes, &found));
+  memcpy(value, found->value, bytes);
+  return TESS_OK;
+}
+
+tess_status_t tess_singleton_set(tess_world_t *world, tess_component_t singleton, const void *value,
+                                 size_t bytes) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(tessi_world_check_writable(call, world));
+  tessi_component_t *found;
+  TESSI_TRY(find_singleton(call, world, singleton, value, bytes, &found));
+  memmove(found->value, value, bytes);
+  return TESS_OK;
+}

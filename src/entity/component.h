@@ -1,0 +1,124 @@
+/* One component: its layout, and where its values are in every cluster. */
+#ifndef TESSI_ENTITY_COMPONENT_H
+#define TESSI_ENTITY_COMPONENT_H
+
+#include "base/layout.h"
+#include "world/world.h"
+
+#include <tess/entity.h>
+
+/* An entity's cluster and its row there. Cluster 0 is never used, so 0 is nowhere. */
+typedef uint32_t tessi_place_t;
+
+static inline tessi_place_t tessi_place(uint32_t cluster, uint32_t row) {
+  return cluster * TESS_CLUSTER_ROWS + row;
+}
+
+static inline uint32_t tessi_place_cluster(tessi_place_t place) {
+  return place / TESS_CLUSTER_ROWS;
+}
+
+static inline uint32_t tessi_place_row(tessi_place_t place) {
+  return place % TESS_CLUSTER_ROWS;
+}
+
+/* A bit for each row of a cluster. */
+enum { TESSI_ROW_WORDS = TESS_CLUSTER_ROWS / 64 };
+typedef struct {
+  uint64_t words[TESSI_ROW_WORDS];
+} tessi_row_bits_t;
+
+/* When something happened: a tick, and a task's turn within it. Later moments are greater. */
+typedef uint64_t tessi_moment_t;
+enum { TESSI_TURN_BITS = 16, TESSI_LAST_TURN = (1 << TESSI_TURN_BITS) - 1 };
+
+static inline tessi_moment_t tessi_moment(uint64_t tick, uint32_t turn) {
+  return tick << TESSI_TURN_BITS | turn;
+}
+
+static inline uint64_t tessi_moment_tick(tessi_moment_t moment) {
+  return moment >> TESSI_TURN_BITS;
+}
+
+/* What happens between ticks, in the last turn, counts towards the next tick. */
+static inline bool tessi_changed_after(tessi_moment_t changed, uint64_t tick) {
+  return tessi_moment_tick(changed + 1) > tick;
+}
+
+#define TESSI_NO_AXIS UINT32_MAX
+
+typedef struct {
+  tess_component_t id;
+  uint32_t flags, group;
+  char *name;
+  uint64_t key; /* the hash of its name */
+  tessi_layout_t layout;
+  uint8_t *value;             /* the default or, of a singleton, the state */
+  tess_type_t axis_type;      /* of a position, with the offsets of x, y and z */
+  uint32_t axis_offsets[3];
+
+  /* By cluster: its values there, or NULL. A tag has an address, though no bytes. A transient
+   * component keeps the bits of the rows that have it just before its values. */
+  TESSI_VEC(uint8_t *) columns;
+  bool watched; /* whether anything needs to know, by cluster, when a value last changed */
+  TESSI_VEC(tessi_moment_t) changed_at;
+} tessi_component_t;
+
+typedef TESSI_VEC(tessi_component_t *) tessi_component_vec_t;
+
+static inline bool tessi_is_transient(const tessi_component_t *component) {
+  return component->flags & TESS_COMPONENT_TRANSIENT;
+}
+
+static inline bool tessi_is_position(const tessi_component_t *component) {
+  return component->flags & TESS_COMPONENT_POSITION;
+}
+
+static inline bool tessi_components_exclude(const tessi_component_t *a,
+                                            const tessi_component_t *b) {
+  return a != b &&
+         ((a->group && a->group == b->group) || (tessi_is_position(a) && tessi_is_position(b)));
+}
+
+static inline tessi_row_bits_t *tessi_presence(uint8_t *transient_column) {
+  return (tessi_row_bits_t *)(void *)transient_column - 1;
+}
+
+/* The value of the entity at a place, or NULL if it lacks the component. */
+static inline uint8_t *tessi_value_at(const tessi_component_t *component, tessi_place_t place) {
+  uint8_t *column = component->columns.items[tessi_place_cluster(place)];
+  const uint32_t row = tessi_place_row(place);
+  if (!column) return NULL;
+  if (tessi_is_transient(component) && !(tessi_presence(column)->words[row / 64] >> row % 64 & 1))
+    return NULL;
+  return column + (size_t)row * component->layout.size;
+}
+
+/* The cluster must have a column for the transient component. */
+static inline void tessi_set_present(const tessi_component_t *component, tessi_place_t place,
+                                     bool present) {
+  uint8_t *column = component->columns.items[tessi_place_cluster(place)];
+  const uint32_t row = tessi_place_row(place);
+  uint64_t *word = &tessi_presence(column)->words[row / 64];
+  const uint64_t bit = UINT64_C(1) << row % 64;
+  *word = present ? *word | bit : *word & ~bit;
+}
+
+/* Finds a caller's component, of the kind that `singleton` asks for. */
+tess_status_t tessi_component_find(tessi_call_t call, const tess_world_t *world,
+                                   tess_component_t id, bool singleton,
+                                   tessi_component_t **component);
+
+/* Finds one of either kind, or gives NULL. */
+tessi_component_t *tessi_component(const tess_world_t *world, tess_component_t id);
+
+/* Makes room in a component's tables for `clusters` in all. */
+tess_status_t tessi_component_reserve(tessi_env_t *env, tessi_component_t *component,
+                                      uint32_t clusters);
+
+/* Starts keeping `changed_at`. What is there now counts as just changed. */
+tess_status_t tessi_component_watch(tessi_store_t *store, tessi_component_t *component);
+
+void tessi_component_free(tessi_env_t *env, tessi_component_t *component);
+
+#endif

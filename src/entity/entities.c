@@ -1,0 +1,219 @@
+/* The calls on entities that act at once. */
+#include "entity/change.h"
+#include "entity/copy.h"
+#include "entity/position.h"
+
+#include <inttypes.h>
+
+/* Scratch for more rows than this is not kept after a call. */
+enum { KEPT_SCRATCH = 4096 };
+
+static tess_status_t refuse_missing(tessi_call_t call, const tess_world_t *world,
+                                    const tessi_component_t *component, tess_entity_t entity) {
+  if (component && tessi_entity_place(world, entity))
+    return TESSI_FAIL(call, TESS_ERROR_STALE, "entity 0x%" PRIx64 " has no \"%s\"", entity.id,
+                      component->name);
+  return TESSI_FAIL(call, TESS_ERROR_STALE, "0x%" PRIx64 " is not a live entity", entity.id);
+}
+
+static void drop_if_large(tessi_env_t *env, tessi_u32_vec_t *scratch) {
+  if (scratch->capacity <= KEPT_SCRATCH) return;
+  tessi_release(env, scratch->items);
+  *scratch = (tessi_u32_vec_t){0};
+}
+
+static tess_status_t check_change(tessi_call_t call, const tess_world_t *world,
+                                  const tessi_change_t *change) {
+  if (tessi_world_is_in_use(world))
+    return TESSI_FAIL(call, TESS_ERROR_STATE,
+                      "membership is frozen during a tick or a visit; record it through a slice");
+  TESSI_TRY(tessi_change_check(call, world, change));
+  for (uint32_t i = 0; change->kind != TESSI_SPAWN && i < change->count; i++)
+    if (!tessi_entity_place(world, change->entities[i]))
+      return refuse_missing(call, world, NULL, change->entities[i]);
+  return TESS_OK;
+}
+
+/* The change stands even if there is no memory to migrate a stray: the next commit does that. */
+static tess_status_t apply(tessi_store_t *store, const tessi_change_t *change) {
+  uint64_t repeated = 0;
+  const uint32_t places = store->places.capacity, sources = store->sources.capacity;
+  const tess_status_t status = tessi_change_apply(store, change, &repeated);
+  (void)tessi_store_commit(store);
+  if (store->places.capacity != places) drop_if_large(&store->world->env, &store->places);
+  if (store->sources.capacity != sources) drop_if_large(&store->world->env, &store->sources);
+  return status;
+}
+
+static tess_status_t change_now(tessi_call_t call, tess_world_t *world, tessi_change_t change) {
+  TESSI_TRY(check_change(call, world, &change));
+  return change.count ? apply(world->entities, &change) : TESS_OK;
+}
+
+static tess_status_t spawn_into(tessi_store_t *store, tessi_change_t change,
+                                tess_entity_t *entities) {
+  tessi_ids_t *ids = &store->world->ids;
+  const uint32_t spare = ids->spare.count, used = ids->slots.count;
+  for (uint32_t i = 0; i < change.count; i++) entities[i].id = tessi_ids_peek(ids, i);
+  tessi_ids_promise(ids, change.count);
+  change.entities = entities;
+  const tess_status_t status = apply(store, &change);
+  if (status == TESS_OK) return TESS_OK;
+  ids->spare.count = spare;
+  ids->slots.count = used;
+  memset(entities, 0, change.count * sizeof *entities);
+  return status;
+}
+
+tess_status_t tess_entities_spawn(tess_world_t *world, const tess_values_t *components,
+                                  uint32_t component_count, tess_entity_t *entities,
+                                  uint32_t count) {
+  TESSI_ENTER_WORLD(world);
+  const tessi_change_t change = {TESSI_SPAWN, count, component_count, NULL, components};
+  TESSI_TRY(check_change(call, world, &change));
+  if (count == 0) return TESS_OK;
+  tessi_store_t *store;
+  TESSI_TRY(tessi_store_ensure(call, world, &store));
+  tess_entity_t few[64];
+  if (entities || count <= TESSI_COUNT(few))
+    return spawn_into(store, change, entities ? entities : few);
+  tess_entity_t *many = TESSI_NEW(&world->env, tess_entity_t, count);
+  const tess_status_t status = many ? spawn_into(store, change, many) : TESS_ERROR_MEMORY;
+  tessi_release(&world->env, many);
+  return status;
+}
+
+tess_status_t tess_entities_destroy(tess_world_t *world, const tess_entity_t *entities,
+                                    uint32_t count) {
+  TESSI_ENTER_WORLD(world);
+  return change_now(call, world, (tessi_change_t){TESSI_DESTROY, count, 0, entities, NULL});
+}
+
+tess_status_t tess_entities_add(tess_world_t *world, tess_component_t component,
+                                const tess_entity_t *entities, uint32_t count, const void *values,
+                                size_t bytes) {
+  TESSI_ENTER_WORLD(world);
+  const tess_values_t added = {component, .values = values, .bytes = bytes};
+  return change_now(call, world, (tessi_change_t){TESSI_ADD, count, 1, entities, &added});
+}
+
+tess_status_t tess_entities_remove(tess_world_t *world, tess_component_t component,
+                                   const tess_entity_t *entities, uint32_t count) {
+  TESSI_ENTER_WORLD(world);
+  const tess_values_t removed = {.component = component};
+  return change_now(call, world, (tessi_change_t){TESSI_REMOVE, count, 1, entities, &removed});
+}
+
+/* ---- Reading ---- */
+
+enum { LOOKUP_BATCH = 64 };
+
+/* Finds a batch of values and starts fetching them, so that their cache misses overlap. Gives
+ * whether it found them all. */
+static inline bool locate(size_t size, const tess_world_t *world, const tessi_component_t *component,
+                          const tess_entity_t *entities, uint32_t count, const uint8_t **values) {
+  uint8_t *const *columns = component->columns.items;
+  const bool transient = tessi_is_transient(component);
+  bool all = true;
+  for (uint32_t i = 0; i < count; i++) {
+    const tessi_place_t place = tessi_entity_place(world, entities[i]);
+    const uint8_t *value = columns[tessi_place_cluster(place)];
+    if (value) value = transient ? tessi_value_at(component, place) : value + tessi_place_row(place) * size;
+    __builtin_prefetch(value);
+    values[i] = value;
+    all &= value != NULL;
+  }
+  return all;
+}
+
+static inline bool gather(size_t size, const tess_world_t *world,
+                          const tessi_component_t *component, const tess_entity_t *entities,
+                          uint32_t count, uint8_t *out, uint8_t *found) {
+  bool all = true;
+  for (uint32_t first = 0; first < count; first += LOOKUP_BATCH) {
+    const uint8_t *values[LOOKUP_BATCH];
+    const uint32_t length = TESSI_MIN(count - first, LOOKUP_BATCH);
+    all &= locate(size, world, component, entities + first, length, values);
+    for (uint32_t i = 0; out && i < length; i++)
+      if (values[i]) memcpy(out + (first + i) * size, values[i], size);
+    for (uint32_t i = 0; found && i < length; i++) found[first + i] = values[i] != NULL;
+  }
+  return all;
+}
+
+static tess_status_t check_all_have(tessi_call_t call, const tess_world_t *world,
+                                    const tessi_component_t *component,
+                                    const tess_entity_t *entities, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    const tessi_place_t place = tessi_entity_place(world, entities[i]);
+    if (!place || (component && !tessi_value_at(component, place)))
+      return refuse_missing(call, world, component, entities[i]);
+  }
+  return TESS_OK;
+}
+
+tess_status_t tessi_entities_get(tessi_call_t call, const tess_world_t *world,
+                                 tess_component_t component, const tess_entity_t *entities,
+                                 uint32_t count, void *values, size_t bytes, uint8_t *found) {
+  TESSI_REQUIRE(call, entities || count == 0, "entities is NULL");
+  if (!component.id && !values) {
+    for (uint32_t i = 0; found && i < count; i++)
+      found[i] = tessi_entity_place(world, entities[i]) != 0;
+    return found ? TESS_OK : check_all_have(call, world, NULL, entities, count);
+  }
+  tessi_component_t *wanted;
+  TESSI_TRY(tessi_component_find(call, world, component, false, &wanted));
+  const uint32_t size = wanted->layout.size;
+  TESSI_REQUIRE(call, bytes == (values ? (uint64_t)count * size : 0),
+                "bytes is %zu, but %u values of \"%s\" take %u each", bytes, values ? count : 0,
+                wanted->name, size);
+  const bool all = TESSI_CALL_SIZED(gather, size, world, wanted, entities, count, values, found);
+  return all || found ? TESS_OK : check_all_have(call, world, wanted, entities, count);
+}
+
+tess_status_t tess_entities_get(const tess_world_t *world, tess_component_t component,
+                                const tess_entity_t *entities, uint32_t count, void *values,
+                                size_t bytes, uint8_t *found) {
+  TESSI_ENTER_WORLD(world);
+  return tessi_entities_get(call, world, component, entities, count, values, bytes, found);
+}
+
+/* ---- Writing ---- */
+
+void tessi_value_set(tessi_store_t *store, tessi_component_t *component, tessi_place_t place,
+                     const uint8_t *value, tessi_moment_t now) {
+  const tessi_layout_t *layout = &component->layout;
+  const uint32_t cluster = tessi_place_cluster(place), row = tessi_place_row(place);
+  uint8_t *stored = tessi_value_at(component, place);
+  if (component->watched &&
+      tessi_layout_hash(0, layout, stored, 1) != tessi_layout_hash(0, layout, value, 1))
+    component->changed_at.items[cluster] = now;
+  memmove(stored, value, layout->size);
+  if (tessi_is_position(component)) tessi_note_strays(store, cluster, row, row + 1);
+}
+
+tess_status_t tessi_entities_set(tessi_call_t call, tess_world_t *world,
+                                 const tess_values_t *values, const tess_entity_t *entities,
+                                 uint32_t count, tessi_moment_t now) {
+  TESSI_TRY(
+      tessi_change_check(call, world, &(tessi_change_t){TESSI_ADD, count, 1, entities, values}));
+  tessi_component_t *component = tessi_component(world, values->component);
+  TESSI_TRY(check_all_have(call, world, component, entities, count));
+  const tessi_source_t source = tessi_source(component, values);
+  for (uint32_t i = 0; i < count; i++)
+    tessi_value_set(world->entities, component, tessi_entity_place(world, entities[i]),
+                    source.first + i * source.stride, now);
+  return TESS_OK;
+}
+
+tess_status_t tess_entities_set(tess_world_t *world, tess_component_t component,
+                                const tess_entity_t *entities, uint32_t count, const void *values,
+                                size_t bytes) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(tessi_world_check_writable(call, world));
+  const tess_values_t written = {component, .values = values, .bytes = bytes};
+  const tessi_moment_t now = world->entities ? world->entities->now : 0;
+  TESSI_TRY(tessi_entities_set(call, world, &written, entities, count, now));
+  if (!tessi_world_is_in_use(world)) (void)tessi_store_commit(world->entities);
+  return TESS_OK;
+}

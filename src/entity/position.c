@@ -1,0 +1,127 @@
+#include "entity/position.h"
+
+#include "world/tiers.h"
+
+#include <string.h>
+
+/* Every tile coordinate is exact in a double. */
+static inline double read_axis(tess_type_t type, const uint8_t *member) {
+  union {
+    int32_t i32;
+    float f32;
+    double f64;
+  } value;
+  if (type == TESS_TYPE_F64) return memcpy(&value, member, 8), value.f64;
+  memcpy(&value, member, 4);
+  return type == TESS_TYPE_F32 ? (double)value.f32 : (double)value.i32;
+}
+
+static int32_t axis_tile(const tessi_component_t *position, const uint8_t *value, uint32_t axis,
+                         int32_t lowest) {
+  if (position->axis_offsets[axis] == TESSI_NO_AXIS) return lowest;
+  const double at = read_axis(position->axis_type, value + position->axis_offsets[axis]);
+  if (at >= TESS_MAX_COORD) return TESS_MAX_COORD;
+  return at >= -TESS_MAX_COORD ? (int32_t)at - ((int32_t)at > at) : -TESS_MAX_COORD - 1;
+}
+
+tess_coord_t tessi_position_tile(const tessi_store_t *store, const tessi_component_t *position,
+                                 const uint8_t *value) {
+  const tess_coord_t lowest = store->world->shape.bounds.min;
+  return (tess_coord_t){axis_tile(position, value, 0, lowest.x),
+                        axis_tile(position, value, 1, lowest.y),
+                        axis_tile(position, value, 2, lowest.z)};
+}
+
+uint32_t tessi_position_cell(const tessi_store_t *store, const tessi_component_t *position,
+                             const uint8_t *value) {
+  const tess_box_t bounds = store->world->shape.bounds;
+  const tess_coord_t tile = tessi_position_tile(store, position, value);
+  return tessi_cell_at(store->world->tiers,
+                       tessi_coord_min(tessi_coord_max(tile, bounds.min), bounds.max));
+}
+
+static inline bool axis_within(tess_type_t type, const uint8_t *first, size_t stride,
+                               uint32_t count, double low, double high) {
+  uint32_t inside = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const double at = read_axis(type, first + i * stride);
+    inside += (uint32_t)(at >= low) & (uint32_t)(at < high);
+  }
+  return inside == count;
+}
+
+/* Without a branch for each row, since most clusters keep all of theirs. */
+static bool all_within(const tessi_component_t *position, const uint8_t *values, uint32_t count,
+                       tess_box_t box) {
+  const int32_t lows[] = {box.min.x, box.min.y, box.min.z};
+  const int32_t highs[] = {box.max.x + 1, box.max.y + 1, box.max.z + 1};
+  for (uint32_t axis = 0; axis < 3; axis++)
+    if (position->axis_offsets[axis] != TESSI_NO_AXIS &&
+        !axis_within(position->axis_type, values + position->axis_offsets[axis],
+                     position->layout.size, count, lows[axis], highs[axis]))
+      return false;
+  return true;
+}
+
+void tessi_note_strays(tessi_store_t *store, uint32_t cluster, uint32_t first, uint32_t end) {
+  tessi_cluster_t *noted = &store->clusters.items[cluster];
+  const tessi_component_t *position = noted->archetype->position;
+  if (noted->strayed ||
+      all_within(position, tessi_value_at(position, tessi_place(cluster, first)), end - first,
+                 tessi_cell_box(store->world->tiers, tessi_cluster_cell(noted))))
+    return;
+  noted->strayed = true;
+  store->strayed.items[atomic_fetch_add_explicit(&store->strayed_count, 1, memory_order_relaxed)] =
+      cluster;
+}
+
+static tess_status_t migrate(tessi_store_t *store, uint32_t index) {
+  const tessi_cluster_t cluster = store->clusters.items[index];
+  const tessi_component_t *position = cluster.archetype->position;
+  const uint32_t own_cell = tessi_cluster_cell(&cluster);
+  for (uint32_t row = 0; row < cluster.count; row++) {
+    if (tessi_id_generation(cluster.entities[row].id) == 0) continue; /* a hole */
+    const tessi_place_t from = tessi_place(index, row);
+    const uint32_t cell = tessi_position_cell(store, position, tessi_value_at(position, from));
+    if (cell == own_cell) continue;
+    tessi_place_t to;
+    TESSI_TRY(tessi_rows_claim(store, cluster.archetype, cell, &to, 1));
+    tessi_rows_copy(store, &from, &to, 1);
+    tessi_row_vacate(store, from);
+  }
+  return TESS_OK;
+}
+
+/* The list's order depends on timing, so this sorts it by cell and then by place in the chain.
+ * Archetypes share no homes, so their order does not matter. */
+static tess_status_t sort_strays(tessi_store_t *store, uint32_t count) {
+  TESSI_TRY(TESSI_RESERVE(&store->world->env, &store->order, count));
+  for (uint32_t i = 0; i < count; i++) {
+    const tessi_cluster_t *cluster = &store->clusters.items[store->strayed.items[i]];
+    const uint64_t key = (uint64_t)tessi_cluster_cell(cluster) << 32 | cluster->rank;
+    store->order.items[i] = (tessi_pair_t){key, store->strayed.items[i]};
+  }
+  tessi_sort_pairs(store->order.items, count);
+  return TESS_OK;
+}
+
+static tess_status_t migrate_strays(tessi_store_t *store) {
+  const uint32_t count = store->strayed_count;
+  if (count == 0) return TESS_OK;
+  TESSI_TRY(sort_strays(store, count));
+  for (uint32_t i = 0; i < count; i++)
+    TESSI_TRY(migrate(store, (uint32_t)store->order.items[i].value));
+  for (uint32_t i = 0; i < count; i++) store->clusters.items[store->strayed.items[i]].strayed = false;
+  store->strayed_count = 0;
+  return TESS_OK;
+}
+
+tess_status_t tessi_store_commit(tessi_store_t *store) {
+  const tess_status_t status = migrate_strays(store);
+  tessi_store_settle(store);
+  /* Closing up may have carried a stray that is left over to another cluster. */
+  for (uint32_t i = 1; status != TESS_OK && i < store->clusters.count; i++)
+    if (store->clusters.items[i].archetype->position && store->clusters.items[i].count > 0)
+      tessi_note_strays(store, i, 0, store->clusters.items[i].count);
+  return status;
+}

@@ -1,0 +1,23 @@
+/* Which cell a position is in, and moving the entities that have left theirs. */
+#ifndef TESSI_ENTITY_POSITION_H
+#define TESSI_ENTITY_POSITION_H
+
+#include "entity/store.h"
+
+/* The tile that a position is on. Outside the world, and for NaN, it is one that is outside too. */
+tess_coord_t tessi_position_tile(const tessi_store_t *store, const tessi_component_t *position,
+                                 const uint8_t *value);
+
+/* Outside the world, it is the nearest cell. */
+uint32_t tessi_position_cell(const tessi_store_t *store, const tessi_component_t *position,
+                             const uint8_t *value);
+
+/* Lists a cluster for migration if any of these rows has left its cell. Workers may call it at
+ * once for different clusters. */
+void tessi_note_strays(tessi_store_t *store, uint32_t cluster, uint32_t first, uint32_t end);
+
+/* Moves every stray to its cell, then closes up all holes. Those that it had no memory for stay
+ * listed. */
+tess_status_t tessi_store_commit(tessi_store_t *store);
+
+#endif

@@ -1,0 +1,227 @@
+#include "entity/query.h"
+
+#include "entity/position.h"
+
+/* ---- Making ---- */
+
+void tessi_query_consider(tess_query_t *query, tessi_archetype_t *archetype) {
+  for (uint32_t i = 0; i < query->term_count; i++) {
+    const tessi_term_t term = query->terms[i];
+    if (!tessi_is_transient(term.component) &&
+        tessi_archetype_has(archetype, term.component) == (term.mode == TESS_WITHOUT))
+      return;
+  }
+  tessi_archetype_t **items = query->archetypes.items;
+  uint32_t at = query->archetypes.count++;
+  for (; at > 0 && items[at - 1]->key > archetype->key; at--) items[at] = items[at - 1];
+  items[at] = archetype;
+}
+
+void tessi_query_free(tessi_env_t *env, tess_query_t *query) {
+  tessi_release(env, query->name);
+  tessi_release(env, query->archetypes.items);
+  tessi_release(env, query);
+}
+
+tess_status_t tessi_query_watch(const tess_query_t *query) {
+  for (uint32_t i = 0; i < query->column_count; i++)
+    TESSI_TRY(tessi_component_watch(query->store, query->terms[i].component));
+  tessi_store_t *store = query->store;
+  for (uint32_t i = 0; !store->watching && i < store->clusters.count; i++)
+    store->clusters.items[i].entered_at = store->now;
+  store->watching = true;
+  return TESS_OK;
+}
+
+static tess_status_t add_term(tessi_call_t call, const tess_world_t *world, tess_query_t *query,
+                              tess_term_t term) {
+  tessi_component_t *component;
+  TESSI_TRY(tessi_component_find(call, world, term.component, false, &component));
+  TESSI_REQUIRE(call, term.mode <= TESS_WITHOUT, "mode %u is unknown", term.mode);
+  for (uint32_t i = 0; i < query->term_count; i++)
+    TESSI_REQUIRE(call, query->terms[i].component != component, "two terms name \"%s\"",
+                  component->name);
+  const bool has_column = term.mode <= TESS_WRITE;
+  TESSI_REQUIRE(call, !has_column || component->layout.size,
+                "\"%s\" is a tag and has no column; use TESS_WITH", component->name);
+  const uint32_t at = has_column ? query->column_count++ : query->term_count;
+  query->terms[query->term_count++] = query->terms[at];
+  query->terms[at] = (tessi_term_t){component, term.mode};
+  query->writes_position |= term.mode == TESS_WRITE && tessi_is_position(component);
+  query->has_transient_terms |= tessi_is_transient(component);
+  return TESS_OK;
+}
+
+static tess_status_t build_query(tessi_call_t call, tess_world_t *world, tess_query_t *query,
+                                 const tess_query_desc_t *desc) {
+  for (uint32_t i = 0; i < desc->term_count; i++)
+    TESSI_TRY(add_term(call, world, query, desc->terms[i]));
+  query->tiers = desc->tiers;
+  query->changed_only = desc->flags & TESS_QUERY_CHANGED;
+  query->name = tessi_copy_text(&world->env, desc->name ? desc->name : "unnamed");
+  if (!query->name) return TESS_ERROR_MEMORY;
+  TESSI_TRY(tessi_store_ensure(call, world, &query->store));
+  tessi_store_t *store = query->store;
+  TESSI_TRY(TESSI_RESERVE(&world->env, &query->archetypes, store->archetypes.count));
+  for (uint32_t i = 0; i < store->archetypes.count; i++)
+    tessi_query_consider(query, store->archetypes.items[i]);
+  if (query->changed_only) TESSI_TRY(tessi_query_watch(query));
+  return TESSI_PUSH(&world->env, &store->queries, query);
+}
+
+tess_status_t tess_query_create(tess_world_t *world, const tess_query_desc_t *desc,
+                                tess_query_t **query) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_REQUIRE_GIVEN(call, query);
+  TESSI_TRY(tessi_world_check_idle(call, world));
+  tess_query_desc_t given;
+  TESSI_TRY(TESSI_READ_DESC(call, &given, desc));
+  TESSI_TRY(tessi_check_flags(call, given.flags, TESS_QUERY_CHANGED));
+  TESSI_TRY(tessi_check_tiers(call, world, given.tiers));
+  if (given.name) TESSI_TRY(tessi_check_name(call, given.name));
+  TESSI_REQUIRE(call, given.terms || given.term_count == 0, "terms is NULL");
+  if (given.term_count > TESS_MAX_TERMS)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "a query has at most %d terms", TESS_MAX_TERMS);
+  tess_query_t *made = TESSI_NEW(&world->env, tess_query_t, 1);
+  if (!made) return TESS_ERROR_MEMORY;
+  const tess_status_t status = build_query(call, world, made, &given);
+  if (status == TESS_OK)
+    *query = made;
+  else
+    tessi_query_free(&world->env, made);
+  return status;
+}
+
+/* ---- Overlap ---- */
+
+/* Whether something is kept for each cluster that a task with this query writes. */
+static bool has_cluster_notes(const tess_query_t *query) {
+  for (uint32_t i = 0; i < query->column_count; i++)
+    if (query->terms[i].component->watched || tessi_is_position(query->terms[i].component))
+      return true;
+  return false;
+}
+
+static bool terms_contradict(tessi_term_t a, tessi_term_t b) {
+  const bool a_needs = a.mode != TESS_WITHOUT, b_needs = b.mode != TESS_WITHOUT;
+  if (a.component == b.component) return a_needs != b_needs;
+  return a_needs && b_needs && tessi_components_exclude(a.component, b.component);
+}
+
+bool tessi_queries_are_disjoint(const tess_query_t *a, const tess_query_t *b) {
+  /* A transient component tells rows apart, but not clusters. */
+  const bool rows_will_do = !has_cluster_notes(a) && !has_cluster_notes(b);
+  for (uint32_t i = 0; i < a->term_count; i++)
+    for (uint32_t k = 0; k < b->term_count; k++)
+      if (terms_contradict(a->terms[i], b->terms[k]) &&
+          (rows_will_do || !tessi_is_transient(a->terms[i].component)))
+        return true;
+  return false;
+}
+
+/* ---- Clusters ---- */
+
+typedef struct {
+  const tessi_store_t *store;
+  const tessi_archetype_t *archetype;
+  tessi_cluster_fn *visit;
+  void *context;
+} walker_t;
+
+static tess_status_t walk_cells(void *context, uint32_t first, uint32_t end) {
+  const walker_t *walker = context;
+  return tessi_archetype_walk(walker->store, walker->archetype, first, end, walker->visit,
+                              walker->context);
+}
+
+tess_status_t tessi_query_walk(const tess_query_t *query, tessi_cell_filter_t filter,
+                               tessi_cluster_fn *visit, void *context) {
+  for (uint32_t i = 0; i < query->archetypes.count; i++) {
+    walker_t walker = {query->store, query->archetypes.items[i], visit, context};
+    if (!filter.tiers)
+      TESSI_TRY(walk_cells(&walker, 0, walker.archetype->home_count));
+    else if (walker.archetype->position)
+      TESSI_TRY(tessi_cells_walk(query->store->world->tiers, filter, walk_cells, &walker));
+  }
+  return TESS_OK;
+}
+
+tessi_moment_t tessi_query_changed_at(const tess_query_t *query, uint32_t cluster) {
+  tessi_moment_t latest = query->store->clusters.items[cluster].entered_at;
+  for (uint32_t i = 0; i < query->column_count; i++)
+    latest = TESSI_MAX(latest, query->terms[i].component->changed_at.items[cluster]);
+  return latest;
+}
+
+/* ---- Rows ---- */
+
+tessi_row_bits_t tessi_query_match(const tess_query_t *query, uint32_t cluster) {
+  const uint32_t rows = query->store->clusters.items[cluster].count;
+  tessi_row_bits_t match = {0};
+  for (uint32_t w = 0; w < rows / 64; w++) match.words[w] = UINT64_MAX;
+  if (rows % 64) match.words[rows / 64] = (UINT64_C(1) << rows % 64) - 1;
+  for (uint32_t i = 0; i < query->term_count; i++) {
+    const tessi_term_t term = query->terms[i];
+    if (!tessi_is_transient(term.component)) continue;
+    uint8_t *column = term.component->columns.items[cluster];
+    const uint64_t flip = term.mode == TESS_WITHOUT ? UINT64_MAX : 0;
+    for (uint32_t w = 0; w < TESSI_ROW_WORDS; w++)
+      match.words[w] &= (column ? tessi_presence(column)->words[w] : 0) ^ flip;
+  }
+  return match;
+}
+
+/* The first row from `row` on whose bit, after `flip`, is set. */
+static uint32_t next_set(const tessi_row_bits_t *bits, uint32_t row, uint64_t flip) {
+  for (; row < TESS_CLUSTER_ROWS; row = (row | 63) + 1) {
+    const uint64_t ahead = (bits->words[row / 64] ^ flip) >> row % 64;
+    if (ahead) return row + tessi_lowest_bit(ahead);
+  }
+  return TESS_CLUSTER_ROWS;
+}
+
+uint32_t tessi_next_run(const tessi_row_bits_t *bits, uint32_t *first) {
+  *first = next_set(bits, *first, 0);
+  return next_set(bits, *first, UINT64_MAX) - *first;
+}
+
+/* ---- Noticing writes ---- */
+
+uint32_t tessi_query_watched_writes(const tess_query_t *query) {
+  uint32_t columns = 0;
+  for (uint32_t i = 0; i < query->column_count; i++)
+    if (query->terms[i].mode == TESS_WRITE && query->terms[i].component->watched) columns |= 1U << i;
+  return columns;
+}
+
+static uint64_t hash_column(const tess_query_t *query, uint32_t cluster, uint32_t column) {
+  const tessi_component_t *component = query->terms[column].component;
+  const uint8_t *values = component->columns.items[cluster];
+  const uint32_t rows = query->store->clusters.items[cluster].count;
+  return values ? tessi_layout_hash(0, &component->layout, values, rows) : 0;
+}
+
+void tessi_query_imprint(const tess_query_t *query, uint32_t cluster, uint32_t columns,
+                         tessi_imprint_t *imprint) {
+  imprint->columns = columns;
+  for (; columns; columns &= columns - 1) {
+    const uint32_t i = tessi_lowest_bit(columns);
+    imprint->hashes[i] = hash_column(query, cluster, i);
+  }
+}
+
+uint32_t tessi_query_note_writes(const tess_query_t *query, uint32_t cluster,
+                                 const tessi_imprint_t *imprint, tessi_moment_t now) {
+  uint32_t changed = 0;
+  for (uint32_t i = 0; i < query->column_count; i++) {
+    const tessi_term_t term = query->terms[i];
+    if (imprint->columns >> i & 1) {
+      if (imprint->hashes[i] == hash_column(query, cluster, i)) continue;
+      changed |= 1U << i;
+      if (term.component->watched) term.component->changed_at.items[cluster] = now;
+    }
+    if (term.mode == TESS_WRITE && tessi_is_position(term.component))
+      tessi_note_strays(query->store, cluster, 0, query->store->clusters.items[cluster].count);
+  }
+  return changed;
+}

@@ -1,0 +1,124 @@
+#include "base/hash.h"
+#include "entity/query.h"
+#include "world/parts.h"
+
+typedef struct {
+  const tessi_store_t *store;
+  uint64_t hash;
+} hasher_t;
+
+static uint64_t hash_column(const tessi_component_t *component, uint32_t cluster, uint32_t rows) {
+  uint8_t *column = component->columns.items[cluster];
+  if (!tessi_is_transient(component))
+    return tessi_layout_hash(component->key, &component->layout, column, rows);
+  /* A column that no row uses must hash as no column does. */
+  uint64_t hash = 0;
+  for (uint32_t row = 0; row < rows; row++) {
+    const uint8_t *value = tessi_value_at(component, tessi_place(cluster, row));
+    if (value) hash += tessi_layout_hash(component->key + row, &component->layout, value, 1);
+  }
+  return hash;
+}
+
+static tess_status_t hash_cluster(void *context, uint32_t index) {
+  hasher_t *hasher = context;
+  const tessi_cluster_t *cluster = &hasher->store->clusters.items[index];
+  uint64_t sum = tessi_hash_bytes(tessi_cluster_cell(cluster), cluster->entities,
+                                  cluster->count * sizeof(tess_entity_t));
+  for (uint32_t i = 0; i < cluster->archetype->columns.count; i++)
+    sum += hash_column(cluster->archetype->columns.items[i], index, cluster->count);
+  hasher->hash = tessi_hash_word(hasher->hash, sum);
+  return TESS_OK;
+}
+
+/* Sums keyed by name, so that the order in which things were registered does not matter. */
+static uint64_t hash_store(void *context) {
+  const tessi_store_t *store = context;
+  uint64_t sum = 0;
+  for (uint32_t i = 0; i < store->components.count; i++) {
+    const tessi_component_t *component = store->components.items[i];
+    sum += tessi_layout_hash(component->key, &component->layout, component->value, 1);
+  }
+  for (uint32_t i = 0; i < store->archetypes.count; i++) {
+    const tessi_archetype_t *archetype = store->archetypes.items[i];
+    hasher_t hasher = {store, 0};
+    tessi_archetype_walk(store, archetype, 0, archetype->home_count, hash_cluster, &hasher);
+    sum += hasher.hash;
+  }
+  return sum;
+}
+
+static void destroy_store(void *context) {
+  tessi_store_t *store = context;
+  tessi_env_t *env = &store->world->env;
+  for (uint32_t i = 0; i < store->queries.count; i++) tessi_query_free(env, store->queries.items[i]);
+  for (uint32_t i = 0; i < store->clusters.count; i++)
+    tessi_release(env, store->clusters.items[i].entities);
+  for (uint32_t i = 0; i < store->archetypes.count; i++)
+    tessi_archetype_free(env, store->archetypes.items[i]);
+  for (uint32_t i = 0; i < store->components.count; i++)
+    tessi_component_free(env, store->components.items[i]);
+  for (uint32_t i = 0; i < store->timelines.count; i++) {
+    tessi_release(env, store->timelines.items[i]->seen_at.items);
+    tessi_release(env, store->timelines.items[i]);
+  }
+  void *arrays[] = {store->timelines.items, store->components.items, store->archetypes.items, store->archetype_by_key.entries,
+                    store->clusters.items,   store->queries.items,    store->observers.items,
+                    store->unsettled.items,  store->strayed.items,    store->places.items,
+                    store->sources.items,    store->order.items};
+  for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(env, arrays[i]);
+  store->world->entities = NULL;
+  tessi_release(env, store);
+}
+
+tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_store_t **store) {
+  *store = world->entities;
+  if (*store) return TESS_OK;
+  tessi_store_t *made = TESSI_NEW(&world->env, tessi_store_t, 1);
+  if (!made) return TESS_ERROR_MEMORY;
+  made->world = world;
+  made->now = tessi_moment(0, TESSI_LAST_TURN);
+  const tess_part_desc_t part = {.context = made, .hash = hash_store, .destroy = destroy_store};
+  tess_status_t status = TESSI_PUSH(&world->env, &made->clusters, (tessi_cluster_t){0});
+  if (status == TESS_OK) status = tessi_part_attach(call, world, part, "tess.entities", NULL);
+  if (status == TESS_OK)
+    *store = world->entities = made;
+  else
+    destroy_store(made);
+  return status;
+}
+
+tess_status_t tessi_store_observe(tessi_store_t *store, tessi_observer_t observer) {
+  return TESSI_PUSH(&store->world->env, &store->observers, observer);
+}
+
+tess_status_t tessi_store_reserve(tessi_store_t *store, uint32_t clusters) {
+  tessi_env_t *env = &store->world->env;
+  TESSI_TRY(TESSI_RESERVE(env, &store->clusters, clusters));
+  TESSI_TRY(TESSI_RESERVE(env, &store->unsettled, clusters));
+  TESSI_TRY(TESSI_RESERVE(env, &store->strayed, clusters));
+  for (uint32_t i = 0; i < store->components.count; i++)
+    TESSI_TRY(tessi_component_reserve(env, store->components.items[i], clusters));
+  for (uint32_t i = 0; i < store->timelines.count; i++)
+    TESSI_TRY(TESSI_RESERVE(env, &store->timelines.items[i]->seen_at, clusters));
+  return TESS_OK;
+}
+
+tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key, tessi_timeline_t **timeline) {
+  for (uint32_t i = 0; i < store->timelines.count; i++) {
+    *timeline = store->timelines.items[i];
+    if ((*timeline)->key == key) return TESS_OK;
+  }
+  tessi_env_t *env = &store->world->env;
+  TESSI_TRY(TESSI_RESERVE_MORE(env, &store->timelines, 1));
+  tessi_timeline_t *made = TESSI_NEW(env, tessi_timeline_t, 1);
+  if (!made || TESSI_RESERVE(env, &made->seen_at, store->clusters.count) != TESS_OK) {
+    tessi_release(env, made);
+    return TESS_ERROR_MEMORY;
+  }
+  made->key = key;
+  for (uint32_t i = 0; i < store->clusters.count; i++) made->seen_at.items[i] = store->now - 1;
+  TESSI_APPEND(&store->timelines, made);
+  *timeline = made;
+  return TESS_OK;
+}

@@ -1,0 +1,189 @@
+/* All of a world's entities.
+ *
+ * An archetype is a set of components, transient ones aside. Its entities have a home for each
+ * cell, or just one if they have no position. A home is a chain of clusters, all full but the
+ * last, and a cluster is one block of columns. */
+#ifndef TESSI_ENTITY_STORE_H
+#define TESSI_ENTITY_STORE_H
+
+#include "entity/component.h"
+
+typedef struct {
+  uint32_t first, last; /* clusters, or 0 */
+  tessi_place_t hole;   /* the newest row that was vacated; its id holds the one before */
+  bool unsettled;       /* it is in the store's list of homes to close up */
+} tessi_home_t;
+
+typedef struct {
+  uint64_t key;                  /* the sum of its components' keys: both its name and its rank */
+  tessi_component_vec_t columns; /* its own components, then the transient ones that it has met */
+  uint32_t own_count;
+  uint64_t has[(TESS_MAX_COMPONENTS + 1) / 64]; /* a bit for each of those, by id */
+  const tessi_component_t *position;
+  tessi_home_t *homes;    /* by cell */
+  uint64_t *inhabited;    /* a bit for each home that has a cluster */
+  uint32_t home_count;
+  uint32_t spare_cluster; /* a chain of empty ones, kept for reuse */
+} tessi_archetype_t;
+
+typedef TESSI_VEC(tessi_archetype_t *) tessi_archetype_vec_t;
+
+typedef struct {
+  tess_entity_t *entities; /* the start of its block */
+  tessi_archetype_t *archetype;
+  tessi_home_t *home;
+  uint16_t count, capacity;
+  uint32_t previous, next, rank; /* in its home's chain */
+  bool strayed;              /* it is in the store's list of clusters with rows to migrate */
+  tessi_moment_t entered_at; /* when a row last came, kept only while the store is `watching` */
+} tessi_cluster_t;
+
+/* Lets another room follow the entities that gain or lose a component, in commits and in the calls
+ * that act at once. The functions may change values, but not membership. */
+typedef struct {
+  tess_component_t component; /* none stands for being an entity at all */
+  void *context;
+  /* Any of these may be NULL. `reserve` comes before up to `count` calls of the others. */
+  tess_status_t (*reserve)(void *context, uint32_t count);
+  void (*gained)(void *context, tess_entity_t entity, void *value); /* all its values are set */
+  void (*lost)(void *context, tess_entity_t entity, void *value);   /* and are still there */
+} tessi_observer_t;
+
+/* When some tasks last saw each cluster, or else when it got its first row. */
+typedef struct {
+  uint64_t key;
+  TESSI_VEC(tessi_moment_t) seen_at;
+} tessi_timeline_t;
+
+struct tessi_store_t {
+  tess_world_t *world;
+  tessi_component_vec_t components; /* by id - 1 */
+  tessi_archetype_vec_t archetypes;
+  tessi_map_t archetype_by_key;
+  TESSI_VEC(tessi_cluster_t) clusters;
+  uint64_t epoch; /* rises whenever a home gains or loses a cluster */
+  TESSI_VEC(tess_query_t *) queries;
+  TESSI_VEC(tessi_observer_t) observers;
+  TESSI_VEC(tessi_timeline_t *) timelines;
+  tess_heap_t *heap;
+  tess_part_t heap_part;
+  uint32_t watched_count; /* of its components */
+  bool watching;      /* some query or task asks what has changed */
+  tessi_moment_t now; /* for changes that no declared task makes; the schedule advances it */
+
+  /* These two have room for every cluster. */
+  TESSI_VEC(tessi_home_t *) unsettled;
+  tessi_u32_vec_t strayed;
+  _Atomic uint32_t strayed_count;
+
+  /* Scratch. */
+  tessi_u32_vec_t places, sources;
+  tessi_pair_vec_t order;
+};
+
+/* Makes room in everything that is kept by cluster. */
+tess_status_t tessi_store_reserve(tessi_store_t *store, uint32_t clusters);
+
+/* Gives a world's store, making it if need be. */
+tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_store_t **store);
+
+/* The observer must last as long as the world, or be taken off `observers` again. */
+tess_status_t tessi_store_observe(tessi_store_t *store, tessi_observer_t observer);
+
+/* Finds or makes the timeline with this key. */
+tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key, tessi_timeline_t **timeline);
+
+/* Where a live entity is, or 0. */
+static inline tessi_place_t tessi_entity_place(const tess_world_t *world, tess_entity_t entity) {
+  const uint32_t index = tessi_id_index(entity.id);
+  if (index >= world->ids.slots.capacity) return 0;
+  const tessi_id_slot_t slot = world->ids.slots.items[index];
+  return slot.generation == tessi_id_generation(entity.id) ? slot.place : 0;
+}
+
+static inline tessi_cluster_t *tessi_cluster_at(const tessi_store_t *store, tessi_place_t place) {
+  return &store->clusters.items[tessi_place_cluster(place)];
+}
+
+static inline uint32_t tessi_cluster_cell(const tessi_cluster_t *cluster) {
+  return (uint32_t)(cluster->home - cluster->archetype->homes);
+}
+
+/* ---- Archetypes ---- */
+
+static inline bool tessi_archetype_has(const tessi_archetype_t *archetype,
+                                       const tessi_component_t *component) {
+  return archetype->has[component->id.id / 64] >> component->id.id % 64 & 1;
+}
+
+/* Finds or makes the archetype of a spawn, with columns for its transient components too. */
+tess_status_t tessi_archetype_of(tessi_store_t *store, const tess_values_t *components,
+                                 uint32_t count, tessi_archetype_t **archetype);
+
+/* Finds or makes the archetype that an entity goes to when it gains or loses a component that is
+ * not transient, with columns for all the transient ones that the entity could have. */
+tess_status_t tessi_archetype_after(tessi_store_t *store, const tessi_archetype_t *from,
+                                    tessi_component_t *component, bool gained,
+                                    tessi_archetype_t **archetype);
+
+/* Gives all of an archetype's clusters a column for a transient component, if they lack one. */
+tess_status_t tessi_archetype_admit(tessi_store_t *store, tessi_archetype_t *archetype,
+                                    tessi_component_t *transient);
+
+/* Is given a cluster. A failure ends the walk. */
+typedef tess_status_t tessi_cluster_fn(void *context, uint32_t cluster);
+
+/* Shows `visit` the clusters of the homes from `first` up to `end`, in order. */
+tess_status_t tessi_archetype_walk(const tessi_store_t *store, const tessi_archetype_t *archetype,
+                                   uint32_t first, uint32_t end, tessi_cluster_fn *visit,
+                                   void *context);
+
+void tessi_archetype_free(tessi_env_t *env, tessi_archetype_t *archetype);
+
+/* ---- Rows ----
+ *
+ * A change of membership leaves holes, which later claims fill. Nothing may walk the clusters
+ * again until tessi_store_settle has closed the rest. */
+
+/* Sets `count` rows aside in one home. If it fails, it claims none. */
+tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t cell,
+                               tessi_place_t *places, uint32_t count);
+
+/* A row that is not in use has no transient components. */
+static inline void tessi_row_clear_presence(const tessi_archetype_t *archetype, tessi_place_t place) {
+  for (uint32_t i = archetype->own_count; i < archetype->columns.count; i++)
+      tessi_set_present(archetype->columns.items[i], place, false);
+}
+
+static inline void tessi_row_vacate(tessi_store_t *store, tessi_place_t place) {
+  const tessi_cluster_t *cluster = tessi_cluster_at(store, place);
+  tessi_row_clear_presence(cluster->archetype, place);
+  tessi_home_t *home = cluster->home;
+  cluster->entities[tessi_place_row(place)].id = home->hole;
+  home->hole = place;
+  if (home->unsettled) return;
+  home->unsettled = true;
+  TESSI_APPEND(&store->unsettled, home);
+}
+
+/* Gives back claimed rows that were not used. Places that are 0 are passed over. */
+void tessi_rows_unclaim(tessi_store_t *store, const tessi_place_t *places, uint32_t count);
+
+/* Copies entities to other rows, with every component that both have a column for. The sources
+ * share an archetype, and so do the targets. The sources are not vacated. */
+void tessi_rows_copy(tessi_store_t *store, const tessi_place_t *from, const tessi_place_t *to,
+                     uint32_t count);
+
+/* Writes values that lie `stride` bytes apart, and gives the rows the component. */
+void tessi_rows_write(const tessi_component_t *component, const tessi_place_t *places,
+                      uint32_t count, const uint8_t *values, size_t stride);
+
+/* Notes, if anything asks, that these rows are new to their clusters. */
+void tessi_rows_note_entry(tessi_store_t *store, const tessi_place_t *places, uint32_t count);
+
+/* Moves a cluster to a new block that has all of its archetype's columns. */
+tess_status_t tessi_cluster_rebuild(tessi_store_t *store, uint32_t index, uint32_t capacity);
+
+void tessi_store_settle(tessi_store_t *store);
+
+#endif

@@ -1,0 +1,59 @@
+/* Jobs: work that outlasts a tick, as a kind and some plain bytes. */
+#ifndef TESSI_SCHEDULE_JOB_H
+#define TESSI_SCHEDULE_JOB_H
+
+#include "schedule/task.h"
+
+#define TESSI_NEVER UINT64_MAX
+
+typedef struct {
+  uint64_t ticket;
+  uint64_t started, last_run, wake; /* ticks */
+  uint64_t next_event;
+  tess_task_t kind;
+  tess_stream_t stream; /* that it waits for, if any */
+  uint32_t state_at;    /* a word in `states` */
+  uint16_t outcome;
+  uint16_t kept; /* someone has its ticket */
+} tessi_job_t;
+
+typedef struct {
+  TESSI_VEC(tessi_job_t) list; /* by ticket */
+  tessi_u64_vec_t states;
+  uint64_t last_ticket;
+  uint32_t forgotten; /* jobs in the list that have ended and are not kept */
+  uint64_t next_wake; /* no job without a budget is due before this tick, but for events */
+  bool advancing;
+} tessi_jobs_t;
+
+static inline bool tessi_job_is_forgotten(const tessi_job_t *job) {
+  return job->outcome != TESS_JOB_PENDING && !job->kept;
+}
+
+static inline uint32_t tessi_state_words(const tessi_task_t *kind) {
+  return (kind->state.size + 7) / 8;
+}
+
+/* Finds a kind, and checks the state that a caller gave for a job of it. */
+tess_status_t tessi_job_check(tessi_call_t call, const tess_schedule_t *schedule, tess_task_t id,
+                              const void *state, size_t bytes, tessi_task_t **kind);
+
+/* `ticket` must be above all those in the list. */
+tess_status_t tessi_job_add(tess_schedule_t *schedule, tessi_task_t *kind, const void *state,
+                            uint64_t ticket, bool kept);
+
+/* The run of a kind that has a budget. */
+void tessi_jobs_advance(tess_schedule_t *schedule, tessi_task_t *kind);
+
+/* Runs the jobs without a budget whose wait is over. */
+void tessi_jobs_resume(tess_schedule_t *schedule);
+
+/* Works out when the next of those is due, and which events they wait for. */
+void tessi_jobs_note_waits(tess_schedule_t *schedule);
+
+/* Drops the forgotten jobs from the list. */
+void tessi_jobs_sweep(tess_schedule_t *schedule);
+
+void tessi_jobs_end_tick(tess_schedule_t *schedule);
+
+#endif

@@ -1,0 +1,278 @@
+#include "world/tiers.h"
+
+#include "base/hash.h"
+#include "world/parts.h"
+
+#include <string.h>
+
+/* In a wide grid, runs of eight cells share a bucket, so that a tick reads neighbouring memory. */
+enum { WIDE_GRID = 128, WIDE_RUN_SHIFT = 3 };
+
+/* Each row's buckets start this far from the last row's, so that a narrow area spreads over all. */
+enum { ROW_SKEW = 67 };
+
+static void widen(tessi_stretch_t *stretch, tessi_stretch_t by) {
+  if (by.end == 0) return;
+  stretch->first = stretch->end ? TESSI_MIN(stretch->first, by.first) : by.first;
+  stretch->end = TESSI_MAX(stretch->end, by.end);
+}
+
+/* ---- Walking ---- */
+
+static uint32_t bucket_of(const tessi_tiers_t *tiers, uint32_t row, uint32_t x, uint32_t buckets) {
+  return ((x >> tiers->run_shift) + row * ROW_SKEW) % buckets;
+}
+
+bool tessi_cell_passes(const tessi_tiers_t *tiers, tessi_cell_filter_t filter, uint32_t cell) {
+  return tessi_cell_in_tiers(tiers, cell, filter.tiers) &&
+         bucket_of(tiers, cell / tiers->width, cell % tiers->width, filter.buckets) ==
+             filter.bucket;
+}
+
+static tess_status_t walk_stretch(const tessi_tiers_t *tiers, tess_tiers_t mask, uint32_t cell,
+                                  uint32_t end, tessi_cells_fn *visit, void *context) {
+  for (; cell < end; cell++) {
+    const uint32_t first = cell;
+    while (cell < end && tessi_cell_in_tiers(tiers, cell, mask)) cell++;
+    if (cell > first) TESSI_TRY(visit(context, first, cell));
+  }
+  return TESS_OK;
+}
+
+tess_status_t tessi_cells_walk(const tessi_tiers_t *tiers, tessi_cell_filter_t filter,
+                               tessi_cells_fn *visit, void *context) {
+  const uint32_t shift = tiers->run_shift;
+  for (uint32_t row = 0; row < tiers->row_count; row++) {
+    tessi_stretch_t all = {0};
+    for (uint32_t tier = 0; tier < TESS_TIER_COUNT; tier++)
+      if (filter.tiers >> tier & 1) widen(&all, tiers->rows[row].of_tier[tier]);
+    if (all.end == 0) continue;
+    const uint32_t start = row * tiers->width;
+    if (filter.buckets == 1) {
+      TESSI_TRY(walk_stretch(tiers, filter.tiers, start + all.first, start + all.end, visit, context));
+      continue;
+    }
+    const uint32_t behind = bucket_of(tiers, row, all.first, filter.buckets);
+    uint32_t run = (all.first >> shift) + filter.bucket - behind;
+    if (filter.bucket < behind) run += filter.buckets;
+    for (; run << shift < all.end; run += filter.buckets)
+      TESSI_TRY(walk_stretch(tiers, filter.tiers, start + (run << shift),
+                             start + TESSI_MIN((run + 1) << shift, all.end), visit, context));
+  }
+  return TESS_OK;
+}
+
+/* ---- Ticks ---- */
+
+/* Makes a row's wanted tiers current, and gives how many cells that changed. */
+static uint32_t apply_row(tessi_tiers_t *tiers, uint32_t index) {
+  tessi_cell_row_t *row = &tiers->rows[index];
+  uint8_t *current = tiers->current + (size_t)index * tiers->width;
+  const uint8_t *wanted = tiers->wanted + (size_t)index * tiers->width;
+  const tessi_stretch_t edited = row->edited;
+  row->edited = (tessi_stretch_t){0};
+  if (memcmp(current + edited.first, wanted + edited.first, edited.end - edited.first) == 0)
+    return 0;
+  uint32_t changed = 0;
+  for (uint32_t x = edited.first; x < edited.end; x++) {
+    if (current[x] == wanted[x]) continue;
+    current[x] = wanted[x];
+    widen(&row->of_tier[wanted[x]], (tessi_stretch_t){x, x + 1});
+    changed++;
+  }
+  for (uint32_t tier = 0; tier < TESS_TIER_COUNT; tier++) {
+    tessi_stretch_t *stretch = &row->of_tier[tier];
+    while (stretch->first < stretch->end && current[stretch->first] != tier) stretch->first++;
+    while (stretch->first < stretch->end && current[stretch->end - 1] != tier) stretch->end--;
+    if (stretch->first == stretch->end) *stretch = (tessi_stretch_t){0};
+  }
+  return changed;
+}
+
+void tessi_tiers_begin_tick(tessi_tiers_t *tiers) {
+  tiers->changed_cells = 0;
+  while (tiers->edited_rows.count > 0)
+    tiers->changed_cells += apply_row(tiers, tiers->edited_rows.items[--tiers->edited_rows.count]);
+  tiers->epoch += tiers->changed_cells > 0;
+}
+
+void tessi_tiers_charge(tessi_tiers_t *tiers, const uint64_t work[TESS_TIER_COUNT], uint64_t ns) {
+  uint64_t total = 0;
+  for (uint32_t tier = 0; tier < TESS_TIER_COUNT; tier++) total += work[tier];
+  for (uint32_t tier = 0; tier < TESS_TIER_COUNT; tier++) {
+    if (work[tier] == 0) continue;
+    tiers->work[tier] += work[tier];
+    tiers->time_ns[tier] += (uint64_t)((double)ns * (double)work[tier] / (double)total);
+  }
+}
+
+static uint32_t permille(const uint64_t spent[TESS_TIER_COUNT], uint64_t budget) {
+  uint64_t total = 0;
+  for (uint32_t tier = 0; tier < TESS_TIER_COUNT; tier++) total += spent[tier];
+  return budget ? (uint32_t)TESSI_MIN(total * 1000 / budget, UINT32_MAX) : 0;
+}
+
+void tessi_tiers_end_tick(tessi_tiers_t *tiers) {
+  tess_tiers_stats_t *stats = &tiers->last_tick;
+  for (uint32_t tier = 0; tier < TESS_TIER_COUNT; tier++) {
+    stats->work[tier] = atomic_exchange(&tiers->work[tier], 0);
+    stats->time_ns[tier] = atomic_exchange(&tiers->time_ns[tier], 0);
+  }
+  stats->changed_cells = tiers->changed_cells;
+  stats->work_permille = permille(stats->work, tiers->work_budget);
+  stats->time_permille = permille(stats->time_ns, tiers->time_budget_ns);
+}
+
+/* ---- Making ---- */
+
+static uint64_t hash_tiers(void *context) {
+  const tessi_tiers_t *tiers = context;
+  uint64_t hash = tessi_hash_bytes(0, tiers->current, tiers->cell_count);
+  hash = tessi_hash_bytes(hash, tiers->wanted, tiers->cell_count);
+  return tessi_hash_bytes(hash, tiers->last_tick.work, sizeof tiers->last_tick.work);
+}
+
+static void destroy_tiers(void *context) {
+  tessi_tiers_t *tiers = context;
+  tessi_env_t *env = &tiers->world->env;
+  tessi_release(env, tiers->current);
+  tessi_release(env, tiers->wanted);
+  tessi_release(env, tiers->rows);
+  tessi_release(env, tiers->painted_rows.items);
+  tessi_release(env, tiers->edited_rows.items);
+  tessi_release(env, tiers);
+}
+
+static void count_cells(tessi_shape_t *grid) {
+  grid->chunks = tessi_coord_add(tessi_shape_cell(grid, grid->bounds.max), (tess_coord_t){1, 1, 1});
+  grid->chunk_count = tessi_shape_count_chunks(grid, grid->bounds);
+}
+
+static tess_status_t read_side(tessi_call_t call, char axis, int32_t side, int32_t *shift) {
+  TESSI_REQUIRE(call, side >= 0 && (side & (side - 1)) == 0,
+                "cell_extent.%c is %d, not a power of two", axis, (int)side);
+  if (side > 0) *shift = (int32_t)tessi_lowest_bit((uint64_t)side);
+  return TESS_OK;
+}
+
+static tess_status_t cut_cells(tessi_call_t call, tessi_shape_t *grid, tess_coord_t extent) {
+  TESSI_TRY(read_side(call, 'x', extent.x, &grid->shift.x));
+  TESSI_TRY(read_side(call, 'y', extent.y, &grid->shift.y));
+  TESSI_TRY(read_side(call, 'z', extent.z, &grid->shift.z));
+  for (count_cells(grid); grid->chunk_count > TESS_MAX_CELLS; count_cells(grid)) {
+    if (extent.x || extent.y || extent.z)
+      return TESSI_FAIL(call, TESS_ERROR_LIMIT, "cell_extent gives more than %d cells",
+                        TESS_MAX_CELLS);
+    const tess_coord_t cells = grid->chunks;
+    grid->shift = tessi_coord_add(grid->shift, (tess_coord_t){cells.x > 1, cells.y > 1, cells.z > 1});
+  }
+  return TESS_OK;
+}
+
+static tess_status_t build_tiers(tessi_call_t call, tessi_tiers_t *tiers, tess_coord_t extent) {
+  tessi_env_t *env = &tiers->world->env;
+  TESSI_TRY(cut_cells(call, &tiers->grid, extent));
+  tiers->cell_count = (uint32_t)tiers->grid.chunk_count;
+  tiers->width = (uint32_t)tiers->grid.chunks.x;
+  tiers->row_count = tiers->cell_count / tiers->width;
+  tiers->run_shift = tiers->width >= WIDE_GRID ? WIDE_RUN_SHIFT : 0;
+  TESSI_TRY(TESSI_RESERVE(env, &tiers->painted_rows, tiers->row_count));
+  TESSI_TRY(TESSI_RESERVE(env, &tiers->edited_rows, tiers->row_count));
+  tiers->current = TESSI_NEW(env, uint8_t, tiers->cell_count);
+  tiers->wanted = TESSI_NEW(env, uint8_t, tiers->cell_count);
+  tiers->rows = TESSI_NEW(env, tessi_cell_row_t, tiers->row_count);
+  if (!tiers->current || !tiers->wanted || !tiers->rows) return TESS_ERROR_MEMORY;
+  for (uint32_t row = 0; row < tiers->row_count; row++)
+    tiers->rows[row].of_tier[0].end = tiers->width;
+  const tess_part_desc_t part = {.context = tiers, .hash = hash_tiers, .destroy = destroy_tiers};
+  return tessi_part_attach(call, tiers->world, part, "tess.tiers", NULL);
+}
+
+tess_status_t tess_tiers_create(tess_world_t *world, const tess_tiers_desc_t *desc) {
+  TESSI_ENTER_WORLD(world);
+  tess_tiers_desc_t given;
+  TESSI_TRY(TESSI_READ_DESC(call, &given, desc));
+  if (world->tiers) return TESSI_FAIL(call, TESS_ERROR_STATE, "the world already has tiers");
+  tessi_tiers_t *tiers = TESSI_NEW(&world->env, tessi_tiers_t, 1);
+  if (!tiers) return TESS_ERROR_MEMORY;
+  tiers->world = world;
+  tiers->grid = world->shape;
+  tiers->work_budget = given.work_budget;
+  tiers->time_budget_ns = given.time_budget_ns;
+  const tess_status_t status = build_tiers(call, tiers, given.cell_extent);
+  if (status == TESS_OK)
+    world->tiers = tiers;
+  else
+    destroy_tiers(tiers);
+  return status;
+}
+
+/* ---- Setting and asking ---- */
+
+tess_status_t tessi_check_tiers(tessi_call_t call, const tess_world_t *world, tess_tiers_t mask) {
+  TESSI_REQUIRE(call, mask <= TESS_TIERS_ALL, "0x%x is not a set of tiers", mask);
+  if (mask == 0 || world->tiers) return TESS_OK;
+  return TESSI_FAIL(call, TESS_ERROR_STATE, "the world has no tiers; call tess_tiers_create");
+}
+
+static tess_status_t check_setting(tessi_call_t call, const tess_world_t *world,
+                                   tess_tiers_t tier) {
+  TESSI_TRY(tessi_check_tiers(call, world, tier));
+  TESSI_REQUIRE(call, tessi_count_bits(tier) == 1, "tier is 0x%x; a cell has exactly one", tier);
+  return tessi_world_check_writable(call, world);
+}
+
+static void want(tessi_tiers_t *tiers, uint32_t row, tessi_stretch_t cells, uint8_t tier) {
+  memset(tiers->wanted + (size_t)row * tiers->width + cells.first, tier, cells.end - cells.first);
+  if (tiers->rows[row].edited.end == 0) TESSI_APPEND(&tiers->edited_rows, row);
+  widen(&tiers->rows[row].edited, cells);
+}
+
+tess_status_t tess_tiers_reset(tess_world_t *world, tess_tiers_t tier) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(check_setting(call, world, tier));
+  tessi_tiers_t *tiers = world->tiers;
+  const uint8_t base = (uint8_t)tessi_lowest_bit(tier);
+  while (tiers->painted_rows.count > 0) {
+    const uint32_t row = tiers->painted_rows.items[--tiers->painted_rows.count];
+    want(tiers, row, tiers->rows[row].painted, base);
+    tiers->rows[row].painted = (tessi_stretch_t){0};
+  }
+  for (uint32_t row = 0; base != tiers->base && row < tiers->row_count; row++)
+    want(tiers, row, (tessi_stretch_t){0, tiers->width}, base);
+  tiers->base = base;
+  return TESS_OK;
+}
+
+tess_status_t tess_tiers_set(tess_world_t *world, tess_box_t box, tess_tiers_t tier) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_TRY(check_setting(call, world, tier));
+  TESSI_TRY(tessi_check_box(call, box));
+  tessi_tiers_t *tiers = world->tiers;
+  box = tessi_box_intersection(box, world->shape.bounds);
+  if (tessi_box_is_empty(box)) return TESS_OK;
+  const tess_box_t cells = {tessi_shape_cell(&tiers->grid, box.min),
+                            tessi_shape_cell(&tiers->grid, box.max)};
+  const tessi_stretch_t stretch = {(uint32_t)cells.min.x, (uint32_t)cells.max.x + 1};
+  TESSI_FOR_ROWS(first, cells) {
+    const uint32_t row = (uint32_t)(first.z * tiers->grid.chunks.y + first.y);
+    want(tiers, row, stretch, (uint8_t)tessi_lowest_bit(tier));
+    if (tiers->rows[row].painted.end == 0) TESSI_APPEND(&tiers->painted_rows, row);
+    widen(&tiers->rows[row].painted, stretch);
+  }
+  return TESS_OK;
+}
+
+tess_tiers_t tess_tier_at(const tess_world_t *world, tess_coord_t tile) {
+  if (!world || !world->tiers || !tessi_box_contains(world->shape.bounds, tile)) return 0;
+  return 1U << world->tiers->current[tessi_cell_at(world->tiers, tile)];
+}
+
+tess_status_t tess_tiers_stats(const tess_world_t *world, tess_tiers_stats_t *stats) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_REQUIRE_GIVEN(call, stats);
+  TESSI_TRY(TESSI_CHECK_RESULT(call, stats));
+  TESSI_TRY(tessi_check_tiers(call, world, TESS_TIERS_ALL));
+  TESSI_WRITE_RESULT(stats, &world->tiers->last_tick);
+  return TESS_OK;
+}
