@@ -31,6 +31,16 @@ static const workload_t workloads[] = {
     {"crowd", MAP_AND_AGENTS, bench_crowd},
 
     /* Entities and the schedule */
+    {"move", NOTHING, bench_move},
+    {"many-systems", NOTHING, bench_many_systems},
+    {"chains", NOTHING, bench_chains},
+    {"churn", NOTHING, bench_churn},
+    {"retag", NOTHING, bench_retag},
+    {"retag-moving", NOTHING, bench_retag_moving},
+    {"lookup", NOTHING, bench_lookup},
+    {"tiers", NOTHING, bench_tiers},
+    {"tiers-panning", NOTHING, bench_tiers_panning},
+    {"empty-tasks", NOTHING, bench_empty_tasks},
 
     /* The world and its edits */
     {"tile-writes", NOTHING, bench_tile_writes},

@@ -1,9 +1,13 @@
 bench_sources = files(
   'bench.c',
   'crowd.c',
+  'ecs.c',
   'edits.c',
+  'entities.c',
   'main.c',
   'nav.c',
+  'schedule.c',
+  'tiers.c',
   'world.c',
 )
 

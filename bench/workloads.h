@@ -20,5 +20,8 @@ bench_workload_fn bench_batch, bench_field, bench_reach;
 bench_workload_fn bench_crowd;
 
 /* Entities and the schedule */
+bench_workload_fn bench_move, bench_churn, bench_retag, bench_retag_moving, bench_lookup;
+bench_workload_fn bench_empty_tasks, bench_many_systems, bench_chains;
+bench_workload_fn bench_tiers, bench_tiers_panning;
 
 #endif

@@ -2,8 +2,8 @@
  *
  * A tick's result is always that of running its tasks one by one in the canonical order: by phase,
  * then by before and after, then as they were added. A task that declares nothing runs alone on the
- * calling thread, and may use the whole API. Tasks that declare their access run side by side on the
- * world's pool wherever that cannot change the result, and reach data through tess/slice.h. */
+ * calling thread, and may use the whole API. Tasks that declare their access run side by side on
+ * the world's pool wherever that cannot change the result, and reach data through tess/slice.h. */
 #ifndef TESS_SCHEDULE_H
 #define TESS_SCHEDULE_H
 
@@ -76,11 +76,11 @@ typedef struct tess_task_desc_t {
   uint32_t raises_dirty, raises_event; /* the bits that it may pass to tess_slice_raise */
 
   /* These narrow a query or a grid. */
-  tess_tiers_t tiers;     /* only cells of these tiers, and of the query's */
-  uint32_t amortization;  /* only one in so many of those cells in each run, in rotation */
-  tess_task_t time_of;    /* an earlier task on other tiers, with which it shares elapsed time */
-  uint32_t sleep_after;   /* skip a cluster once its columns have not changed for so many ticks, */
-  uint32_t heartbeat;     /* but not for more than so many; default: until they change */
+  tess_tiers_t tiers;    /* only cells of these tiers, and of the query's */
+  uint32_t amortization; /* only one in so many of those cells in each run, in rotation */
+  tess_task_t time_of;   /* an earlier task on other tiers, with which it shares elapsed time */
+  uint32_t sleep_after;  /* skip a cluster once its columns have not changed for so many ticks, */
+  uint32_t heartbeat;    /* but not for more than so many; default: until they change */
 
   uint32_t state_size; /* of a job, with the members that describe it */
   uint32_t member_count, field_count, access_count, before_count, after_count;
@@ -137,7 +137,7 @@ enum {
   TESS_SOURCE_LOST
 };
 
-typedef struct tess_stream_desc_t {
+typedef struct tess_event_stream_desc_t {
   uint32_t size;
   tess_source_t source;
   tess_component_t component;
@@ -150,10 +150,10 @@ typedef struct tess_stream_desc_t {
   uint32_t reserved;
   const tess_member_t *members;
   const char *name; /* required; unique among the schedule's streams */
-} tess_stream_desc_t;
+} tess_event_stream_desc_t;
 
 /* Adds a stream to a schedule that is not sealed yet. */
-TESS_API tess_status_t tess_stream_create(tess_schedule_t *schedule, const tess_stream_desc_t *desc,
+TESS_API tess_status_t tess_stream_create(tess_schedule_t *schedule, const tess_event_stream_desc_t *desc,
                                           tess_stream_t *stream);
 
 /* Sends events between ticks, stamped with the last one. Fails with TESS_ERROR_LIMIT if they do not
@@ -249,8 +249,8 @@ TESS_API tess_status_t tess_schedule_info(const tess_schedule_t *schedule,
 TESS_API tess_status_t tess_schedule_raise(tess_schedule_t *schedule, uint32_t dirty_mask,
                                            uint32_t event_mask);
 
-/* Advances the clock of a sealed schedule and runs the tasks that are due. Then it commits what they
- * recorded, runs handlers and jobs, and commits after those too. `stats` may be NULL.
+/* Advances the clock of a sealed schedule and runs the tasks that are due. Then it commits what
+ * they recorded, runs handlers and jobs, and commits after those too. `stats` may be NULL.
  *
  * If a task fails, its status is returned. It gets its triggers back, and the tasks that wait for
  * it are skipped and keep theirs, as are handlers and jobs. The clock still advances, the others
@@ -287,7 +287,8 @@ TESS_API tess_status_t tess_schedule_explain(const tess_schedule_t *schedule, te
 
 /* With a seed other than 0, runs independent tasks and slices on one thread in a random order. A
  * hash that then differs exposes sharing that was not declared. It also fails a task that changes a
- * column it declared as read, and notes the written columns that never change. Not during a tick. */
+ * column it declared as read, and notes the written columns that never change. Not during a tick.
+ */
 TESS_API tess_status_t tess_schedule_set_checking(tess_schedule_t *schedule, uint64_t seed);
 
 /* Starts or stops measuring durations and allocations. Starting begins a new trace, which keeps the

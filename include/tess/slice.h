@@ -80,8 +80,8 @@ TESS_API tess_status_t tess_slice_report(tess_slice_t *slice, uint32_t items, ui
  * comes first. Either may be zero, but not both. */
 TESS_API tess_status_t tess_slice_wait(tess_slice_t *slice, uint32_t ticks, tess_stream_t stream);
 
-/* 64 random bits that depend on the schedule's seed, the tick and `key` alone. Use an entity's id or
- * a tile for the key, and add a number of your own for each further draw. NULL gives 0. */
+/* 64 random bits that depend on the schedule's seed, the tick and `key` alone. Use an entity's id
+ * or a tile for the key, and add a number of your own for each further draw. NULL gives 0. */
 TESS_API uint64_t tess_slice_random(const tess_slice_t *slice, uint64_t key);
 
 /* ---- Data ---- */
@@ -119,16 +119,16 @@ TESS_API tess_status_t tess_slice_write_tiles(tess_slice_t *slice, tess_field_t 
 #define TESS_PART_HEAP "tess.heap"
 #define TESS_PART_CHUNKS "tess.chunks"
 
-/* Gives a part's context, unless `context` is NULL. That of TESS_PART_HEAP is a tess_heap_t, through
- * which a task that writes the part can change buffers until it returns. */
+/* Gives a part's context, unless `context` is NULL. That of TESS_PART_HEAP is a tess_heap_t,
+ * through which a task that writes the part can change buffers until it returns. */
 TESS_API tess_status_t tess_slice_part(tess_slice_t *slice, tess_part_t part, tess_mode_t mode,
                                        void **context);
 
 /* ---- Commands ----
  *
- * These are recorded, and take effect in the order that one thread would have recorded them. Changes
- * of membership wait for the end of the tick, need no declaration but TESS_TASK_SPAWNS, and pass
- * over entities that are dead by then. */
+ * These are recorded, and take effect in the order that one thread would have recorded them.
+ * Changes of membership wait for the end of the tick, need no declaration but TESS_TASK_SPAWNS, and
+ * pass over entities that are dead by then. */
 
 /* As tess_entities_spawn. A task that declares its access may get temporary ids. They work in its
  * commands, and in the TESS_TYPE_ID members of what it sends, starts, and writes to its columns and
@@ -188,11 +188,11 @@ typedef struct tess_grid_desc_t {
   const tess_grid_field_t *fields;
 } tess_grid_desc_t;
 
-/* Runs a loop on the free workers, from a task that has a single slice, and returns when it is done.
- * Steps read the grid as the loop found it, so their order cannot matter. They may read what the
- * task may and record commands, but write only their own patch. A step that fails writes nothing;
- * the others still run, and the first failure is returned. An `active_mask` reads TESS_PART_CHUNKS,
- * and waking writes it. */
+/* Runs a loop on the free workers, from a task that has a single slice, and returns when it is
+ * done. Steps read the grid as the loop found it, so their order cannot matter. They may read what
+ * the task may and record commands, but write only their own patch. A step that fails writes
+ * nothing; the others still run, and the first failure is returned. An `active_mask` reads
+ * TESS_PART_CHUNKS, and waking writes it. */
 TESS_API tess_status_t tess_slice_run_grid(tess_slice_t *slice, const tess_grid_desc_t *desc,
                                            tess_task_fn *step, void *context);
 

@@ -98,7 +98,8 @@ void tessi_layout_copy(const tessi_layout_t *layout, void *to, const void *from,
     for (uint32_t byte = 0; byte < layout->size; byte++) *out++ = *in++ & layout->used[byte];
 }
 
-uint64_t tessi_layout_hash(uint64_t seed, const tessi_layout_t *layout, const void *values, size_t count) {
+uint64_t tessi_layout_hash(uint64_t seed, const tessi_layout_t *layout, const void *values,
+                           size_t count) {
   const size_t total = count * layout->size;
   if (!layout->used) return tessi_hash_bytes(seed, values, total);
   uint8_t block[1024];

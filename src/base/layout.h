@@ -34,6 +34,7 @@ void tessi_layout_free(tessi_env_t *env, tessi_layout_t *layout);
 void tessi_layout_copy(const tessi_layout_t *layout, void *to, const void *from, size_t count);
 
 /* Hashes values as if their padding were zero. */
-uint64_t tessi_layout_hash(uint64_t seed, const tessi_layout_t *layout, const void *values, size_t count);
+uint64_t tessi_layout_hash(uint64_t seed, const tessi_layout_t *layout, const void *values,
+                           size_t count);
 
 #endif

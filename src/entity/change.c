@@ -13,8 +13,8 @@ static tess_status_t check_values(tessi_call_t call, const tess_world_t *world,
   TESSI_REQUIRE(call, values->values || values->bytes == 0, "values is NULL, but bytes is not 0");
   TESSI_REQUIRE(call,
                 !values->values || values->bytes == size || values->bytes == (uint64_t)count * size,
-                "bytes is %zu, which is neither 1 nor %u values of \"%s\" at %u each", values->bytes,
-                count, (*component)->name, size);
+                "bytes is %zu, which is neither 1 nor %u values of \"%s\" at %u each",
+                values->bytes, count, (*component)->name, size);
   return TESS_OK;
 }
 
@@ -53,8 +53,8 @@ static void tell_difference(tessi_store_t *store, bool gained, tessi_place_t pla
     const tessi_observer_t *observer = &store->observers.items[i];
     const tessi_component_t *component = tessi_component(store->world, observer->component);
     uint8_t *value = component ? tessi_value_at(component, place) : NULL;
-    const bool differs = component ? value && !(other && tessi_archetype_has(other, component))
-                                   : !other;
+    const bool differs =
+        component ? value && !(other && tessi_archetype_has(other, component)) : !other;
     if (differs) tell(observer, gained, entity, value);
   }
 }
@@ -160,13 +160,15 @@ static inline void give_sized(size_t size, const tessi_component_t *component,
 static void toggle_followed(tessi_store_t *store, tessi_component_t *component, bool gained,
                             tess_entity_t entity, tessi_place_t place, const uint8_t *new_value) {
   const bool had = tessi_value_at(component, place) != NULL;
-  if (had && !gained) tell_transient(store, false, component, entity, tessi_value_at(component, place));
+  if (had && !gained)
+    tell_transient(store, false, component, entity, tessi_value_at(component, place));
   if (had != gained) {
     tessi_set_present(component, place, gained);
     tessi_rows_note_entry(store, &place, 1);
   }
   if (gained) tessi_value_set(store, component, place, new_value, store->now);
-  if (gained && !had) tell_transient(store, true, component, entity, tessi_value_at(component, place));
+  if (gained && !had)
+    tell_transient(store, true, component, entity, tessi_value_at(component, place));
 }
 
 static tess_status_t toggle(tessi_store_t *store, const tessi_change_t *change, uint64_t *ignored) {
@@ -220,9 +222,10 @@ static tess_status_t claim_for_moves(tessi_store_t *store, const tessi_change_t 
     }
     uint32_t cell = 0;
     if (next->position)
-      cell = tessi_position_cell(store, next->position,
-                                 next->position == component ? source.first + i * source.stride
-                                                            : tessi_value_at(next->position, from));
+      cell =
+          tessi_position_cell(store, next->position,
+                              next->position == component ? source.first + i * source.stride
+                                                          : tessi_value_at(next->position, from));
     TESSI_TRY(tessi_rows_claim(store, next, cell, &store->places.items[store->sources.count], 1));
     TESSI_APPEND(&store->sources, from);
     store->world->ids.slots.items[tessi_id_index(change->entities[i].id)].place = 0;
@@ -241,7 +244,8 @@ static tess_status_t move(tessi_store_t *store, const tessi_change_t *change, ui
   const tessi_place_t *from = store->sources.items, *to = store->places.items;
   const uint32_t count = store->sources.count;
   for (uint32_t i = 0; i < count; i++) {
-    const tess_entity_t entity = tessi_cluster_at(store, from[i])->entities[tessi_place_row(from[i])];
+    const tess_entity_t entity =
+        tessi_cluster_at(store, from[i])->entities[tessi_place_row(from[i])];
     store->world->ids.slots.items[tessi_id_index(entity.id)].place = from[i];
   }
   if (status != TESS_OK) {

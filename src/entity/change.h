@@ -37,7 +37,7 @@ static inline tessi_source_t tessi_source(const tessi_component_t *component,
 
 /* Writes the value of an entity that has the component, and notes what follows from that. */
 void tessi_value_set(tessi_store_t *store, tessi_component_t *component, tessi_place_t place,
- const uint8_t *value, tessi_moment_t now);
+                     const uint8_t *value, tessi_moment_t now);
 
 /* The bodies of tess_entities_get and tess_entities_set, for tasks to share. After a set, strays
  * may need to migrate. */

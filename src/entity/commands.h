@@ -34,7 +34,8 @@ typedef struct {
 void tessi_rename_values(const tessi_renaming_t *renaming, const tessi_layout_t *layout,
                          uint8_t *values, size_t count);
 
-/* Fills in the ids of a piece's spawns. If the task `saw` any, it renames them wherever they are. */
+/* Fills in the ids of a piece's spawns. If the task `saw` any, it renames them wherever they are.
+ */
 void tessi_commands_rename(const tessi_store_t *store, tessi_commands_t *commands,
                            const tessi_renaming_t *renaming, uint32_t piece, bool saw);
 

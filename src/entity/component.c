@@ -113,7 +113,8 @@ static tess_status_t check_desc(tessi_call_t call, const tess_world_t *world,
   if (desc->flags & TESS_COMPONENT_POSITION)
     TESSI_TRY(tessi_check_tiers(call, world, TESS_TIERS_ALL));
   if (desc->value_size > TESS_MAX_COMPONENT_SIZE)
-    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "value_size is more than %d", TESS_MAX_COMPONENT_SIZE);
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "value_size is more than %d",
+                      TESS_MAX_COMPONENT_SIZE);
   if (world->entities && world->entities->components.count == TESS_MAX_COMPONENTS)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "a world has at most %d components",
                       TESS_MAX_COMPONENTS);

@@ -53,8 +53,8 @@ typedef struct {
   char *name;
   uint64_t key; /* the hash of its name */
   tessi_layout_t layout;
-  uint8_t *value;             /* the default or, of a singleton, the state */
-  tess_type_t axis_type;      /* of a position, with the offsets of x, y and z */
+  uint8_t *value;        /* the default or, of a singleton, the state */
+  tess_type_t axis_type; /* of a position, with the offsets of x, y and z */
   uint32_t axis_offsets[3];
 
   /* By cluster: its values there, or NULL. A tag has an address, though no bytes. A transient

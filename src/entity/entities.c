@@ -110,15 +110,17 @@ enum { LOOKUP_BATCH = 64 };
 
 /* Finds a batch of values and starts fetching them, so that their cache misses overlap. Gives
  * whether it found them all. */
-static inline bool locate(size_t size, const tess_world_t *world, const tessi_component_t *component,
-                          const tess_entity_t *entities, uint32_t count, const uint8_t **values) {
+static inline bool locate(size_t size, const tess_world_t *world,
+                          const tessi_component_t *component, const tess_entity_t *entities,
+                          uint32_t count, const uint8_t **values) {
   uint8_t *const *columns = component->columns.items;
   const bool transient = tessi_is_transient(component);
   bool all = true;
   for (uint32_t i = 0; i < count; i++) {
     const tessi_place_t place = tessi_entity_place(world, entities[i]);
     const uint8_t *value = columns[tessi_place_cluster(place)];
-    if (value) value = transient ? tessi_value_at(component, place) : value + tessi_place_row(place) * size;
+    if (value)
+      value = transient ? tessi_value_at(component, place) : value + tessi_place_row(place) * size;
     __builtin_prefetch(value);
     values[i] = value;
     all &= value != NULL;

@@ -42,13 +42,15 @@ static void end_buffer(buffers_t *buffers, uint32_t index) {
     tessi_map_remove(&buffers->newest_by_owner, buffer->owner.id);
   buffer->bytes.count = 0;
   buffer->owner.id = 0;
-  tessi_ids_retire(&buffers->ids, (uint64_t)buffers->ids.slots.items[index].generation << 32 | index);
+  tessi_ids_retire(&buffers->ids,
+                   (uint64_t)buffers->ids.slots.items[index].generation << 32 | index);
 }
 
 static void end_owned(void *context, tess_entity_t owner, void *value) {
   (void)value;
   buffers_t *buffers = context;
-  for (uint32_t index; (index = tessi_map_get(&buffers->newest_by_owner, owner.id)) != TESSI_ABSENT;)
+  for (uint32_t index;
+       (index = tessi_map_get(&buffers->newest_by_owner, owner.id)) != TESSI_ABSENT;)
     end_buffer(buffers, index);
 }
 
@@ -79,7 +81,8 @@ static tess_status_t make_heap(tessi_call_t call, tessi_store_t *store) {
   buffers_t *buffers = TESSI_NEW(&world->env, buffers_t, 1);
   if (!buffers) return TESS_ERROR_MEMORY;
   *buffers = (buffers_t){{buffers}, {buffers}, .world = world};
-  const tess_part_desc_t part = {.context = buffers, .hash = hash_buffers, .destroy = destroy_buffers};
+  const tess_part_desc_t part = {
+      .context = buffers, .hash = hash_buffers, .destroy = destroy_buffers};
   const tess_status_t status = tessi_part_attach(call, world, part, "tess.heap", &store->heap_part);
   if (status != TESS_OK) {
     destroy_buffers(buffers);

@@ -111,7 +111,8 @@ static tess_status_t migrate_strays(tessi_store_t *store) {
   TESSI_TRY(sort_strays(store, count));
   for (uint32_t i = 0; i < count; i++)
     TESSI_TRY(migrate(store, (uint32_t)store->order.items[i].value));
-  for (uint32_t i = 0; i < count; i++) store->clusters.items[store->strayed.items[i]].strayed = false;
+  for (uint32_t i = 0; i < count; i++)
+    store->clusters.items[store->strayed.items[i]].strayed = false;
   store->strayed_count = 0;
   return TESS_OK;
 }

@@ -190,7 +190,8 @@ uint32_t tessi_next_run(const tessi_row_bits_t *bits, uint32_t *first) {
 uint32_t tessi_query_watched_writes(const tess_query_t *query) {
   uint32_t columns = 0;
   for (uint32_t i = 0; i < query->column_count; i++)
-    if (query->terms[i].mode == TESS_WRITE && query->terms[i].component->watched) columns |= 1U << i;
+    if (query->terms[i].mode == TESS_WRITE && query->terms[i].component->watched)
+      columns |= 1U << i;
   return columns;
 }
 

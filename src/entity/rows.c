@@ -136,7 +136,8 @@ static inline void write_sized(size_t size, const tessi_component_t *component,
                                size_t stride) {
   uint8_t *const *columns = component->columns.items;
   for (uint32_t i = 0; i < count; i++, values += stride)
-    memcpy(columns[tessi_place_cluster(places[i])] + tessi_place_row(places[i]) * size, values, size);
+    memcpy(columns[tessi_place_cluster(places[i])] + tessi_place_row(places[i]) * size, values,
+           size);
 }
 
 void tessi_rows_write(const tessi_component_t *component, const tessi_place_t *places,

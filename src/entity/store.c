@@ -51,7 +51,8 @@ static uint64_t hash_store(void *context) {
 static void destroy_store(void *context) {
   tessi_store_t *store = context;
   tessi_env_t *env = &store->world->env;
-  for (uint32_t i = 0; i < store->queries.count; i++) tessi_query_free(env, store->queries.items[i]);
+  for (uint32_t i = 0; i < store->queries.count; i++)
+    tessi_query_free(env, store->queries.items[i]);
   for (uint32_t i = 0; i < store->clusters.count; i++)
     tessi_release(env, store->clusters.items[i].entities);
   for (uint32_t i = 0; i < store->archetypes.count; i++)
@@ -62,9 +63,11 @@ static void destroy_store(void *context) {
     tessi_release(env, store->timelines.items[i]->seen_at.items);
     tessi_release(env, store->timelines.items[i]);
   }
-  void *arrays[] = {store->timelines.items, store->components.items, store->archetypes.items, store->archetype_by_key.entries,
-                    store->clusters.items,   store->queries.items,    store->observers.items,
-                    store->unsettled.items,  store->strayed.items,    store->places.items,
+  void *arrays[] = {store->timelines.items,  store->components.items,
+                    store->archetypes.items, store->archetype_by_key.entries,
+                    store->clusters.items,   store->queries.items,
+                    store->observers.items,  store->unsettled.items,
+                    store->strayed.items,    store->places.items,
                     store->sources.items,    store->order.items};
   for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(env, arrays[i]);
   store->world->entities = NULL;
@@ -104,7 +107,8 @@ tess_status_t tessi_store_reserve(tessi_store_t *store, uint32_t clusters) {
   return TESS_OK;
 }
 
-tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key, tessi_timeline_t **timeline) {
+tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key,
+                                   tessi_timeline_t **timeline) {
   for (uint32_t i = 0; i < store->timelines.count; i++) {
     *timeline = store->timelines.items[i];
     if ((*timeline)->key == key) return TESS_OK;

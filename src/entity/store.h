@@ -20,8 +20,8 @@ typedef struct {
   uint32_t own_count;
   uint64_t has[(TESS_MAX_COMPONENTS + 1) / 64]; /* a bit for each of those, by id */
   const tessi_component_t *position;
-  tessi_home_t *homes;    /* by cell */
-  uint64_t *inhabited;    /* a bit for each home that has a cluster */
+  tessi_home_t *homes; /* by cell */
+  uint64_t *inhabited; /* a bit for each home that has a cluster */
   uint32_t home_count;
   uint32_t spare_cluster; /* a chain of empty ones, kept for reuse */
 } tessi_archetype_t;
@@ -34,8 +34,8 @@ typedef struct {
   tessi_home_t *home;
   uint16_t count, capacity;
   uint32_t previous, next, rank; /* in its home's chain */
-  bool strayed;              /* it is in the store's list of clusters with rows to migrate */
-  tessi_moment_t entered_at; /* when a row last came, kept only while the store is `watching` */
+  bool strayed;                  /* it is in the store's list of clusters with rows to migrate */
+  tessi_moment_t entered_at;     /* when a row last came, kept only while the store is `watching` */
 } tessi_cluster_t;
 
 /* Lets another room follow the entities that gain or lose a component, in commits and in the calls
@@ -68,8 +68,8 @@ struct tessi_store_t {
   tess_heap_t *heap;
   tess_part_t heap_part;
   uint32_t watched_count; /* of its components */
-  bool watching;      /* some query or task asks what has changed */
-  tessi_moment_t now; /* for changes that no declared task makes; the schedule advances it */
+  bool watching;          /* some query or task asks what has changed */
+  tessi_moment_t now;     /* for changes that no declared task makes; the schedule advances it */
 
   /* These two have room for every cluster. */
   TESSI_VEC(tessi_home_t *) unsettled;
@@ -150,9 +150,10 @@ tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetyp
                                tessi_place_t *places, uint32_t count);
 
 /* A row that is not in use has no transient components. */
-static inline void tessi_row_clear_presence(const tessi_archetype_t *archetype, tessi_place_t place) {
+static inline void tessi_row_clear_presence(const tessi_archetype_t *archetype,
+                                            tessi_place_t place) {
   for (uint32_t i = archetype->own_count; i < archetype->columns.count; i++)
-      tessi_set_present(archetype->columns.items[i], place, false);
+    tessi_set_present(archetype->columns.items[i], place, false);
 }
 
 static inline void tessi_row_vacate(tessi_store_t *store, tessi_place_t place) {

@@ -181,8 +181,10 @@ void tessi_pool_run_graph(tess_pool_t *pool, const tessi_graph_t *graph, tessi_n
   /* With no node ready, it helps with the batches of those that are running. Another world's graph
    * could keep it far too long. */
   for (uint32_t turn = 0; !tessi_walk_is_done(&walk); turn++) {
-    if (tessi_walk_drain(&walk) > 0 || help_once(pool, false)) turn = 0;
-    else tessi_pool_relax(turn);
+    if (tessi_walk_drain(&walk) > 0 || help_once(pool, false))
+      turn = 0;
+    else
+      tessi_pool_relax(turn);
   }
   if (notice) withdraw(notice);
 }

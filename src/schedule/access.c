@@ -32,7 +32,8 @@ static tess_status_t add(tess_schedule_t *schedule, tessi_task_t *task, tessi_re
 }
 
 static tess_status_t add_field(tess_schedule_t *schedule, tessi_task_t *task,
-                               const tessi_layer_t *layer, tess_mode_t mode, tessi_origin_t origin) {
+                               const tessi_layer_t *layer, tess_mode_t mode,
+                               tessi_origin_t origin) {
   if (mode == TESS_WRITE) {
     task->raises_dirty |= layer->dirty_mask;
     task->gets_real_ids |= layer->type == TESS_TYPE_ID || layer->layout.has_ids;
@@ -40,8 +41,8 @@ static tess_status_t add_field(tess_schedule_t *schedule, tessi_task_t *task,
   return add(schedule, task, TESSI_PART, layer->part.id, mode, origin);
 }
 
-static tess_status_t list_component(tessi_call_t call, tess_schedule_t *schedule, tessi_task_t *task,
-                                    tess_access_t given) {
+static tess_status_t list_component(tessi_call_t call, tess_schedule_t *schedule,
+                                    tessi_task_t *task, tess_access_t given) {
   const tessi_component_t *component = tessi_component(schedule->world, given.component);
   TESSI_REQUIRE(call, component, "component %u is not one of this world's", given.component.id);
   if (given.mode == TESS_WRITE && !(component->flags & TESS_COMPONENT_SINGLETON))
@@ -76,7 +77,8 @@ static tess_status_t list(tessi_call_t call, tess_schedule_t *schedule, tessi_ta
                           tess_access_t given) {
   TESSI_REQUIRE(call, given.mode <= TESS_WRITE, "access has mode %u; use TESS_READ or TESS_WRITE",
                 given.mode);
-  TESSI_REQUIRE(call, !!given.component.id + !!given.field.id + !!given.part.id + !!given.stream.id == 1,
+  TESSI_REQUIRE(call,
+                !!given.component.id + !!given.field.id + !!given.part.id + !!given.stream.id == 1,
                 "each access must name exactly one component, field, part or stream");
   if (given.stream.id) return list_stream(call, schedule, task, given);
   if (given.mode == TESS_WRITE) task->splits = false;
@@ -111,8 +113,8 @@ static tess_status_t add_domain(tess_schedule_t *schedule, tessi_task_t *task) {
 static tess_status_t add_triggers(tessi_call_t call, tess_schedule_t *schedule, tessi_task_t *task,
                                   const tess_task_desc_t *desc) {
   for (uint32_t i = 0; i < desc->field_count; i++)
-    TESSI_TRY(add_field(schedule, task, schedule->world->layers.items[desc->fields[i].id], TESS_READ,
-                        TESSI_IMPLIED));
+    TESSI_TRY(add_field(schedule, task, schedule->world->layers.items[desc->fields[i].id],
+                        TESS_READ, TESSI_IMPLIED));
   if (!desc->stream.id) return TESS_OK;
   tessi_stream_t *stream;
   TESSI_TRY(tessi_stream_find(call, schedule, desc->stream, &stream));
@@ -122,8 +124,8 @@ static tess_status_t add_triggers(tessi_call_t call, tess_schedule_t *schedule, 
 
 tess_status_t tessi_access_declare(tessi_call_t call, tess_schedule_t *schedule, tessi_task_t *task,
                                    const tess_task_desc_t *desc) {
-  const bool lists = (desc->flags & (TESS_TASK_DECLARED | TESS_TASK_SPAWNS)) || desc->access_count ||
-                     desc->raises_dirty || desc->raises_event;
+  const bool lists = (desc->flags & (TESS_TASK_DECLARED | TESS_TASK_SPAWNS)) ||
+                     desc->access_count || desc->raises_dirty || desc->raises_event;
   const bool view = tessi_task_is_view(task), has_domain = desc->query || desc->grid;
   task->declared = !view && (lists || has_domain);
   TESSI_REQUIRE(call, desc->cadence < TESS_CADENCE_HANDLER || (!lists && !task->declared),
@@ -139,7 +141,8 @@ tess_status_t tessi_access_declare(tessi_call_t call, tess_schedule_t *schedule,
   for (uint32_t i = 0; i < desc->access_count; i++)
     TESSI_TRY(list(call, schedule, task, desc->access[i]));
   TESSI_TRY(add_triggers(call, schedule, task, desc));
-  task->gets_real_ids = !task->declared || (task->gets_real_ids && (desc->flags & TESS_TASK_SPAWNS));
+  task->gets_real_ids =
+      !task->declared || (task->gets_real_ids && (desc->flags & TESS_TASK_SPAWNS));
   if (task->gets_real_ids) task->splits = false;
   for (uint32_t i = 0; view && i < task->access.count; i++)
     TESSI_REQUIRE(call, task->access.items[i].mode == TESS_READ, "a view only reads");
@@ -213,8 +216,10 @@ uint32_t tessi_access_conflicts(const tessi_task_t *earlier, const tessi_task_t 
     if (other->origin == TESSI_COLUMN && access->origin == TESSI_COLUMN &&
         domains_are_disjoint(earlier, later))
       continue;
-    if (!it_writes) reasons |= 1U << TESSI_WRITES_WHAT_IT_READS;
-    else reasons |= 1U << (this_writes ? TESSI_BOTH_WRITE : TESSI_READS_WHAT_IT_WRITES);
+    if (!it_writes)
+      reasons |= 1U << TESSI_WRITES_WHAT_IT_READS;
+    else
+      reasons |= 1U << (this_writes ? TESSI_BOTH_WRITE : TESSI_READS_WHAT_IT_WRITES);
   }
   return reasons;
 }

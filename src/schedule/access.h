@@ -59,7 +59,8 @@ typedef enum {
 /* Gives a bit for each reason, but TESSI_ORDERED. */
 uint32_t tessi_conflicts(const tessi_task_t *earlier, const tessi_task_t *later);
 
-/* Gives a bit for each reason why one item of the later task's access waits for the earlier task. */
+/* Gives a bit for each reason why one item of the later task's access waits for the earlier task.
+ */
 uint32_t tessi_access_conflicts(const tessi_task_t *earlier, const tessi_task_t *later,
                                 const tessi_access_t *access);
 

@@ -44,7 +44,8 @@ static tess_status_t choose(tess_world_t *world, tessi_cell_filter_t filter, uin
   return TESS_OK;
 }
 
-tess_status_t tessi_task_choose_chunks(tess_schedule_t *schedule, tessi_task_t *task, uint64_t *work) {
+tess_status_t tessi_task_choose_chunks(tess_schedule_t *schedule, tessi_task_t *task,
+                                       uint64_t *work) {
   tess_world_t *world = schedule->world;
   tessi_pair_vec_t *chunks = &task->grid_scratch.chunks;
   TESSI_TRY(choose(world, tessi_task_filter(schedule, task), task->grid.active_mask, chunks));

@@ -41,8 +41,8 @@ static tess_status_t choose_clusters(tess_schedule_t *schedule, tessi_task_t *ta
   const bool sleeps = query->changed_only || task->desc.sleep_after;
   task->clusters.count = 0;
   task->clusters_epoch = sleeps || task->desc.amortization > 1 ? 0 : epoch;
-  return tessi_query_walk(query, tessi_task_filter(schedule, task), sleeps ? choose_if_awake : choose,
-                          &(chooser_t){task, schedule->tick});
+  return tessi_query_walk(query, tessi_task_filter(schedule, task),
+                          sleeps ? choose_if_awake : choose, &(chooser_t){task, schedule->tick});
 }
 
 /* ---- Running them ---- */
@@ -94,14 +94,15 @@ static void check_changes(tessi_slice_t *slice, uint32_t changed) {
   for (; changed; changed &= changed - 1) {
     const tessi_term_t *term = &task->desc.query->terms[tessi_lowest_bit(changed)];
     if (term->mode == TESS_WRITE || tessi_task_lists_write(task, term->component)) continue;
-    tessi_slice_fail(slice, TESSI_FAIL(slice->schedule->call, TESS_ERROR_STATE,
-                                       "task \"%s\" changed \"%s\", which it declared that it reads",
-                                       task->desc.name, term->component->name));
+    tessi_slice_fail(slice,
+                     TESSI_FAIL(slice->schedule->call, TESS_ERROR_STATE,
+                                "task \"%s\" changed \"%s\", which it declared that it reads",
+                                task->desc.name, term->component->name));
   }
 }
 
-static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, void **columns, uint32_t cluster,
-                        uint64_t work[TESS_TIER_COUNT]) {
+static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, void **columns,
+                        uint32_t cluster, uint64_t work[TESS_TIER_COUNT]) {
   const tessi_task_t *task = slice->task;
   const tess_query_t *query = task->desc.query;
   const tessi_moment_t now = tessi_task_moment(slice->schedule, task);
@@ -146,8 +147,8 @@ static void run_piece(void *context, uint32_t piece, uint32_t lane) {
   run_pieces(sweep, &slice, piece, piece + 1);
 }
 
-/* The pool makes up its own mind, but that takes a look at the clock. A task's cost may be that of a
- * run which was shared already, so it gets the benefit of the doubt. */
+/* The pool makes up its own mind, but that takes a look at the clock. A task's cost may be that of
+ * a run which was shared already, so it gets the benefit of the doubt. */
 static bool may_be_worth_splitting(const tess_schedule_t *schedule, const tessi_task_t *task) {
   const tess_pool_t *pool = schedule->world->pool;
   const uint64_t cost = task->cost_ns ? task->cost_ns : UINT32_MAX;
@@ -170,12 +171,13 @@ tess_status_t tessi_task_run_query(tessi_slice_t *slice, uint64_t work[TESS_TIER
     sweep.imprinted = (1U << query->column_count) - 1;
     task->was_checked = true;
   }
-  sweep.simple = !sweep.imprinted && !task->timeline && !query->has_transient_terms &&
-                 !query->writes_position;
+  sweep.simple =
+      !sweep.imprinted && !task->timeline && !query->has_transient_terms && !query->writes_position;
   if (task->splits && may_be_worth_splitting(schedule, task))
     tessi_task_run_pieces(schedule, task, true, pieces, run_piece, &sweep);
   else
     run_pieces(&sweep, slice, 0, pieces);
-  for (uint32_t tier = 0; task->tiers && tier < TESS_TIER_COUNT; tier++) work[tier] = sweep.work[tier];
+  for (uint32_t tier = 0; task->tiers && tier < TESS_TIER_COUNT; tier++)
+    work[tier] = sweep.work[tier];
   return tessi_task_take_failure(task, 0);
 }

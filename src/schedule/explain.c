@@ -15,7 +15,7 @@ typedef struct {
 /* ---- Facts ---- */
 
 static bool waits_for(const report_t *report, uint32_t later, uint32_t earlier) {
-  return tessi_related(&report->schedule->plan.ancestors, later, earlier);
+  return tessi_related(&report->schedule->agenda.ancestors, later, earlier);
 }
 
 static bool run_alongside(const report_t *report, uint32_t a, uint32_t b) {
@@ -26,7 +26,8 @@ static void survey(report_t *report) {
   for (uint32_t i = 0; i < report->order->count; i++) {
     bool parallel = false;
     for (uint32_t k = 0; k < report->order->count; k++) {
-      if (waits_for(report, i, k)) report->stages[i] = TESSI_MAX(report->stages[i], report->stages[k]);
+      if (waits_for(report, i, k))
+        report->stages[i] = TESSI_MAX(report->stages[i], report->stages[k]);
       parallel |= run_alongside(report, i, k);
     }
     report->stages[i]++;
@@ -38,7 +39,8 @@ static void survey(report_t *report) {
 /* The first task through which one also waits for another, or NULL. */
 static const tessi_task_t *detour(const report_t *report, uint32_t later, uint32_t earlier) {
   for (uint32_t i = earlier + 1; i < later; i++)
-    if (waits_for(report, later, i) && waits_for(report, i, earlier)) return report->order->items[i];
+    if (waits_for(report, later, i) && waits_for(report, i, earlier))
+      return report->order->items[i];
   return NULL;
 }
 
@@ -83,7 +85,8 @@ static bool is_chosen(choice_t choice, const tessi_access_t *access) {
 static bool is_first_chosen(choice_t choice, uint32_t index) {
   const tessi_access_t *all = choice.task->access.items;
   for (uint32_t i = 0; i < index; i++)
-    if (all[i].id == all[index].id && all[i].resource == all[index].resource && is_chosen(choice, &all[i]))
+    if (all[i].id == all[index].id && all[i].resource == all[index].resource &&
+        is_chosen(choice, &all[i]))
       return false;
   return is_chosen(choice, &all[index]);
 }
@@ -147,12 +150,15 @@ static void say_reasons(report_t *report, uint32_t later, uint32_t earlier, uint
   const char *separator = "";
   for (; reasons; reasons &= reasons - 1, separator = report->json ? ", " : "; ") {
     const tessi_reason_t reason = (tessi_reason_t)tessi_lowest_bit(reasons);
-    const choice_t choice = {IN_CONFLICT, report->order->items[later], report->order->items[earlier], reason};
+    const choice_t choice = {IN_CONFLICT, report->order->items[later],
+                             report->order->items[earlier], reason};
     say(report, separator);
     if (report->json) {
       say_name(report, "", REASONS[reason].key);
-      if (REASONS[reason].tail) say_access(report, ": [", choice, "]");
-      else say(report, ": true");
+      if (REASONS[reason].tail)
+        say_access(report, ": [", choice, "]");
+      else
+        say(report, ": true");
     } else if (REASONS[reason].tail) {
       say_access(report, REASONS[reason].lead, choice, REASONS[reason].tail);
     } else {
@@ -177,7 +183,8 @@ static void say_manner(report_t *report, const tessi_task_t *task) {
     say_number(report, tiers == task->tiers ? ", tier " : "+", tessi_lowest_bit(tiers));
   if (task->desc.amortization > 1) say_number(report, ", 1 cell in ", task->desc.amortization);
   if (!task->declared) say(report, ", alone");
-  if (task->declared && !task->splits && (task->desc.query || task->desc.grid)) say(report, ", unsplit");
+  if (task->declared && !task->splits && (task->desc.query || task->desc.grid))
+    say(report, ", unsplit");
   if (task->desc.flags & TESS_TASK_SPAWNS) say(report, ", spawns");
   if (task->runs_loops) say(report, ", with grid loops");
 }
@@ -219,20 +226,23 @@ static void write_text_list(report_t *report, const char *heading, const tessi_t
     heading = "";
     say_name(report, NEXT_LINE, task->desc.name);
     if (task->desc.stream.id)
-      say_name(report, ", on ", tessi_resource_name(report->schedule, TESSI_STREAM, task->desc.stream.id));
+      say_name(report, ", on ",
+               tessi_resource_name(report->schedule, TESSI_STREAM, task->desc.stream.id));
   }
 }
 
 static void write_text(report_t *report) {
-  const tessi_plan_t *plan = &report->schedule->plan;
-  say_number(report, "", plan->order.count);
-  say_number(report, plan->order.count == 1 ? " task, " : " tasks, ", report->depth);
-  say_number(report, report->depth == 1 ? " stage deep; " : " stages deep; ", report->parallel_count);
+  const tessi_agenda_t *agenda = &report->schedule->agenda;
+  say_number(report, "", agenda->order.count);
+  say_number(report, agenda->order.count == 1 ? " task, " : " tasks, ", report->depth);
+  say_number(report, report->depth == 1 ? " stage deep; " : " stages deep; ",
+             report->parallel_count);
   say(report, " can run alongside others.\n");
-  for (uint32_t position = 0; position < plan->order.count; position++) write_text_task(report, position);
-  write_text_list(report, "\n\nHandlers, in rounds after the commit:", &plan->handlers);
-  write_text_list(report, "\n\nJobs, after those, in the order they started:", &plan->job_kinds);
-  write_text_list(report, "\n\nViews, once a frame:", &plan->views);
+  for (uint32_t position = 0; position < agenda->order.count; position++)
+    write_text_task(report, position);
+  write_text_list(report, "\n\nHandlers, in rounds after the commit:", &agenda->handlers);
+  write_text_list(report, "\n\nJobs, after those, in the order they started:", &agenda->job_kinds);
+  write_text_list(report, "\n\nViews, once a frame:", &agenda->views);
   say(report, "\n");
 }
 
@@ -299,12 +309,12 @@ static void write_json_list(report_t *report, const char *lead, const tessi_task
 }
 
 static void write_json(report_t *report) {
-  const tessi_plan_t *plan = &report->schedule->plan;
+  const tessi_agenda_t *agenda = &report->schedule->agenda;
   say_number(report, "{\"stages\": ", report->depth);
-  write_json_list(report, ",\n \"tasks\": [", &plan->order);
-  write_json_list(report, ",\n \"handlers\": [", &plan->handlers);
-  write_json_list(report, ",\n \"jobs\": [", &plan->job_kinds);
-  write_json_list(report, ",\n \"views\": [", &plan->views);
+  write_json_list(report, ",\n \"tasks\": [", &agenda->order);
+  write_json_list(report, ",\n \"handlers\": [", &agenda->handlers);
+  write_json_list(report, ",\n \"jobs\": [", &agenda->job_kinds);
+  write_json_list(report, ",\n \"views\": [", &agenda->views);
   say(report, "}\n");
 }
 
@@ -315,8 +325,10 @@ static void write_graphviz_node(report_t *report, const tessi_task_t *task, bool
   say_name(report, " [label=\"", task->desc.name);
   if (in_order) say_number(report, "\\nstage ", report->stages[task->position]);
   say(report, in_order ? ", " : "\\n");
-  if (in_order) say_manner(report, task);
-  else say(report, cadence_of(task));
+  if (in_order)
+    say_manner(report, task);
+  else
+    say(report, cadence_of(task));
   say_access(report, "\\nreads ", (choice_t){READS, task}, "");
   say_access(report, "\\nwrites ", (choice_t){WRITES, task}, "");
   say(report, in_order ? "\"];\n" : "\", style=rounded];\n");
@@ -327,7 +339,8 @@ static void write_graphviz(report_t *report) {
   say(report, "digraph schedule {\n  node [shape=box];\n");
   for (uint32_t i = 0; i < schedule->tasks.count; i++) {
     const tessi_task_t *task = schedule->tasks.items[i];
-    write_graphviz_node(report, task, task->desc.cadence < TESS_CADENCE_HANDLER || waits_in_background(task));
+    write_graphviz_node(report, task,
+                        task->desc.cadence < TESS_CADENCE_HANDLER || waits_in_background(task));
   }
   for (uint32_t later = 0; later < report->order->count; later++) {
     for (uint32_t earlier = 0; earlier < later; earlier++) {
@@ -356,9 +369,12 @@ tess_status_t tess_schedule_explain(const tess_schedule_t *schedule, tess_format
   TESSI_REQUIRE(call, format < TESSI_COUNT(formats), "format %u is unknown", format);
   if (!schedule->sealed) return TESSI_FAIL(call, TESS_ERROR_STATE, "seal the schedule first");
   tess_world_t *world = schedule->world;
-  report_t report = {schedule, &schedule->plan.order, {.write = write, .context = context},
-                     formats[format].quoting, format == TESS_FORMAT_JSON,
-                     TESSI_NEW(&world->env, uint32_t, schedule->plan.order.count)};
+  report_t report = {schedule,
+                     &schedule->agenda.order,
+                     {.write = write, .context = context},
+                     formats[format].quoting,
+                     format == TESS_FORMAT_JSON,
+                     TESSI_NEW(&world->env, uint32_t, schedule->agenda.order.count)};
   if (!report.stages) return TESS_ERROR_MEMORY;
   survey(&report);
   world->busy++;

@@ -20,13 +20,13 @@ static uint32_t grant_ticks(tessi_accumulator_t *accumulator, double seconds,
 
 /* Views take turns as tasks do, but leave the last tick's statistics alone. */
 static tess_status_t run_views(tessi_call_t call, tess_schedule_t *schedule, double alpha) {
-  if (schedule->plan.views.count == 0) return TESS_OK;
+  if (schedule->agenda.views.count == 0) return TESS_OK;
   const tess_tick_stats_t last_tick = schedule->last_tick;
   tessi_schedule_begin_turns(call, schedule);
   schedule->alpha = (float)alpha;
   tessi_world_freeze(schedule->world);
-  for (uint32_t i = 0; i < schedule->plan.views.count; i++) {
-    tessi_task_t *view = schedule->plan.views.items[i];
+  for (uint32_t i = 0; i < schedule->agenda.views.count; i++) {
+    tessi_task_t *view = schedule->agenda.views.items[i];
     /* One view's failure need not hold up the next, which cannot depend on it. */
     schedule->any_failed = false;
     tessi_task_take_turn(schedule, view);

@@ -53,11 +53,12 @@ tess_status_t tessi_grid_read(tessi_call_t call, const tess_world_t *world, tess
   const tess_coord_t extent = tessi_box_extent(world->shape.bounds);
   const tess_coord_t chunk = tessi_shape_chunk_extent(&world->shape);
   const int32_t halo = (int32_t)given.halo;
-  *grid = (tessi_grid_t){.active_mask = given.active_mask,
-                         .wakes = given.flags & TESS_GRID_WAKE,
-                         .halo = {halo * (extent.x > 1), halo * (extent.y > 1), halo * (extent.z > 1)},
-                         .block_extent = given.block_extent,
-                         .block_origin = given.block_origin};
+  *grid =
+      (tessi_grid_t){.active_mask = given.active_mask,
+                     .wakes = given.flags & TESS_GRID_WAKE,
+                     .halo = {halo * (extent.x > 1), halo * (extent.y > 1), halo * (extent.z > 1)},
+                     .block_extent = given.block_extent,
+                     .block_origin = given.block_origin};
   TESSI_TRY(read_axis(call, chunk.x, &grid->block_extent.x, &grid->block_origin.x));
   TESSI_TRY(read_axis(call, chunk.y, &grid->block_extent.y, &grid->block_origin.y));
   TESSI_TRY(read_axis(call, chunk.z, &grid->block_extent.z, &grid->block_origin.z));
@@ -110,7 +111,8 @@ static void fill_with_default(const loop_t *loop, const tessi_layer_t *layer, ui
     memcpy(window + done, window, TESSI_MIN(done, total - done));
 }
 
-static void gather(const loop_t *loop, const tessi_layer_t *layer, tess_box_t area, uint8_t *window) {
+static void gather(const loop_t *loop, const tessi_layer_t *layer, tess_box_t area,
+                   uint8_t *window) {
   const tess_world_t *world = loop->world;
   const tess_box_t bounds = world->shape.bounds;
   if (world->residency.sparse || !tessi_box_contains(bounds, area.min) ||
@@ -120,13 +122,15 @@ static void gather(const loop_t *loop, const tessi_layer_t *layer, tess_box_t ar
   for (tessi_pieces_t piece = tessi_pieces(&world->shape, area); tessi_pieces_next(&piece);) {
     const tessi_slot_t slot = tessi_world_slot(world, piece.chunk);
     if (slot != TESSI_NO_SLOT)
-      tessi_layer_read(layer, slot, piece.box, window + tiles_between(loop, area.min, piece.box.min) * size,
+      tessi_layer_read(layer, slot, piece.box,
+                       window + tiles_between(loop, area.min, piece.box.min) * size,
                        loop->stride_y * size, loop->stride_z * size);
   }
 }
 
 static uint8_t *after_of(const loop_t *loop, uint32_t step, uint32_t field) {
-  return (uint8_t *)(loop->scratch->afters.items + step * loop->after_words + loop->after_at[field]);
+  return (uint8_t *)(loop->scratch->afters.items + step * loop->after_words +
+                     loop->after_at[field]);
 }
 
 /* The bytes from a patch's first tile to its last, which take in some of the halo. */
@@ -143,7 +147,8 @@ static void run_step(const loop_t *loop, tessi_slice_t *slice, uint32_t step, ui
   const tess_box_t box = patch_box(loop, slot);
   if (tessi_box_is_empty(box)) return;
 
-  const tess_box_t area = {tessi_coord_sub(box.min, grid->halo), tessi_coord_add(box.max, grid->halo)};
+  const tess_box_t area = {tessi_coord_sub(box.min, grid->halo),
+                           tessi_coord_add(box.max, grid->halo)};
   const void *before[TESS_MAX_TERMS];
   void *after[TESS_MAX_TERMS] = {0};
   for (uint32_t i = 0; i < grid->field_count; i++) {
@@ -157,7 +162,7 @@ static void run_step(const loop_t *loop, tessi_slice_t *slice, uint32_t step, ui
   tessi_chunk_time_t *time = loop->times ? &loop->times[slot] : NULL;
   if (time) slice->shown.elapsed_ticks = slice->shown.tick - time->tick;
   slice->more_work = slice->overspent = false;
-  slice->shown.patch = &(tess_patch_t){resident->chunk, box, (int32_t)loop->stride_y,
+  slice->shown.patch = &(tess_patch_t){resident->chunk,         box,    (int32_t)loop->stride_y,
                                        (int32_t)loop->stride_z, before, after};
   tess_status_t status = loop->step(loop->context, &slice->shown);
   slice->shown.patch = NULL;
@@ -199,7 +204,8 @@ static void commit_step(void *context, uint32_t step, uint32_t lane) {
       const size_t size = layer->layout.size;
       const uint64_t version = layer->pages.items[slot].content_version;
       tessi_layer_write(layer, slot, piece.box,
-                        after_of(loop, step, i) + tiles_between(loop, box.min, piece.box.min) * size,
+                        after_of(loop, step, i) +
+                            tiles_between(loop, box.min, piece.box.min) * size,
                         loop->stride_y * size, loop->stride_z * size);
       outcome->changed |= layer->pages.items[slot].content_version != version;
     }
@@ -207,7 +213,8 @@ static void commit_step(void *context, uint32_t step, uint32_t lane) {
 }
 
 static void set_active(tess_world_t *world, tessi_slot_t slot, uint32_t set, uint32_t clear) {
-  const uint32_t before = world->chunks.slots.items[slot].active_mask, after = (before & ~clear) | set;
+  const uint32_t before = world->chunks.slots.items[slot].active_mask,
+                 after = (before & ~clear) | set;
   if (after != before) tessi_chunk_set_active(&world->chunks, slot, after);
 }
 
@@ -222,7 +229,8 @@ static void wake(const loop_t *loop) {
   for (uint32_t step = 0; step < scratch->chunks.count; step++) {
     if (!scratch->outcomes.items[step].changed) continue;
     const tessi_slot_t own = (tessi_slot_t)scratch->chunks.items[step].value;
-    const tess_box_t box = tessi_box_union(patch_box(loop, own), world->chunks.slots.items[own].box);
+    const tess_box_t box =
+        tessi_box_union(patch_box(loop, own), world->chunks.slots.items[own].box);
     const tess_box_t near = {tessi_coord_sub(box.min, reach), tessi_coord_add(box.max, reach)};
     for (tessi_pieces_t piece = tessi_pieces(&world->shape, near); tessi_pieces_next(&piece);) {
       const tessi_slot_t slot = tessi_world_slot(world, piece.chunk);
@@ -238,7 +246,8 @@ static tess_status_t lay_out(loop_t *loop) {
   const tess_coord_t chunk = tessi_shape_chunk_extent(&loop->world->shape);
   loop->stride_y = (size_t)chunk.x + (size_t)(grid->block_extent.x - 1 + 2 * grid->halo.x);
   loop->stride_z = loop->stride_y * (size_t)(chunk.y + grid->block_extent.y - 1 + 2 * grid->halo.y);
-  loop->window_tiles = loop->stride_z * (size_t)(chunk.z + grid->block_extent.z - 1 + 2 * grid->halo.z);
+  loop->window_tiles =
+      loop->stride_z * (size_t)(chunk.z + grid->block_extent.z - 1 + 2 * grid->halo.z);
   for (uint32_t i = 0; i < grid->field_count; i++) {
     /* Whole cache lines, so that no two threads share one. */
     const size_t words = (loop->window_tiles * grid->layers[i]->layout.size + 63) / 64 * 8;
@@ -250,7 +259,8 @@ static tess_status_t lay_out(loop_t *loop) {
   tessi_env_t *env = &loop->world->env;
   tessi_grid_scratch_t *scratch = loop->scratch;
   TESSI_TRY(TESSI_RESERVE(env, &scratch->outcomes, scratch->chunks.count));
-  TESSI_TRY(TESSI_RESERVE(env, &scratch->afters, (uint64_t)loop->after_words * scratch->chunks.count));
+  TESSI_TRY(
+      TESSI_RESERVE(env, &scratch->afters, (uint64_t)loop->after_words * scratch->chunks.count));
   return TESSI_RESERVE(env, &scratch->befores,
                        (uint64_t)loop->before_words * tessi_pool_lanes(loop->world->pool));
 }
@@ -258,9 +268,11 @@ static tess_status_t lay_out(loop_t *loop) {
 /* Whether every patch is exactly a chunk, so that no two write to one page. */
 static bool patches_are_chunks(const loop_t *loop) {
   const tess_coord_t lowest = loop->world->shape.bounds.min;
-  const tess_coord_t second = tessi_coord_add(lowest, tessi_shape_chunk_extent(&loop->world->shape));
+  const tess_coord_t second =
+      tessi_coord_add(lowest, tessi_shape_chunk_extent(&loop->world->shape));
   const tess_coord_t third = tessi_coord_add(second, tessi_shape_chunk_extent(&loop->world->shape));
-  return tessi_coord_equal(round_up(loop, second), second) && tessi_coord_equal(round_up(loop, third), third);
+  return tessi_coord_equal(round_up(loop, second), second) &&
+         tessi_coord_equal(round_up(loop, third), third);
 }
 
 /* Runs a step for each of the chunks in the scratch. */
@@ -285,23 +297,26 @@ static tess_status_t run_loop(loop_t *loop, bool split) {
 tess_status_t tessi_task_run_grid(tess_slice_t *slice, uint64_t *work) {
   const tessi_slice_t *inner = (tessi_slice_t *)slice;
   tessi_task_t *task = inner->task;
-  loop_t loop = {&task->grid, slice->world, &task->grid_scratch, task->desc.run, task->desc.context, *inner};
+  loop_t loop = {&task->grid,    slice->world,       &task->grid_scratch,
+                 task->desc.run, task->desc.context, *inner};
   TESSI_TRY(tessi_task_choose_chunks(inner->schedule, task, work));
   if (task->time_keeper) loop.times = task->time_keeper->chunk_times.items;
   return run_loop(&loop, task->splits);
 }
 
-static tess_status_t check_access(tessi_call_t call, tess_slice_t *slice, const tessi_grid_t *grid) {
+static tess_status_t check_access(tessi_call_t call, tess_slice_t *slice,
+                                  const tessi_grid_t *grid) {
   for (uint32_t i = 0; i < grid->field_count; i++)
     TESSI_TRY(tessi_access_use(call, slice, TESSI_PART, grid->layers[i]->part.id,
                                grid->written >> i & 1 ? TESS_WRITE : TESS_READ));
   if (!grid->active_mask) return TESS_OK;
-  return tessi_access_use(call, slice, TESSI_PART, tess_part_find(slice->world, TESS_PART_CHUNKS).id,
+  return tessi_access_use(call, slice, TESSI_PART,
+                          tess_part_find(slice->world, TESS_PART_CHUNKS).id,
                           grid->wakes ? TESS_WRITE : TESS_READ);
 }
 
-tess_status_t tess_slice_run_grid(tess_slice_t *slice, const tess_grid_desc_t *desc, tess_task_fn *step,
-                                  void *context) {
+tess_status_t tess_slice_run_grid(tess_slice_t *slice, const tess_grid_desc_t *desc,
+                                  tess_task_fn *step, void *context) {
   TESSI_ENTER_SLICE(slice);
   TESSI_REQUIRE_GIVEN(call, step);
   tessi_task_t *task = inner->task;

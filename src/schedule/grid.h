@@ -23,10 +23,10 @@ typedef struct {
 } tessi_step_outcome_t;
 
 typedef struct {
-  tessi_pair_vec_t chunks;  /* keys and slots */
-  TESSI_VEC(tessi_step_outcome_t) outcomes;  /* by step */
-  tessi_u64_vec_t befores;  /* by lane */
-  tessi_u64_vec_t afters;   /* by step */
+  tessi_pair_vec_t chunks;                  /* keys and slots */
+  TESSI_VEC(tessi_step_outcome_t) outcomes; /* by step */
+  tessi_u64_vec_t befores;                  /* by lane */
+  tessi_u64_vec_t afters;                   /* by step */
   tessi_pace_t commit_pace;
 } tessi_grid_scratch_t;
 

@@ -42,9 +42,9 @@ tess_status_t tessi_job_add(tess_schedule_t *schedule, tessi_task_t *kind, const
   uint64_t *stored = jobs->states.items + jobs->states.count;
   memset(stored, 0, words * sizeof *stored);
   if (state) tessi_layout_copy(&kind->state, stored, state, 1);
-  TESSI_APPEND(&jobs->list, (tessi_job_t){ticket, .started = schedule->tick, .last_run = schedule->tick,
-                                          .kind = kind->id, .state_at = jobs->states.count,
-                                          .kept = kept});
+  TESSI_APPEND(&jobs->list,
+               (tessi_job_t){ticket, .started = schedule->tick, .last_run = schedule->tick,
+                             .kind = kind->id, .state_at = jobs->states.count, .kept = kept});
   jobs->states.count += words;
   if (kind->desc.budget)
     kind->requested = true;
@@ -66,10 +66,12 @@ static void end_job(tess_schedule_t *schedule, tessi_job_t *job, tess_outcome_t 
 
 /* ---- Running ---- */
 
-static void wait_as_asked(const tess_schedule_t *schedule, tessi_job_t *job, const tessi_slice_t *slice) {
+static void wait_as_asked(const tess_schedule_t *schedule, tessi_job_t *job,
+                          const tessi_slice_t *slice) {
   job->wake = slice->wait_ticks ? schedule->tick + slice->wait_ticks : TESSI_NEVER;
   job->stream = slice->wait_stream;
-  job->next_event = job->stream.id ? tessi_stream_end(schedule->streams.items[job->stream.id - 1]) : 0;
+  job->next_event =
+      job->stream.id ? tessi_stream_end(schedule->streams.items[job->stream.id - 1]) : 0;
 }
 
 /* Runs one job, which records into `owner`'s last piece. Gives what is left of the budget. */
@@ -124,13 +126,15 @@ void tessi_jobs_advance(tess_schedule_t *schedule, tessi_task_t *kind) {
   kind->run.piece_count = 1;
   uint32_t budget = kind->desc.budget;
   for (uint32_t i = kind->first_job, end = jobs->list.count; i < end && budget > 0; i++)
-    if (jobs->list.items[i].kind.id == kind->id.id && jobs->list.items[i].outcome == TESS_JOB_PENDING)
+    if (jobs->list.items[i].kind.id == kind->id.id &&
+        jobs->list.items[i].outcome == TESS_JOB_PENDING)
       budget = run_job(schedule, i, kind, budget);
   kind->requested = oldest_pending(jobs, kind) != NULL;
 }
 
 static bool has_events(const tess_schedule_t *schedule, const tessi_job_t *job) {
-  return job->stream.id && job->next_event < tessi_stream_end(schedule->streams.items[job->stream.id - 1]);
+  return job->stream.id &&
+         job->next_event < tessi_stream_end(schedule->streams.items[job->stream.id - 1]);
 }
 
 static bool any_may_be_due(const tess_schedule_t *schedule) {
@@ -169,7 +173,7 @@ static void resume_job(tess_schedule_t *schedule, uint32_t index, tessi_task_t *
 
 void tessi_jobs_resume(tess_schedule_t *schedule) {
   if (!any_may_be_due(schedule)) return;
-  tessi_task_t *owner = schedule->plan.job_kinds.items[0];
+  tessi_task_t *owner = schedule->agenda.job_kinds.items[0];
   owner->run.piece_count = 1;
   for (uint32_t i = 0, end = schedule->jobs.list.count; i < end; i++) {
     const tessi_job_t *job = &schedule->jobs.list.items[i];
@@ -203,8 +207,8 @@ void tessi_jobs_sweep(tess_schedule_t *schedule) {
 void tessi_jobs_end_tick(tess_schedule_t *schedule) {
   tessi_jobs_t *jobs = &schedule->jobs;
   if (jobs->forgotten > jobs->list.count / 2) tessi_jobs_sweep(schedule);
-  for (uint32_t i = 0; TESSI_DIAGNOSTICS && i < schedule->plan.job_kinds.count; i++) {
-    tessi_task_t *kind = schedule->plan.job_kinds.items[i];
+  for (uint32_t i = 0; TESSI_DIAGNOSTICS && i < schedule->agenda.job_kinds.count; i++) {
+    tessi_task_t *kind = schedule->agenda.job_kinds.items[i];
     const tessi_job_t *oldest = oldest_pending(jobs, kind);
     tessi_flow_observe(&kind->flow, oldest ? schedule->tick - oldest->started : 0);
   }
@@ -230,8 +234,10 @@ static tess_status_t find_job(tessi_call_t call, const tess_schedule_t *schedule
   uint32_t low = 0, high = schedule->jobs.list.count;
   while (low < high) {
     const uint32_t middle = low + (high - low) / 2;
-    if (list[middle].ticket < id.id) low = middle + 1;
-    else high = middle;
+    if (list[middle].ticket < id.id)
+      low = middle + 1;
+    else
+      high = middle;
   }
   if (low == schedule->jobs.list.count || list[low].ticket != id.id || !list[low].kept)
     return TESSI_FAIL(call, TESS_ERROR_STALE, "nobody holds ticket %" PRIu64, id.id);
@@ -242,12 +248,13 @@ static tess_status_t find_job(tessi_call_t call, const tess_schedule_t *schedule
 static tess_status_t find_job_to_change(tessi_call_t call, const tess_schedule_t *schedule,
                                         tess_job_t id, tessi_job_t **job) {
   TESSI_TRY(tessi_world_check_writable(call, schedule->world));
-  if (schedule->jobs.advancing) return TESSI_FAIL(call, TESS_ERROR_STATE, "not allowed inside a job");
+  if (schedule->jobs.advancing)
+    return TESSI_FAIL(call, TESS_ERROR_STATE, "not allowed inside a job");
   return find_job(call, schedule, id, job);
 }
 
-tess_status_t tess_job_poll(const tess_schedule_t *schedule, tess_job_t job, tess_outcome_t *outcome,
-                            void *state, size_t bytes) {
+tess_status_t tess_job_poll(const tess_schedule_t *schedule, tess_job_t job,
+                            tess_outcome_t *outcome, void *state, size_t bytes) {
   TESSI_ENTER_SCHEDULE(schedule);
   TESSI_REQUIRE_GIVEN(call, outcome);
   tessi_job_t *found;

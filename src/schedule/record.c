@@ -89,7 +89,8 @@ static tess_status_t record_change(tessi_call_t call, tessi_slice_t *slice, tess
   return record(call, slice, &change, &recorded);
 }
 
-tess_status_t tess_slice_destroy(tess_slice_t *slice, const tess_entity_t *entities, uint32_t count) {
+tess_status_t tess_slice_destroy(tess_slice_t *slice, const tess_entity_t *entities,
+                                 uint32_t count) {
   TESSI_ENTER_SLICE(slice);
   return record_change(call, inner, (tessi_change_t){TESSI_DESTROY, count, 0, entities, NULL});
 }
@@ -116,7 +117,8 @@ static message_t *message_at(const tessi_piece_t *piece, uint32_t word) {
 }
 
 /* A NULL payload is all zero. */
-static tess_status_t post(tessi_slice_t *slice, message_t message, const void *payload, size_t bytes) {
+static tess_status_t post(tessi_slice_t *slice, message_t message, const void *payload,
+                          size_t bytes) {
   tessi_piece_t *piece = piece_of(slice);
   const uint64_t words = (sizeof message + (uint64_t)bytes + 7) / 8;
   TESSI_TRY(TESSI_RESERVE_MORE(&slice->shown.world->env, &piece->messages, words));
@@ -159,12 +161,13 @@ tess_status_t tess_slice_start(tess_slice_t *slice, tess_task_t kind, const void
   if (job && !alone)
     return TESSI_FAIL(call, TESS_ERROR_STATE, "only a task that runs alone can have a ticket");
   if (inner->is_step && !inner->task->declared)
-    return TESSI_FAIL(call, TESS_ERROR_STATE,
-                      "task \"%s\" gets tickets in order, so the steps of its loops cannot start jobs",
-                      inner->task->desc.name);
+    return TESSI_FAIL(
+        call, TESS_ERROR_STATE,
+        "task \"%s\" gets tickets in order, so the steps of its loops cannot start jobs",
+        inner->task->desc.name);
   tessi_jobs_t *jobs = &inner->schedule->jobs;
-  const message_t message = {.kind = kind, .count = job != NULL,
-                             .ticket = alone ? jobs->last_ticket + 1 : 0};
+  const message_t message = {
+      .kind = kind, .count = job != NULL, .ticket = alone ? jobs->last_ticket + 1 : 0};
   TESSI_TRY(post(inner, message, state, found->state.size));
   if (alone) jobs->last_ticket++;
   if (job) job->id = message.ticket;
@@ -211,10 +214,11 @@ static void rename_messages(const tess_schedule_t *schedule, const tessi_piece_t
     message_t *message = message_at(piece, at);
     uint8_t *payload = (uint8_t *)(message + 1);
     if (message->stream.id)
-      tessi_rename_values(renaming, &schedule->streams.items[message->stream.id - 1]->layout, payload,
-                          message->count);
+      tessi_rename_values(renaming, &schedule->streams.items[message->stream.id - 1]->layout,
+                          payload, message->count);
     else
-      tessi_rename_values(renaming, &schedule->tasks.items[message->kind.id - 1]->state, payload, 1);
+      tessi_rename_values(renaming, &schedule->tasks.items[message->kind.id - 1]->state, payload,
+                          1);
   }
 }
 
@@ -222,7 +226,8 @@ static void rename_columns(const tessi_task_t *task, uint32_t piece,
                            const tessi_renaming_t *renaming) {
   const tess_query_t *query = task->desc.query;
   const uint32_t length = tessi_piece_length(task->clusters.count);
-  for (uint32_t i = piece * length; i < TESSI_MIN((piece + 1) * length, task->clusters.count); i++) {
+  for (uint32_t i = piece * length; i < TESSI_MIN((piece + 1) * length, task->clusters.count);
+       i++) {
     const uint32_t cluster = task->clusters.items[i];
     const tessi_row_bits_t match = tessi_query_match(query, cluster);
     for (uint32_t row = 0, count; (count = tessi_next_run(&match, &row)) > 0; row += count) {
@@ -278,11 +283,11 @@ void tessi_task_hand_over(tess_schedule_t *schedule, tessi_task_t *task) {
   run->delivery = TESS_OK;
   run->rejected_events = 0;
   atomic_store_explicit(&run->recorded, false, memory_order_relaxed);
-  TESSI_APPEND(&schedule->plan.uncommitted, task);
+  TESSI_APPEND(&schedule->agenda.uncommitted, task);
 }
 
 static tess_status_t apply_commands(tess_schedule_t *schedule) {
-  tessi_task_vec_t *uncommitted = &schedule->plan.uncommitted;
+  tessi_task_vec_t *uncommitted = &schedule->agenda.uncommitted;
   for (uint32_t t = 0; t < uncommitted->count; t++) {
     tessi_task_t *task = uncommitted->items[t];
     for (uint32_t i = 0; i < task->run.piece_count; i++)

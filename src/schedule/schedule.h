@@ -42,7 +42,7 @@ typedef struct {
    * while no more than so many components are watched. */
   uint32_t most_watched;
   tessi_task_vec_t uncommitted; /* with room for every task */
-} tessi_plan_t;
+} tessi_agenda_t;
 
 struct tess_schedule_t {
   tess_world_t *world;
@@ -50,12 +50,12 @@ struct tess_schedule_t {
   uint64_t tick, seed;
   uint32_t max_rounds;
   bool sealed;
-  tessi_task_vec_t tasks; /* by id - 1 */
+  tessi_task_vec_t tasks;   /* by id - 1 */
   tessi_task_vec_t waiters; /* those that have a mask */
   TESSI_VEC(tessi_stream_t *) streams;
   tessi_jobs_t jobs;
   uint64_t timed_loads; /* the world's count of loads, when chunks were last given their times */
-  tessi_plan_t plan;
+  tessi_agenda_t agenda;
 
   /* Of the tick that is running, or ran last. */
   tessi_call_t call;
@@ -66,7 +66,8 @@ struct tess_schedule_t {
   float alpha;
   tessi_slice_t plain_slice;
 
-  /* If set, runs in place of each tick that the host asks for, and calls tessi_schedule_tick itself. */
+  /* If set, runs in place of each tick that the host asks for, and calls tessi_schedule_tick
+   * itself. */
   tess_status_t (*driver)(tessi_call_t call, void *context);
   void *driver_context;
 
@@ -115,7 +116,8 @@ tess_status_t tessi_schedule_tick(tessi_call_t call, tess_schedule_t *schedule);
 
 /* Does so through the driver, if there is one. */
 static inline tess_status_t tessi_schedule_drive(tessi_call_t call, tess_schedule_t *schedule) {
-  return schedule->driver ? schedule->driver(call, schedule->driver_context) : tessi_schedule_tick(call, schedule);
+  return schedule->driver ? schedule->driver(call, schedule->driver_context)
+                          : tessi_schedule_tick(call, schedule);
 }
 
 /* Makes the tick end with this status, unless it has a failure already. */
@@ -129,9 +131,9 @@ static inline void tessi_schedule_fail(tess_schedule_t *schedule, const tessi_ta
 /* Whether `before` or `after` puts one task ahead of another. */
 bool tessi_task_precedes(const tessi_task_t *earlier, const tessi_task_t *later);
 
-/* Works out the waits and the spans of a plan whose `order` is known. */
-tess_status_t tessi_plan_connect(tess_schedule_t *schedule);
-void tessi_plan_free(tessi_env_t *env, tessi_plan_t *plan);
+/* Works out the waits and the spans of an agenda whose `order` is known. */
+tess_status_t tessi_agenda_connect(tess_schedule_t *schedule);
+void tessi_agenda_free(tessi_env_t *env, tessi_agenda_t *agenda);
 
 /* Takes a span's tasks through their turns. */
 void tessi_span_run(tess_schedule_t *schedule, const tessi_span_t *span);

@@ -16,13 +16,15 @@ bool tessi_task_precedes(const tessi_task_t *earlier, const tessi_task_t *later)
 }
 
 static tess_status_t check_known(tessi_call_t call, const tessi_task_vec_t *list,
-                                 const tessi_task_t *task, const char *const *names, uint32_t count) {
+                                 const tessi_task_t *task, const char *const *names,
+                                 uint32_t count) {
   for (uint32_t k = 0; k < count; k++) {
     uint32_t i = 0;
     while (i < list->count && !names_task(&names[k], 1, list->items[i])) i++;
-    TESSI_REQUIRE(call, i < list->count,
-                  "task \"%s\" is ordered against \"%s\", but no task of that name takes turns with it",
-                  task->desc.name, names[k]);
+    TESSI_REQUIRE(
+        call, i < list->count,
+        "task \"%s\" is ordered against \"%s\", but no task of that name takes turns with it",
+        task->desc.name, names[k]);
   }
   return TESS_OK;
 }
@@ -87,7 +89,7 @@ static tess_status_t sort(tessi_call_t call, const tessi_task_vec_t *list) {
 
 static tess_status_t enlist(tess_schedule_t *schedule, tessi_task_t *task) {
   tessi_env_t *env = &schedule->world->env;
-  tessi_plan_t *plan = &schedule->plan;
+  tessi_agenda_t *agenda = &schedule->agenda;
   if (task->desc.stream.id) {
     tessi_stream_t *stream = schedule->streams.items[task->desc.stream.id - 1];
     stream->early |= task->declared;
@@ -97,13 +99,14 @@ static tess_status_t enlist(tess_schedule_t *schedule, tessi_task_t *task) {
   const tess_cadence_t cadence = task->desc.cadence;
   if (cadence == TESS_CADENCE_JOB) {
     TESSI_REQUIRE(schedule->call, task->desc.budget || !(task->desc.before || task->desc.after),
-                  "jobs of \"%s\" run in the order they start, not before or after", task->desc.name);
-    TESSI_TRY(TESSI_PUSH(env, &plan->job_kinds, task));
+                  "jobs of \"%s\" run in the order they start, not before or after",
+                  task->desc.name);
+    TESSI_TRY(TESSI_PUSH(env, &agenda->job_kinds, task));
     if (!task->desc.budget) return TESS_OK;
   }
-  tessi_task_vec_t *list = &plan->order;
-  if (cadence == TESS_CADENCE_HANDLER) list = &plan->handlers;
-  if (cadence == TESS_CADENCE_VIEW) list = &plan->views;
+  tessi_task_vec_t *list = &agenda->order;
+  if (cadence == TESS_CADENCE_HANDLER) list = &agenda->handlers;
+  if (cadence == TESS_CADENCE_VIEW) list = &agenda->views;
   return TESSI_PUSH(env, list, task);
 }
 
@@ -114,26 +117,26 @@ static tess_status_t start_keeping_time(tessi_task_t *task) {
   return tessi_store_timeline(query->store, task->time_keeper->key, &task->timeline);
 }
 
-static tess_status_t make_plan(tessi_call_t call, tess_schedule_t *schedule) {
-  tessi_plan_t *plan = &schedule->plan;
+static tess_status_t make_agenda(tessi_call_t call, tess_schedule_t *schedule) {
+  tessi_agenda_t *agenda = &schedule->agenda;
   schedule->call = call;
   for (uint32_t i = 0; i < schedule->tasks.count; i++)
     TESSI_TRY(enlist(schedule, schedule->tasks.items[i]));
-  TESSI_TRY(sort(call, &plan->order));
-  TESSI_TRY(sort(call, &plan->handlers));
-  TESSI_TRY(sort(call, &plan->views));
+  TESSI_TRY(sort(call, &agenda->order));
+  TESSI_TRY(sort(call, &agenda->handlers));
+  TESSI_TRY(sort(call, &agenda->views));
   for (uint32_t i = 0; i < schedule->tasks.count; i++) {
     TESSI_TRY(start_keeping_time(schedule->tasks.items[i]));
     TESSI_TRY(tessi_access_complete(schedule, schedule->tasks.items[i]));
   }
-  return tessi_plan_connect(schedule);
+  return tessi_agenda_connect(schedule);
 }
 
 tess_status_t tess_schedule_seal(tess_schedule_t *schedule) {
   TESSI_ENTER_SCHEDULE(schedule);
   TESSI_TRY(tessi_schedule_check_open(call, schedule));
-  const tess_status_t status = make_plan(call, schedule);
-  if (status != TESS_OK) tessi_plan_free(&schedule->world->env, &schedule->plan);
+  const tess_status_t status = make_agenda(call, schedule);
+  if (status != TESS_OK) tessi_agenda_free(&schedule->world->env, &schedule->agenda);
   schedule->sealed = status == TESS_OK;
   return status;
 }

@@ -55,13 +55,14 @@ uint64_t tess_slice_random(const tess_slice_t *slice, uint64_t key) {
 /* ---- Entities ---- */
 
 static tess_status_t use_component(tessi_call_t call, tess_slice_t *slice, tess_component_t id,
-                                   bool singleton, tess_mode_t mode, tessi_component_t **component) {
+                                   bool singleton, tess_mode_t mode,
+                                   tessi_component_t **component) {
   TESSI_TRY(tessi_component_find(call, slice->world, id, singleton, component));
   return tessi_access_use(call, slice, TESSI_COMPONENT, id.id, mode);
 }
 
-tess_status_t tess_slice_singleton(tess_slice_t *slice, tess_component_t singleton, tess_mode_t mode,
-                                   void **value) {
+tess_status_t tess_slice_singleton(tess_slice_t *slice, tess_component_t singleton,
+                                   tess_mode_t mode, void **value) {
   TESSI_ENTER(slice, &slice->world->env);
   TESSI_REQUIRE_GIVEN(call, value);
   tessi_component_t *found;
@@ -71,8 +72,8 @@ tess_status_t tess_slice_singleton(tess_slice_t *slice, tess_component_t singlet
 }
 
 tess_status_t tess_slice_get(tess_slice_t *slice, tess_component_t component,
-                             const tess_entity_t *entities, uint32_t count, void *values, size_t bytes,
-                             uint8_t *found) {
+                             const tess_entity_t *entities, uint32_t count, void *values,
+                             size_t bytes, uint8_t *found) {
   TESSI_ENTER(slice, &slice->world->env);
   /* Membership is frozen, so asking about it alone needs no declaration. */
   tessi_component_t *wanted;
@@ -92,14 +93,16 @@ tess_status_t tess_slice_set(tess_slice_t *slice, tess_component_t component,
   return tessi_entities_set(call, slice->world, &written, entities, count, now);
 }
 
-tess_status_t tess_slice_find(tess_slice_t *slice, const tess_query_t *query, const tess_area_t *area,
-                              tess_entity_t *entities, uint32_t capacity, uint32_t *count) {
+tess_status_t tess_slice_find(tess_slice_t *slice, const tess_query_t *query,
+                              const tess_area_t *area, tess_entity_t *entities, uint32_t capacity,
+                              uint32_t *count) {
   TESSI_ENTER(slice, &slice->world->env);
   TESSI_REQUIRE(call, query && query->store->world == slice->world,
                 "query is not one of this world's");
   for (uint32_t i = 0; i < query->archetypes.count; i++) {
     const tessi_component_t *position = query->archetypes.items[i]->position;
-    if (position) TESSI_TRY(tessi_access_use(call, slice, TESSI_COMPONENT, position->id.id, TESS_READ));
+    if (position)
+      TESSI_TRY(tessi_access_use(call, slice, TESSI_COMPONENT, position->id.id, TESS_READ));
   }
   return tessi_query_find(call, query, area, entities, capacity, count);
 }
@@ -112,8 +115,9 @@ static tess_status_t use_field(tessi_call_t call, tess_slice_t *slice, tess_fiel
   return tessi_access_use(call, slice, TESSI_PART, (*layer)->part.id, mode);
 }
 
-tess_status_t tess_slice_read_tiles(tess_slice_t *slice, tess_field_t field, const tess_coord_t *tiles,
-                                    uint32_t count, void *values, size_t bytes) {
+tess_status_t tess_slice_read_tiles(tess_slice_t *slice, tess_field_t field,
+                                    const tess_coord_t *tiles, uint32_t count, void *values,
+                                    size_t bytes) {
   TESSI_ENTER(slice, &slice->world->env);
   tessi_layer_t *layer;
   TESSI_TRY(use_field(call, slice, field, TESS_READ, &layer));
@@ -129,7 +133,8 @@ tess_status_t tess_slice_write_tiles(tess_slice_t *slice, tess_field_t field,
   return tessi_tiles_write(call, layer, tiles, count, values, bytes);
 }
 
-tess_status_t tess_slice_part(tess_slice_t *slice, tess_part_t part, tess_mode_t mode, void **context) {
+tess_status_t tess_slice_part(tess_slice_t *slice, tess_part_t part, tess_mode_t mode,
+                              void **context) {
   TESSI_ENTER(slice, &slice->world->env);
   const tess_part_desc_t *found = tessi_part(slice->world, part);
   TESSI_REQUIRE(call, found, "part %u is not one of this world's", part.id);

@@ -10,27 +10,29 @@ enum { HANDOVER_NS = 1500 };
 
 /* ---- Connecting ---- */
 
-static tess_status_t add_edge(tessi_env_t *env, tessi_pair_vec_t *edges, uint32_t from, uint32_t to) {
+static tess_status_t add_edge(tessi_env_t *env, tessi_pair_vec_t *edges, uint32_t from,
+                              uint32_t to) {
   return TESSI_PUSH(env, edges, (tessi_pair_t){from, to});
 }
 
 static void inherit(const tessi_relation_t *ancestors, uint32_t heir, uint32_t ancestor) {
   uint64_t *row = tessi_relation_row(ancestors, heir);
-  for (uint32_t w = 0; w <= ancestor / 64; w++) row[w] |= tessi_relation_row(ancestors, ancestor)[w];
+  for (uint32_t w = 0; w <= ancestor / 64; w++)
+    row[w] |= tessi_relation_row(ancestors, ancestor)[w];
   row[ancestor / 64] |= UINT64_C(1) << ancestor % 64;
 }
 
 /* Finds a task's ancestors, nearest first, so that a wait which others imply gets no edge. */
 static tess_status_t connect_task(tess_schedule_t *schedule, uint32_t position, uint32_t first,
                                   tessi_pair_vec_t *edges) {
-  const tessi_plan_t *plan = &schedule->plan;
-  const tessi_task_t *task = plan->order.items[position];
+  const tessi_agenda_t *agenda = &schedule->agenda;
+  const tessi_task_t *task = agenda->order.items[position];
   for (uint32_t other = position; other-- > 0;) {
-    const tessi_task_t *earlier = plan->order.items[other];
-    if (tessi_related(&plan->ancestors, position, other) ||
+    const tessi_task_t *earlier = agenda->order.items[other];
+    if (tessi_related(&agenda->ancestors, position, other) ||
         !(tessi_conflicts(earlier, task) || tessi_task_precedes(earlier, task)))
       continue;
-    inherit(&plan->ancestors, position, other);
+    inherit(&agenda->ancestors, position, other);
     if (task->declared && other >= first)
       TESSI_TRY(add_edge(&schedule->world->env, edges, (other - first) * STEPS + SETTLE,
                          (position - first) * STEPS + RUN));
@@ -47,7 +49,7 @@ static tess_status_t chain_steps(tess_schedule_t *schedule, const tessi_span_t *
   for (uint32_t i = 0; i < span->count; i++) {
     const uint32_t settle = i * STEPS + SETTLE;
     TESSI_TRY(add_edge(env, edges, i * STEPS + RUN, settle));
-    if (!schedule->plan.order.items[span->first + i]->settles_in_order) continue;
+    if (!schedule->agenda.order.items[span->first + i]->settles_in_order) continue;
     if (last_in_order != TESSI_ABSENT) TESSI_TRY(add_edge(env, edges, last_in_order, settle));
     last_in_order = settle;
   }
@@ -80,19 +82,20 @@ static tess_status_t build_graph(tessi_env_t *env, tessi_span_t *span, tessi_pai
 
 static tess_status_t connect_all(tess_schedule_t *schedule, tessi_pair_vec_t *edges) {
   tessi_env_t *env = &schedule->world->env;
-  tessi_plan_t *plan = &schedule->plan;
-  for (uint32_t position = 0, first = 0; position < plan->order.count; position++) {
-    tessi_task_t *task = plan->order.items[position];
+  tessi_agenda_t *agenda = &schedule->agenda;
+  for (uint32_t position = 0, first = 0; position < agenda->order.count; position++) {
+    tessi_task_t *task = agenda->order.items[position];
     task->span = 0;
     TESSI_TRY(connect_task(schedule, position, first, edges));
     if (task->desc.query && task->desc.query->has_transient_terms)
-      plan->most_watched = task->desc.query->store->watched_count;
-    if (task->declared && position + 1 < plan->order.count && plan->order.items[position + 1]->declared)
+      agenda->most_watched = task->desc.query->store->watched_count;
+    if (task->declared && position + 1 < agenda->order.count &&
+        agenda->order.items[position + 1]->declared)
       continue;
     if (task->declared) {
-      TESSI_TRY(TESSI_PUSH(env, &plan->spans, (tessi_span_t){first, position + 1 - first}));
-      plan->order.items[first]->span = plan->spans.count;
-      tessi_span_t *span = &plan->spans.items[plan->spans.count - 1];
+      TESSI_TRY(TESSI_PUSH(env, &agenda->spans, (tessi_span_t){first, position + 1 - first}));
+      agenda->order.items[first]->span = agenda->spans.count;
+      tessi_span_t *span = &agenda->spans.items[agenda->spans.count - 1];
       TESSI_TRY(chain_steps(schedule, span, edges));
       TESSI_TRY(build_graph(env, span, edges));
     }
@@ -101,32 +104,33 @@ static tess_status_t connect_all(tess_schedule_t *schedule, tessi_pair_vec_t *ed
   return TESS_OK;
 }
 
-tess_status_t tessi_plan_connect(tess_schedule_t *schedule) {
+tess_status_t tessi_agenda_connect(tess_schedule_t *schedule) {
   tessi_env_t *env = &schedule->world->env;
-  tessi_plan_t *plan = &schedule->plan;
-  plan->most_watched = UINT32_MAX;
-  plan->ancestors.row_words = plan->order.count / 64 + 1;
-  plan->ancestors.words =
-      TESSI_NEW(env, uint64_t, (size_t)plan->order.count * plan->ancestors.row_words);
-  if (!plan->ancestors.words) return TESS_ERROR_MEMORY;
-  TESSI_TRY(TESSI_RESERVE(env, &plan->uncommitted, schedule->tasks.count));
+  tessi_agenda_t *agenda = &schedule->agenda;
+  agenda->most_watched = UINT32_MAX;
+  agenda->ancestors.row_words = agenda->order.count / 64 + 1;
+  agenda->ancestors.words =
+      TESSI_NEW(env, uint64_t, (size_t)agenda->order.count * agenda->ancestors.row_words);
+  if (!agenda->ancestors.words) return TESS_ERROR_MEMORY;
+  TESSI_TRY(TESSI_RESERVE(env, &agenda->uncommitted, schedule->tasks.count));
   tessi_pair_vec_t edges = {0};
   const tess_status_t status = connect_all(schedule, &edges);
   tessi_release(env, edges.items);
   return status;
 }
 
-void tessi_plan_free(tessi_env_t *env, tessi_plan_t *plan) {
-  for (uint32_t i = 0; i < plan->spans.count; i++) {
-    const tessi_graph_t *graph = &plan->spans.items[i].graph;
+void tessi_agenda_free(tessi_env_t *env, tessi_agenda_t *agenda) {
+  for (uint32_t i = 0; i < agenda->spans.count; i++) {
+    const tessi_graph_t *graph = &agenda->spans.items[i].graph;
     void *arrays[] = {graph->first_successor, graph->successors, graph->predecessor_counts,
                       (void *)graph->waiting, (void *)graph->ready};
     for (size_t k = 0; k < TESSI_COUNT(arrays); k++) tessi_release(env, arrays[k]);
   }
-  void *arrays[] = {plan->order.items, plan->handlers.items,  plan->job_kinds.items, plan->views.items,
-                    plan->spans.items, plan->ancestors.words, plan->uncommitted.items};
+  void *arrays[] = {agenda->order.items,      agenda->handlers.items, agenda->job_kinds.items,
+                    agenda->views.items,      agenda->spans.items,    agenda->ancestors.words,
+                    agenda->uncommitted.items};
   for (size_t k = 0; k < TESSI_COUNT(arrays); k++) tessi_release(env, arrays[k]);
-  *plan = (tessi_plan_t){0};
+  *agenda = (tessi_agenda_t){0};
 }
 
 /* ---- Running ---- */
@@ -169,10 +173,11 @@ static bool is_likely_due(const tess_schedule_t *schedule, const tessi_task_t *t
 }
 
 /* By what the tasks cost last time: sharing can save at most all but the longest. */
-static bool is_worth_sharing(const tess_schedule_t *schedule, const runner_t *runner, uint32_t count) {
+static bool is_worth_sharing(const tess_schedule_t *schedule, const runner_t *runner,
+                             uint32_t count) {
   const tess_world_t *world = schedule->world;
   if (count == 1 || tessi_pool_lanes(world->pool) == 1) return false;
-  if (world->entities && world->entities->watched_count > schedule->plan.most_watched) return false;
+  if (world->entities && world->entities->watched_count > schedule->agenda.most_watched) return false;
   uint64_t total = 0, longest = 0;
   for (uint32_t i = 0; i < count; i++) {
     const tessi_task_t *task = runner->tasks[i];
@@ -184,7 +189,7 @@ static bool is_worth_sharing(const tess_schedule_t *schedule, const runner_t *ru
 }
 
 void tessi_span_run(tess_schedule_t *schedule, const tessi_span_t *span) {
-  runner_t runner = {schedule, schedule->plan.order.items + span->first};
+  runner_t runner = {schedule, schedule->agenda.order.items + span->first};
   tessi_schedule_relay(schedule, UINT32_MAX);
   tessi_world_freeze(schedule->world);
   if (schedule->checking_seed) {

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-tess_status_t tessi_stream_find(tessi_call_t call, const tess_schedule_t *schedule, tess_stream_t id,
-                                tessi_stream_t **stream) {
+tess_status_t tessi_stream_find(tessi_call_t call, const tess_schedule_t *schedule,
+                                tess_stream_t id, tessi_stream_t **stream) {
   TESSI_REQUIRE(call, id.id - 1 < schedule->streams.count, "stream %u is unknown", id.id);
   *stream = schedule->streams.items[id.id - 1];
   return TESS_OK;
@@ -17,7 +17,8 @@ tess_status_t tessi_stream_check_send(tessi_call_t call, const tess_schedule_t *
                                       size_t bytes, tessi_stream_t **stream) {
   TESSI_TRY(tessi_stream_find(call, schedule, id, stream));
   const tessi_stream_t *found = *stream;
-  TESSI_REQUIRE(call, found->source == TESS_SOURCE_SENDS, "stream \"%s\" fills itself", found->name);
+  TESSI_REQUIRE(call, found->source == TESS_SOURCE_SENDS, "stream \"%s\" fills itself",
+                found->name);
   TESSI_REQUIRE(call, bytes == (uint64_t)count * found->layout.size,
                 "bytes is %zu, but %u events of \"%s\" take %u each", bytes, count, found->name,
                 found->layout.size);
@@ -29,8 +30,9 @@ tess_status_t tessi_stream_check_room(tessi_call_t call, tessi_stream_t *stream,
   const uint64_t taken = tessi_stream_end(stream) - stream->held + stream->promised;
   if (stream->capacity == 0 || taken + count <= stream->capacity) return TESS_OK;
   tessi_flow_reject(&stream->flow, count);
-  return TESSI_FAIL(call, TESS_ERROR_LIMIT, "stream \"%s\" holds at most %u events, so %u are rejected",
-                    stream->name, stream->capacity, count);
+  return TESSI_FAIL(call, TESS_ERROR_LIMIT,
+                    "stream \"%s\" holds at most %u events, so %u are rejected", stream->name,
+                    stream->capacity, count);
 }
 
 tess_status_t tessi_stream_reserve(tessi_stream_t *stream, uint64_t events) {
@@ -44,7 +46,8 @@ tess_status_t tessi_stream_append(tessi_stream_t *stream, const void *events, ui
   TESSI_TRY(tessi_stream_reserve(stream, (uint64_t)stream->ticks.count + count));
   const size_t size = stream->layout.size;
   if (size)
-    tessi_layout_copy(&stream->layout, stream->bytes.items + stream->ticks.count * size, events, count);
+    tessi_layout_copy(&stream->layout, stream->bytes.items + stream->ticks.count * size, events,
+                      count);
   for (uint32_t i = 0; i < count; i++) TESSI_APPEND(&stream->ticks, stream->schedule->tick);
   tessi_flow_admit(&stream->flow, count);
   if (stream->event_mask) tessi_schedule_raise(stream->schedule, 0, stream->event_mask);
@@ -71,7 +74,8 @@ void tessi_stream_end_tick(tessi_stream_t *stream) {
   }
   tessi_flow_end(&stream->flow, &stream->flow.completed, held - stream->held);
   tessi_flow_observe(&stream->flow,
-                     held < end ? stream->schedule->tick - stream->ticks.items[held - stream->first] : 0);
+                     held < end ? stream->schedule->tick - stream->ticks.items[held - stream->first]
+                                : 0);
   stream->held = held;
 
   const size_t gone = (size_t)(TESSI_MIN(held, shown) - stream->first), size = stream->layout.size;
@@ -121,7 +125,8 @@ static tess_status_t follow_entities(tessi_call_t call, tessi_stream_t *stream,
   tessi_component_t *found;
   if (component.id) TESSI_TRY(tessi_component_find(call, world, component, false, &found));
   const tess_member_t member = {"entity", TESS_TYPE_ID};
-  TESSI_TRY(tessi_layout_init(call, &world->env, &stream->layout, sizeof(tess_entity_t), &member, 1));
+  TESSI_TRY(
+      tessi_layout_init(call, &world->env, &stream->layout, sizeof(tess_entity_t), &member, 1));
   tessi_store_t *store;
   TESSI_TRY(tessi_store_ensure(call, world, &store));
   const bool gained = stream->source == TESS_SOURCE_GAINED;
@@ -131,7 +136,7 @@ static tess_status_t follow_entities(tessi_call_t call, tessi_stream_t *stream,
 }
 
 static tess_status_t build_stream(tessi_call_t call, tessi_stream_t *stream,
-                                  const tess_stream_desc_t *desc) {
+                                  const tess_event_stream_desc_t *desc) {
   tessi_env_t *env = &stream->schedule->world->env;
   stream->name = tessi_copy_text(env, desc->name);
   if (!stream->name) return TESS_ERROR_MEMORY;
@@ -143,7 +148,7 @@ static tess_status_t build_stream(tessi_call_t call, tessi_stream_t *stream,
 }
 
 static tess_status_t check_desc(tessi_call_t call, const tess_schedule_t *schedule,
-                                const tess_stream_desc_t *desc) {
+                                const tess_event_stream_desc_t *desc) {
   TESSI_TRY(tessi_check_name(call, desc->name));
   for (uint32_t i = 0; i < schedule->streams.count; i++)
     TESSI_REQUIRE(call, strcmp(schedule->streams.items[i]->name, desc->name) != 0,
@@ -155,7 +160,8 @@ static tess_status_t check_desc(tessi_call_t call, const tess_schedule_t *schedu
     TESSI_REQUIRE(call, !desc->capacity && !desc->event_size && !desc->member_count,
                   "capacity, event_size and members are only for TESS_SOURCE_SENDS");
   if (desc->event_size > TESS_MAX_COMPONENT_SIZE)
-    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "event_size is more than %d", TESS_MAX_COMPONENT_SIZE);
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "event_size is more than %d",
+                      TESS_MAX_COMPONENT_SIZE);
   if ((uint64_t)desc->capacity * TESSI_MAX(desc->event_size, 8) > INT32_MAX)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "capacity needs 2 GiB or more");
   return TESS_OK;
@@ -170,12 +176,12 @@ void tessi_stream_destroy(tessi_env_t *env, tessi_stream_t *stream) {
   tessi_release(env, stream);
 }
 
-tess_status_t tess_stream_create(tess_schedule_t *schedule, const tess_stream_desc_t *desc,
+tess_status_t tess_stream_create(tess_schedule_t *schedule, const tess_event_stream_desc_t *desc,
                                  tess_stream_t *stream) {
   TESSI_ENTER_SCHEDULE(schedule);
   TESSI_REQUIRE_GIVEN(call, stream);
   TESSI_TRY(tessi_schedule_check_open(call, schedule));
-  tess_stream_desc_t given;
+  tess_event_stream_desc_t given;
   TESSI_TRY(TESSI_READ_DESC(call, &given, desc));
   TESSI_TRY(check_desc(call, schedule, &given));
   tessi_stream_t *made = TESSI_NEW(&schedule->world->env, tessi_stream_t, 1);

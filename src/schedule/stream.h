@@ -28,8 +28,8 @@ static inline uint64_t tessi_stream_end(const tessi_stream_t *stream) {
   return stream->first + stream->ticks.count;
 }
 
-tess_status_t tessi_stream_find(tessi_call_t call, const tess_schedule_t *schedule, tess_stream_t id,
-                                tessi_stream_t **stream);
+tess_status_t tessi_stream_find(tessi_call_t call, const tess_schedule_t *schedule,
+                                tess_stream_t id, tessi_stream_t **stream);
 
 /* Finds a stream, and checks the rest of a caller's send. */
 tess_status_t tessi_stream_check_send(tessi_call_t call, const tess_schedule_t *schedule,

@@ -24,7 +24,8 @@ static tess_status_t check_cadence(tessi_call_t call, const tess_task_desc_t *de
   const tess_cadence_t cadence = desc->cadence;
   const bool job = cadence == TESS_CADENCE_JOB;
   TESSI_REQUIRE(call, cadence <= TESS_CADENCE_VIEW, "cadence %u is unknown", cadence);
-  TESSI_REQUIRE(call, (desc->period == 0 && desc->amortization == 0) || cadence == TESS_CADENCE_TICK,
+  TESSI_REQUIRE(call,
+                (desc->period == 0 && desc->amortization == 0) || cadence == TESS_CADENCE_TICK,
                 "period and amortization are only for TESS_CADENCE_TICK");
   TESSI_REQUIRE(call, desc->offset < TESSI_MAX(desc->period, 1), "offset must be below period");
   TESSI_REQUIRE(call, job || (desc->budget > 0) == (cadence == TESS_CADENCE_BACKGROUND),
@@ -32,7 +33,8 @@ static tess_status_t check_cadence(tessi_call_t call, const tess_task_desc_t *de
   TESSI_REQUIRE(call, job ? !desc->stream.id : !desc->state_size && !desc->member_count,
                 "only a job has state, and it waits for streams with tess_slice_wait");
   if (desc->state_size > TESS_MAX_COMPONENT_SIZE)
-    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "state_size is more than %d", TESS_MAX_COMPONENT_SIZE);
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "state_size is more than %d",
+                      TESS_MAX_COMPONENT_SIZE);
   return check_triggers(call, desc);
 }
 
@@ -123,7 +125,8 @@ static tess_status_t copy_desc(tessi_call_t call, tessi_env_t *env, tess_task_de
 
 static uint64_t key_for(const tess_schedule_t *schedule, const char *name) {
   uint64_t key = tessi_hash_text(0, name);
-  for (uint32_t i = 0; i + 1 < schedule->tasks.count; i++) key += schedule->tasks.items[i]->key == key;
+  for (uint32_t i = 0; i + 1 < schedule->tasks.count; i++)
+    key += schedule->tasks.items[i]->key == key;
   return key;
 }
 
@@ -230,7 +233,7 @@ tess_status_t tess_task_request(tess_schedule_t *schedule, tess_task_t task) {
   TESSI_TRY(tessi_task_find(call, schedule, task, &found));
   TESSI_TRY(tessi_world_check_writable(call, schedule->world));
   TESSI_REQUIRE(call, found->desc.cadence < TESS_CADENCE_HANDLER,
- "handlers, jobs and views cannot be requested");
+                "handlers, jobs and views cannot be requested");
   found->requested = true;
   found->plain = false;
   return TESS_OK;

@@ -39,7 +39,8 @@ struct tessi_task_t {
   bool plain;
   tess_task_t id;
   tess_task_stats_t stats;
-  tess_task_desc_t desc; /* owns its name, `before` and `after`; of the other arrays, and `grid`, only whether they were given is left */
+  tess_task_desc_t desc; /* owns its name, `before` and `after`; of the other arrays, and `grid`,
+                            only whether they were given is left */
 
   /* Fixed when it is added. */
   uint64_t key; /* of its name and its number among the tasks of that name */
@@ -48,9 +49,9 @@ struct tessi_task_t {
   tessi_access_vec_t access;
   uint32_t raises_dirty, raises_event; /* with those of the fields and streams that it writes */
   tess_tiers_t tiers;
-  tess_cursor_t *changes; /* of the fields that trigger it, or NULL */
-  tessi_layout_t state;   /* of its jobs */
-  tessi_grid_t grid;      /* its domain, if it has fields */
+  tess_cursor_t *changes;    /* of the fields that trigger it, or NULL */
+  tessi_layout_t state;      /* of its jobs */
+  tessi_grid_t grid;         /* its domain, if it has fields */
   tessi_task_t *time_keeper; /* the first of the tasks that share its elapsed time, or NULL */
 
   /* Fixed by the seal. */
@@ -156,8 +157,8 @@ static inline uint32_t tessi_piece_count(uint32_t slices) {
 }
 
 /* Runs `count` pieces, on the pool if they may `split` and that will pay. */
-void tessi_task_run_pieces(tess_schedule_t *schedule, tessi_task_t *task, bool split, uint32_t count,
-                      tessi_item_fn *run, void *context);
+void tessi_task_run_pieces(tess_schedule_t *schedule, tessi_task_t *task, bool split,
+                           uint32_t count, tessi_item_fn *run, void *context);
 
 void tessi_slice_fail(const tessi_slice_t *slice, tess_status_t status);
 
@@ -168,7 +169,8 @@ tess_status_t tessi_task_take_failure(tessi_task_t *task, uint32_t first);
 tess_status_t tessi_task_run_query(tessi_slice_t *slice, uint64_t work[TESS_TIER_COUNT]);
 
 /* Lists the chunks of a task's grid in its scratch, and adds their tiles to `work` likewise. */
-tess_status_t tessi_task_choose_chunks(tess_schedule_t *schedule, tessi_task_t *task, uint64_t *work);
+tess_status_t tessi_task_choose_chunks(tess_schedule_t *schedule, tessi_task_t *task,
+                                       uint64_t *work);
 
 /* Before a tick: starts the elapsed time of the chunks that have been loaded since the last. */
 tess_status_t tessi_schedule_time_chunks(tess_schedule_t *schedule);

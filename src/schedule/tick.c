@@ -4,8 +4,8 @@
 /* Calls tasks for as long as they are plain and do nothing that needs attention. They share one
  * slice, and their runs stay as their first turn left them. Gives the position after the last. */
 static uint32_t run_plain_tasks(tess_schedule_t *schedule, uint32_t first) {
-  tessi_task_t *const *const order = schedule->plan.order.items;
-  tessi_task_t *const *const end = order + schedule->plan.order.count;
+  tessi_task_t *const *const order = schedule->agenda.order.items;
+  tessi_task_t *const *const end = order + schedule->agenda.order.count;
   tessi_task_t *const *next = order + first;
   const uint64_t tick = schedule->tick;
   tessi_slice_t *slice = &schedule->plain_slice;
@@ -38,13 +38,13 @@ static bool has_failed(const tess_schedule_t *schedule) {
 }
 
 static void run_tasks(tess_schedule_t *schedule) {
-  const tessi_plan_t *plan = &schedule->plan;
-  for (uint32_t position = 0; position < plan->order.count;) {
-    tessi_task_t *task = plan->order.items[position];
+  const tessi_agenda_t *agenda = &schedule->agenda;
+  for (uint32_t position = 0; position < agenda->order.count;) {
+    tessi_task_t *task = agenda->order.items[position];
     if (task->plain && !has_failed(schedule)) {
       position = run_plain_tasks(schedule, position);
     } else if (task->span) {
-      const tessi_span_t *span = &plan->spans.items[task->span - 1];
+      const tessi_span_t *span = &agenda->spans.items[task->span - 1];
       tessi_span_run(schedule, span);
       position += span->count;
     } else {
@@ -56,7 +56,7 @@ static void run_tasks(tess_schedule_t *schedule) {
 
 /* Gives whether the tick may go on. */
 static bool commit(tess_schedule_t *schedule) {
-  if (schedule->plan.uncommitted.count > 0 || schedule->world->entities) {
+  if (schedule->agenda.uncommitted.count > 0 || schedule->world->entities) {
     const tess_status_t status = tessi_schedule_commit(schedule);
     if (status != TESS_OK) {
       tessi_schedule_fail(schedule, NULL, status);
@@ -67,7 +67,7 @@ static bool commit(tess_schedule_t *schedule) {
 }
 
 static bool run_handlers(tess_schedule_t *schedule) {
-  const tessi_task_vec_t *handlers = &schedule->plan.handlers;
+  const tessi_task_vec_t *handlers = &schedule->agenda.handlers;
   for (uint32_t round = 0; round < schedule->max_rounds; round++) {
     const uint32_t runs = schedule->last_tick.tasks_run;
     for (uint32_t i = 0; i < handlers->count; i++)
@@ -80,10 +80,11 @@ static bool run_handlers(tess_schedule_t *schedule) {
 }
 
 static void end_streams(tess_schedule_t *schedule) {
-  for (uint32_t i = 0; i < schedule->plan.handlers.count; i++) {
-    const tessi_task_t *handler = schedule->plan.handlers.items[i];
+  for (uint32_t i = 0; i < schedule->agenda.handlers.count; i++) {
+    const tessi_task_t *handler = schedule->agenda.handlers.items[i];
     schedule->last_tick.carried_events +=
-        tessi_stream_end(schedule->streams.items[handler->desc.stream.id - 1]) - handler->next_event;
+        tessi_stream_end(schedule->streams.items[handler->desc.stream.id - 1]) -
+        handler->next_event;
   }
   for (uint32_t i = 0; i < schedule->streams.count; i++)
     tessi_stream_end_tick(schedule->streams.items[i]);
@@ -97,8 +98,8 @@ static void run_everything(tess_schedule_t *schedule) {
   if (world->entities) world->entities->now = tessi_moment(schedule->tick, TESSI_LAST_TURN - 1);
 
   bool going = commit(schedule);
-  if (going && schedule->plan.handlers.count > 0) going = run_handlers(schedule);
-  if (schedule->plan.job_kinds.count > 0) {
+  if (going && schedule->agenda.handlers.count > 0) going = run_handlers(schedule);
+  if (schedule->agenda.job_kinds.count > 0) {
     if (going) tessi_jobs_resume(schedule);
     if (going) commit(schedule);
     tessi_jobs_end_tick(schedule);
@@ -120,7 +121,7 @@ tess_status_t tessi_schedule_end_turns(tess_schedule_t *schedule) {
 tess_status_t tessi_schedule_tick(tessi_call_t call, tess_schedule_t *schedule) {
   if (schedule->world->tiers) TESSI_TRY(tessi_schedule_time_chunks(schedule));
   tessi_schedule_begin_turns(call, schedule);
-  if (schedule->plan.uncommitted.count > 0 && !commit(schedule))
+  if (schedule->agenda.uncommitted.count > 0 && !commit(schedule))
     return tessi_schedule_end_turns(schedule);
   schedule->last_tick = (tess_tick_stats_t){.tick = ++schedule->tick};
   const bool traced = tessi_trace_is_on(&schedule->trace);

@@ -6,7 +6,8 @@
 enum { TRACKS = TESS_MAX_THREADS };
 
 static tessi_usage_t usage_now(const tessi_env_t *env) {
-  return (tessi_usage_t){tessi_now_ns(), env->allocations, env->allocated_bytes, env->released_bytes};
+  return (tessi_usage_t){tessi_now_ns(), env->allocations, env->allocated_bytes,
+                         env->released_bytes};
 }
 
 tessi_probe_t tessi_probe_begin(tess_schedule_t *schedule) {
@@ -86,7 +87,8 @@ tess_status_t tess_schedule_write_trace(const tess_schedule_t *schedule, tess_wr
   const tessi_trace_t *trace = &schedule->trace;
   const uint64_t begun = trace->begun, kept = TESSI_MIN(begun, trace->capacity);
   tessi_writer_t writer = {.write = write, .context = context};
-  write_member(&writer, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped_spans\":", begun - kept);
+  write_member(&writer,
+               "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped_spans\":", begun - kept);
   tessi_write_text(&writer, "},\"traceEvents\":[");
   uint64_t free_at[TRACKS] = {0};
   schedule->world->busy++;

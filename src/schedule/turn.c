@@ -36,7 +36,8 @@ static bool is_due(const tess_schedule_t *schedule, tessi_task_t *task) {
     break;
   case TESS_CADENCE_ON_EVENT:
   case TESS_CADENCE_HANDLER:
-    if (desc->stream.id && task->next_event < tessi_stream_end(stream_of(schedule, task))) return true;
+    if (desc->stream.id && task->next_event < tessi_stream_end(stream_of(schedule, task)))
+      return true;
     break;
   case TESS_CADENCE_VIEW: return true;
   default: break;
@@ -47,9 +48,10 @@ static bool is_due(const tess_schedule_t *schedule, tessi_task_t *task) {
 static bool waits_for_a_failure(const tess_schedule_t *schedule, const tessi_task_t *task) {
   if (!atomic_load_explicit(&schedule->any_failed, memory_order_relaxed)) return false;
   if (!task->declared) return true;
-  const uint64_t *ancestors = tessi_relation_row(&schedule->plan.ancestors, task->position);
+  const uint64_t *ancestors = tessi_relation_row(&schedule->agenda.ancestors, task->position);
   for (uint32_t w = 0; w <= task->position / 64; w++)
-    if (ancestors[w] & atomic_load_explicit(&schedule->failed[w], memory_order_relaxed)) return true;
+    if (ancestors[w] & atomic_load_explicit(&schedule->failed[w], memory_order_relaxed))
+      return true;
   return false;
 }
 
@@ -89,8 +91,8 @@ static uint32_t greatest_common_divisor(uint32_t a, uint32_t b) {
   return a;
 }
 
-void tessi_task_run_pieces(tess_schedule_t *schedule, tessi_task_t *task, bool split, uint32_t count,
-                      tessi_item_fn *run, void *context) {
+void tessi_task_run_pieces(tess_schedule_t *schedule, tessi_task_t *task, bool split,
+                           uint32_t count, tessi_item_fn *run, void *context) {
   if (!split || !schedule->checking_seed || count == 0) {
     tessi_pool_run(split ? schedule->world->pool : NULL, &task->pace, count, run, context);
     return;
@@ -99,7 +101,8 @@ void tessi_task_run_pieces(tess_schedule_t *schedule, tessi_task_t *task, bool s
   const uint64_t dice = tessi_hash_word(schedule->checking_seed + task->key, schedule->tick);
   uint32_t stride = (uint32_t)(dice >> 32) % count;
   while (greatest_common_divisor(stride, count) != 1) stride++;
-  for (uint32_t i = 0; i < count; i++) run(context, ((uint32_t)dice % count + i * stride) % count, 0);
+  for (uint32_t i = 0; i < count; i++)
+    run(context, ((uint32_t)dice % count + i * stride) % count, 0);
 }
 
 void tessi_slice_fail(const tessi_slice_t *slice, tess_status_t status) {
@@ -125,17 +128,20 @@ void tessi_slice_init(tessi_slice_t *slice, tess_schedule_t *schedule, tessi_tas
   *slice = (tessi_slice_t){{TESS_SIZED(tess_slice_t), .task = task->id, .budget = task->desc.budget,
                             .alpha = schedule->alpha, .tick = schedule->tick,
                             .elapsed_ticks = task->run.elapsed_ticks, .world = schedule->world},
-                           schedule, task, task};
+                           schedule,
+                           task,
+                           task};
   const bool on_dirty = task->desc.cadence == TESS_CADENCE_ON_DIRTY;
   *(on_dirty ? &slice->shown.dirty_mask : &slice->shown.event_mask) = task->run.consumed;
-  if (task->desc.stream.id) tessi_stream_show(stream_of(schedule, task), task->next_event, &slice->shown);
+  if (task->desc.stream.id)
+    tessi_stream_show(stream_of(schedule, task), task->next_event, &slice->shown);
 }
 
 static tess_status_t run_domain(tess_schedule_t *schedule, tessi_task_t *task, uint64_t *work) {
   if (task->desc.cadence == TESS_CADENCE_JOB) {
- tessi_jobs_advance(schedule, task);
- return TESS_OK;
-}
+    tessi_jobs_advance(schedule, task);
+    return TESS_OK;
+  }
   tessi_slice_t slice;
   tessi_slice_init(&slice, schedule, task);
   if (task->desc.query) return tessi_task_run_query(&slice, work);
@@ -158,7 +164,8 @@ static void run_timed(tess_schedule_t *schedule, tessi_task_t *task) {
   const uint64_t started = tessi_now_ns();
   task->run.status = run_domain(schedule, task, work);
   const uint64_t ns = tessi_now_ns() - started;
-  if (task->tiers && !tessi_task_is_view(task)) tessi_tiers_charge(schedule->world->tiers, work, ns);
+  if (task->tiers && !tessi_task_is_view(task))
+    tessi_tiers_charge(schedule->world->tiers, work, ns);
   /* The lesser of two, so that one interruption does not wake the workers. */
   const uint32_t cost = (uint32_t)TESSI_MIN(ns + 1, UINT32_MAX);
   task->cost_ns = task->last_cost_ns ? TESSI_MIN(cost, task->last_cost_ns) : cost;

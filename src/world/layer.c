@@ -135,11 +135,13 @@ static void store_bit_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_
   if (low < end) widen(changed, first, low - start, high - start);
 }
 
-void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, void *values, size_t stride_y, size_t stride_z) {
+void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, void *values,
+                      size_t stride_y, size_t stride_z) {
   const uint32_t length = (uint32_t)tessi_box_extent(box).x;
   const size_t bytes = (size_t)length * layer->layout.size;
   TESSI_FOR_ROWS(first, box) {
-    uint8_t *out = (uint8_t *)values + (size_t)(first.y - box.min.y) * stride_y + (size_t)(first.z - box.min.z) * stride_z;
+    uint8_t *out = (uint8_t *)values + (size_t)(first.y - box.min.y) * stride_y +
+                   (size_t)(first.z - box.min.z) * stride_z;
     const uint8_t *row = row_of(layer, layer->pages.items[slot].values, first, length, out);
     if (row != out) memcpy(out, row, bytes);
   }

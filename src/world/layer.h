@@ -73,7 +73,8 @@ void tessi_layer_get(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t
 bool tessi_layer_set(tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile, const void *value);
 
 /* Copy a box to or from rows that start `stride_y` and `stride_z` bytes apart. */
-void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, void *values, size_t stride_y, size_t stride_z);
+void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, void *values,
+                      size_t stride_y, size_t stride_z);
 void tessi_layer_write(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *values,
                        size_t stride_y, size_t stride_z);
 

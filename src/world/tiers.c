@@ -49,7 +49,8 @@ tess_status_t tessi_cells_walk(const tessi_tiers_t *tiers, tessi_cell_filter_t f
     if (all.end == 0) continue;
     const uint32_t start = row * tiers->width;
     if (filter.buckets == 1) {
-      TESSI_TRY(walk_stretch(tiers, filter.tiers, start + all.first, start + all.end, visit, context));
+      TESSI_TRY(
+          walk_stretch(tiers, filter.tiers, start + all.first, start + all.end, visit, context));
       continue;
     }
     const uint32_t behind = bucket_of(tiers, row, all.first, filter.buckets);
@@ -164,7 +165,8 @@ static tess_status_t cut_cells(tessi_call_t call, tessi_shape_t *grid, tess_coor
       return TESSI_FAIL(call, TESS_ERROR_LIMIT, "cell_extent gives more than %d cells",
                         TESS_MAX_CELLS);
     const tess_coord_t cells = grid->chunks;
-    grid->shift = tessi_coord_add(grid->shift, (tess_coord_t){cells.x > 1, cells.y > 1, cells.z > 1});
+    grid->shift =
+        tessi_coord_add(grid->shift, (tess_coord_t){cells.x > 1, cells.y > 1, cells.z > 1});
   }
   return TESS_OK;
 }

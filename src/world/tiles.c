@@ -63,7 +63,9 @@ tess_status_t tessi_check_tile_list(tessi_call_t call, const tessi_layer_t *laye
   return TESS_OK;
 }
 
-tess_status_t tessi_tiles_read(tessi_call_t call, const tessi_layer_t *layer, const tess_coord_t *tiles, uint32_t count, void *values, size_t bytes) {
+tess_status_t tessi_tiles_read(tessi_call_t call, const tessi_layer_t *layer,
+                               const tess_coord_t *tiles, uint32_t count, void *values,
+                               size_t bytes) {
   TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
   for (size_t i = 0; i < count; i++)
     tessi_layer_get(layer, tessi_world_slot_at(layer->world, tiles[i]), tiles[i],
@@ -71,7 +73,8 @@ tess_status_t tessi_tiles_read(tessi_call_t call, const tessi_layer_t *layer, co
   return TESS_OK;
 }
 
-tess_status_t tessi_tiles_write(tessi_call_t call, tessi_layer_t *layer, const tess_coord_t *tiles, uint32_t count, const void *values, size_t bytes) {
+tess_status_t tessi_tiles_write(tessi_call_t call, tessi_layer_t *layer, const tess_coord_t *tiles,
+                                uint32_t count, const void *values, size_t bytes) {
   TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
   for (size_t i = 0; i < count; i++)
     tessi_layer_set(layer, tessi_world_slot_at(layer->world, tiles[i]), tiles[i],

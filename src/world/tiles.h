@@ -26,7 +26,10 @@ tess_status_t tessi_check_tile_list(tessi_call_t call, const tessi_layer_t *laye
                                     size_t bytes);
 
 /* Those calls, once the field is known and may be used. */
-tess_status_t tessi_tiles_read(tessi_call_t call, const tessi_layer_t *layer, const tess_coord_t *tiles, uint32_t count, void *values, size_t bytes);
-tess_status_t tessi_tiles_write(tessi_call_t call, tessi_layer_t *layer, const tess_coord_t *tiles, uint32_t count, const void *values, size_t bytes);
+tess_status_t tessi_tiles_read(tessi_call_t call, const tessi_layer_t *layer,
+                               const tess_coord_t *tiles, uint32_t count, void *values,
+                               size_t bytes);
+tess_status_t tessi_tiles_write(tessi_call_t call, tessi_layer_t *layer, const tess_coord_t *tiles,
+                                uint32_t count, const void *values, size_t bytes);
 
 #endif

@@ -2,14 +2,12 @@
 #include "world/layer.h"
 #include "world/round.h"
 
-
 typedef struct {
   tessi_layer_t *layer;
   const tessi_round_t *round; /* NULL for a plain box */
   tess_run_fn *visit;
   void *context;
 } visitor_t;
-
 
 static tess_status_t visit_piece(const visitor_t *visitor, tessi_slot_t slot, tess_box_t box) {
   tessi_row_t scratch;

@@ -22,7 +22,9 @@ declare -A uses=(
 declare -A room_of_header=(
   [inputs]=sim
   [migration]=world
+  [slice]=schedule
   [tess]=sim
+  [tiers]=world
 )
 
 may_use() {
