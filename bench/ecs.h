@@ -30,7 +30,8 @@ tess_component_t ecs_scalar(const ecs_t *ecs, const char *name, tess_type_t type
 tess_query_t *ecs_query(const ecs_t *ecs, const tess_term_t *terms, uint32_t count);
 tess_task_t ecs_add_task(const ecs_t *ecs, tess_task_desc_t desc);
 
-/* Moves positions by velocities, which are the first two columns, for the ticks that have passed. */
+/* Moves positions by velocities, which are the first two columns, for the ticks that have passed.
+ */
 tess_status_t ecs_move(void *context, tess_slice_t *slice);
 
 /* Seals the schedule, and times it in passes of `ticks_per_pass`. */

@@ -10,7 +10,8 @@ static void expect(const ecs_t *ecs, bool right) {
 }
 
 static tess_entity_t *spawn_movers(const ecs_t *ecs, uint32_t count, const tess_values_t *more) {
-  const tess_values_t components[] = {{ecs->position}, {ecs->velocity}, more ? *more : (tess_values_t){.values = NULL}};
+  const tess_values_t components[] = {
+      {ecs->position}, {ecs->velocity}, more ? *more : (tess_values_t){.values = NULL}};
   tess_entity_t *entities = TOOL_NEW(tess_entity_t, count);
   tool_check(tess_entities_spawn(ecs->world, components, more ? 3 : 2, entities, count));
   return entities;
@@ -20,7 +21,8 @@ static tess_entity_t *spawn_movers(const ecs_t *ecs, uint32_t count, const tess_
 static void *read_all(const ecs_t *ecs, tess_component_t component, const tess_entity_t *entities,
                       uint32_t count, size_t size, uint8_t *found) {
   void *values = tool_allocate(count, size);
-  tool_check(tess_entities_get(ecs->world, component, entities, count, values, count * size, found));
+  tool_check(
+      tess_entities_get(ecs->world, component, entities, count, values, count * size, found));
   return values;
 }
 
@@ -30,13 +32,15 @@ void bench_move(bench_t *bench) {
   ecs_t ecs = ecs_create(bench);
   tess_entity_t *entities = spawn_movers(&ecs, MILLION, NULL);
   const tess_term_t terms[] = {{ecs.position, TESS_WRITE}, {ecs.velocity, TESS_READ}};
-  ecs_add_task(&ecs, (tess_task_desc_t){.name = "move", .run = ecs_move, .query = ecs_query(&ecs, terms, 2)});
+  ecs_add_task(&ecs, (tess_task_desc_t){
+                         .name = "move", .run = ecs_move, .query = ecs_query(&ecs, terms, 2)});
   const bench_result_t result = ecs_time_ticks(&ecs, 1);
 
   float expected = 1;
   for (uint64_t tick = 0; tick < ecs.ticks; tick++) expected += ECS_DT;
   ecs_vec_t *positions = read_all(&ecs, ecs.position, entities, MILLION, sizeof(ecs_vec_t), NULL);
-  for (uint32_t i = 0; i < MILLION; i++) expect(&ecs, positions[i].x == expected && positions[i].y == expected);
+  for (uint32_t i = 0; i < MILLION; i++)
+    expect(&ecs, positions[i].x == expected && positions[i].y == expected);
   free(positions);
   free(entities);
   ecs_finish(&ecs, result, MILLION);
@@ -58,7 +62,8 @@ static double look_up(void *context) {
   for (uint64_t first = 0; first < MILLION; first += LOOKUP_BATCH) {
     tess_entity_t wanted[LOOKUP_BATCH];
     ecs_vec_t positions[LOOKUP_BATCH];
-    for (uint64_t i = 0; i < LOOKUP_BATCH; i++) wanted[i] = reader->entities[tool_mix(first + i) % MILLION];
+    for (uint64_t i = 0; i < LOOKUP_BATCH; i++)
+      wanted[i] = reader->entities[tool_mix(first + i) % MILLION];
     tool_check(tess_entities_get(reader->ecs->world, reader->ecs->position, wanted, LOOKUP_BATCH,
                                  positions, sizeof positions, NULL));
     for (uint32_t i = 0; i < LOOKUP_BATCH; i++) sum += positions[i].x;
@@ -96,7 +101,9 @@ static void make_herd(herd_t *herd, bench_t *bench, tess_task_fn *age, uint32_t 
   herd->founders = spawn_movers(ecs, POPULATION, &values);
   free(lives);
   herd->living = ecs_query(ecs, &(tess_term_t){herd->life, TESS_WRITE}, 1);
-  ecs_add_task(ecs, (tess_task_desc_t){.name = "age", .run = age, .context = herd, .query = herd->living, .flags = flags});
+  ecs_add_task(
+      ecs, (tess_task_desc_t){
+               .name = "age", .run = age, .context = herd, .query = herd->living, .flags = flags});
 }
 
 static tess_status_t replace_the_dead(void *context, tess_slice_t *slice) {
@@ -107,17 +114,20 @@ static tess_status_t replace_the_dead(void *context, tess_slice_t *slice) {
   uint32_t count = 0;
   for (uint32_t i = 0, rows = slice->count; i < rows; i++)
     if (--lives[i] == 0) dead[count++] = entities[i];
-  const tess_values_t newborn[] = {{herd->ecs.position, .values = &(ecs_vec_t){0, 0}, .bytes = sizeof(ecs_vec_t)},
-                                   {herd->ecs.velocity},
-                                   {herd->life}};
+  const tess_values_t newborn[] = {
+      {herd->ecs.position, .values = &(ecs_vec_t){0, 0}, .bytes = sizeof(ecs_vec_t)},
+      {herd->ecs.velocity},
+      {herd->life}};
   const tess_status_t status = tess_slice_destroy(slice, dead, count);
-  return status == TESS_OK ? tess_slice_spawn(slice, newborn, TOOL_COUNT(newborn), NULL, count) : status;
+  return status == TESS_OK ? tess_slice_spawn(slice, newborn, TOOL_COUNT(newborn), NULL, count)
+                           : status;
 }
 
 static tess_status_t count_lives(void *context, const tess_rows_t *rows) {
   herd_t *herd = context;
   const int32_t *lives = rows->columns[0];
-  for (uint32_t i = 0; i < rows->count; i++) herd->by_life[lives[i] > 0 && lives[i] <= LIFESPAN ? lives[i] : 0]++;
+  for (uint32_t i = 0; i < rows->count; i++)
+    herd->by_life[lives[i] > 0 && lives[i] <= LIFESPAN ? lives[i] : 0]++;
   return TESS_OK;
 }
 
@@ -131,7 +141,8 @@ void bench_churn(bench_t *bench) {
     expect(&herd.ecs, herd.by_life[life] == (life ? POPULATION / LIFESPAN : 0));
   uint8_t *alive = TOOL_NEW(uint8_t, POPULATION);
   free(read_all(&herd.ecs, herd.life, herd.founders, POPULATION, sizeof(int32_t), alive));
-  for (uint32_t i = 0; i < POPULATION; i++) expect(&herd.ecs, alive[i] == (1 + i % LIFESPAN > herd.ecs.ticks));
+  for (uint32_t i = 0; i < POPULATION; i++)
+    expect(&herd.ecs, alive[i] == (1 + i % LIFESPAN > herd.ecs.ticks));
   free(alive);
   free(herd.founders);
   ecs_finish(&herd.ecs, result, POPULATION);
@@ -174,7 +185,8 @@ static void run_retag(bench_t *bench, uint32_t flags) {
   int32_t *lives = read_all(&herd.ecs, herd.life, herd.founders, POPULATION, sizeof *lives, NULL);
   float *extras = read_all(&herd.ecs, herd.extra, herd.founders, POPULATION, sizeof *extras, has);
   for (uint32_t i = 0; i < POPULATION; i++)
-    expect(&herd.ecs, lives[i] == expected[i % LIFESPAN] && has[i] == tagged[i % LIFESPAN] && extras[i] == (float)has[i]);
+    expect(&herd.ecs, lives[i] == expected[i % LIFESPAN] && has[i] == tagged[i % LIFESPAN] &&
+                          extras[i] == (float)has[i]);
   free(extras);
   free(lives);
   free(has);

@@ -39,9 +39,12 @@ void bench_empty_tasks(bench_t *bench) {
   tess_task_stats_t stats = {TESS_SIZED(tess_task_stats_t)};
   tool_check(tess_task_stats(ecs.schedule, last, &stats));
   if (stats.runs != ecs.ticks) tool_fail("empty-tasks: a task missed some ticks");
-  const double bare_us = bench_time(bench, &(bench_job_t){call_bare, .context = bare, .operations = TICKS_PER_PASS}).us;
-  bench_report(bench, result, json_pack("{s:o, s:o}", "bare_us", tool_json_rounded(bare_us, 4), "ratio",
-                                        tool_json_rounded(result.us / bare_us, 2)));
+  const double bare_us =
+      bench_time(bench, &(bench_job_t){call_bare, .context = bare, .operations = TICKS_PER_PASS})
+          .us;
+  bench_report(bench, result,
+               json_pack("{s:o, s:o}", "bare_us", tool_json_rounded(bare_us, 4), "ratio",
+                         tool_json_rounded(result.us / bare_us, 2)));
   tess_world_destroy(ecs.world);
 }
 
@@ -67,14 +70,17 @@ static void blend_plainly(uint32_t tags, uint64_t ticks, float values[COLUMNS]) 
       if (tags >> s % TAGS & 1) blend(&values[s % COLUMNS], &values[(s + 3) % COLUMNS], 1);
 }
 
-static void check_blends(const ecs_t *ecs, const tess_values_t *columns, tess_entity_t entities[][ROWS]) {
+static void check_blends(const ecs_t *ecs, const tess_values_t *columns,
+                         tess_entity_t entities[][ROWS]) {
   for (uint32_t tags = 0; tags < ARCHETYPES; tags++) {
     float expected[COLUMNS], found[ROWS];
     blend_plainly(tags, ecs->ticks, expected);
     for (uint32_t c = 0; c < COLUMNS; c++) {
-      tool_check(tess_entities_get(ecs->world, columns[c].component, entities[tags], ROWS, found, sizeof found, NULL));
+      tool_check(tess_entities_get(ecs->world, columns[c].component, entities[tags], ROWS, found,
+                                   sizeof found, NULL));
       for (uint32_t i = 0; i < ROWS; i++)
-        if (found[i] != expected[c]) tool_fail("many-systems: the world differs from a plain loop's");
+        if (found[i] != expected[c])
+          tool_fail("many-systems: the world differs from a plain loop's");
     }
   }
 }
@@ -84,9 +90,11 @@ void bench_many_systems(bench_t *bench) {
   tess_values_t components[COLUMNS + TAGS] = {0};
   tess_component_t tags[TAGS];
   for (uint32_t c = 0; c < COLUMNS; c++)
-    components[c].component = ecs_scalar(&ecs, (char[]){'c', (char)('0' + c), 0}, TESS_TYPE_F32, 0, &(float){1});
+    components[c].component =
+        ecs_scalar(&ecs, (char[]){'c', (char)('0' + c), 0}, TESS_TYPE_F32, 0, &(float){1});
   for (uint32_t t = 0; t < TAGS; t++) {
-    const tess_component_desc_t desc = {TESS_SIZED(tess_component_desc_t), .name = (char[]){'t', (char)('0' + t), 0}};
+    const tess_component_desc_t desc = {TESS_SIZED(tess_component_desc_t),
+                                        .name = (char[]){'t', (char)('0' + t), 0}};
     tool_check(tess_component_create(ecs.world, &desc, &tags[t]));
   }
   tess_entity_t entities[ARCHETYPES][ROWS];
@@ -100,7 +108,9 @@ void bench_many_systems(bench_t *bench) {
     const tess_term_t terms[] = {{components[s % COLUMNS].component, TESS_WRITE},
                                  {components[(s + 3) % COLUMNS].component, TESS_READ},
                                  {tags[s % TAGS], TESS_WITH}};
-    ecs_add_task(&ecs, (tess_task_desc_t){.name = "blend", .run = blend_columns, .query = ecs_query(&ecs, terms, 3)});
+    ecs_add_task(&ecs, (tess_task_desc_t){.name = "blend",
+                                          .run = blend_columns,
+                                          .query = ecs_query(&ecs, terms, 3)});
   }
   const bench_result_t result = ecs_time_ticks(&ecs, 1);
   check_blends(&ecs, components, entities);
@@ -118,7 +128,8 @@ static uint64_t stir(uint64_t value) {
 
 static tess_status_t stir_singleton(void *context, tess_slice_t *slice) {
   void *value = NULL;
-  const tess_status_t status = tess_slice_singleton(slice, *(tess_component_t *)context, TESS_WRITE, &value);
+  const tess_status_t status =
+      tess_slice_singleton(slice, *(tess_component_t *)context, TESS_WRITE, &value);
   if (status == TESS_OK) *(uint64_t *)value = stir(*(uint64_t *)value);
   return status;
 }
@@ -128,11 +139,15 @@ void bench_chains(bench_t *bench) {
   ecs_t ecs = ecs_create(bench);
   tess_component_t singletons[CHAINS];
   for (uint32_t c = 0; c < CHAINS; c++) {
-    singletons[c] = ecs_scalar(&ecs, (char[]){'s', (char)('0' + c), 0}, TESS_TYPE_U64, TESS_COMPONENT_SINGLETON, NULL);
+    singletons[c] = ecs_scalar(&ecs, (char[]){'s', (char)('0' + c), 0}, TESS_TYPE_U64,
+                               TESS_COMPONENT_SINGLETON, NULL);
     const tess_access_t access = {TESS_WRITE, singletons[c]};
     for (uint32_t link = 0; link < LINKS; link++)
-      ecs_add_task(&ecs, (tess_task_desc_t){.name = "stir", .run = stir_singleton, .context = &singletons[c],
-                                            .access = &access, .access_count = 1});
+      ecs_add_task(&ecs, (tess_task_desc_t){.name = "stir",
+                                            .run = stir_singleton,
+                                            .context = &singletons[c],
+                                            .access = &access,
+                                            .access_count = 1});
   }
   bench_result_t result = ecs_time_ticks(&ecs, 1);
 

@@ -37,14 +37,18 @@ static tess_status_t follow(void *context, tess_slice_t *slice) {
 
 static void populate(const ecs_t *ecs) {
   static const tess_member_t members[] = {{"x", TESS_TYPE_I32, 0}, {"y", TESS_TYPE_I32, 4}};
-  const tess_component_desc_t desc = {TESS_SIZED(tess_component_desc_t), .name = "Cell",
-                                      .flags = TESS_COMPONENT_POSITION, .value_size = 8,
-                                      .members = members, .member_count = TOOL_COUNT(members)};
+  const tess_component_desc_t desc = {TESS_SIZED(tess_component_desc_t),
+                                      .name = "Cell",
+                                      .flags = TESS_COMPONENT_POSITION,
+                                      .value_size = 8,
+                                      .members = members,
+                                      .member_count = TOOL_COUNT(members)};
   tess_component_t cell;
   tool_check(tess_component_create(ecs->world, &desc, &cell));
   for (int32_t i = 0; i < CELLS * CELLS; i++) {
     const int32_t at[] = {i % CELLS, i / CELLS};
-    const tess_values_t components[] = {{ecs->position}, {ecs->velocity}, {cell, .values = at, .bytes = sizeof at}};
+    const tess_values_t components[] = {
+        {ecs->position}, {ecs->velocity}, {cell, .values = at, .bytes = sizeof at}};
     tool_check(tess_entities_spawn(ecs->world, components, TOOL_COUNT(components), NULL, PER_CELL));
   }
 }
@@ -64,13 +68,15 @@ static tess_status_t check_rows(void *context, const tess_rows_t *rows) {
 static void run_tiers(bench_t *bench, bool pans) {
   bench->world.extent = (tess_coord_t){CELLS, CELLS, 1};
   ecs_t ecs = ecs_create(bench);
-  tool_check(tess_tiers_create(ecs.world, &(tess_tiers_desc_t){TESS_SIZED(tess_tiers_desc_t), .cell_extent = {1, 1, 1}}));
+  tool_check(tess_tiers_create(
+      ecs.world, &(tess_tiers_desc_t){TESS_SIZED(tess_tiers_desc_t), .cell_extent = {1, 1, 1}}));
   populate(&ecs);
   camera_t camera = {ecs.world, pans};
   aim(&camera, 0);
   ecs_add_task(&ecs, (tess_task_desc_t){.name = "camera", .run = follow, .context = &camera});
   const tess_term_t terms[] = {{ecs.position, TESS_WRITE}, {ecs.velocity, TESS_READ}};
-  tess_task_desc_t move = {.name = "move", .run = ecs_move, .query = ecs_query(&ecs, terms, 2), .tiers = TESS_TIER_0};
+  tess_task_desc_t move = {
+      .name = "move", .run = ecs_move, .query = ecs_query(&ecs, terms, 2), .tiers = TESS_TIER_0};
   move.time_of = ecs_add_task(&ecs, move);
   move.tiers = TESS_TIER_1;
   move.amortization = MIDDLE_PERIOD;
@@ -85,7 +91,8 @@ static void run_tiers(bench_t *bench, bool pans) {
   tool_check(tess_schedule_run_tick(ecs.schedule, NULL));
   camera.ticks = ecs.ticks + 1;
   tool_check(tess_query_visit(move.query, 0, check_rows, &camera));
-  if (camera.entities != (uint64_t)CELLS * CELLS * PER_CELL) tool_fail("tiers: entities are missing");
+  if (camera.entities != (uint64_t)CELLS * CELLS * PER_CELL)
+    tool_fail("tiers: entities are missing");
   ecs_finish(&ecs, result, camera.entities);
 }
 

@@ -153,7 +153,8 @@ typedef struct tess_event_stream_desc_t {
 } tess_event_stream_desc_t;
 
 /* Adds a stream to a schedule that is not sealed yet. */
-TESS_API tess_status_t tess_stream_create(tess_schedule_t *schedule, const tess_event_stream_desc_t *desc,
+TESS_API tess_status_t tess_stream_create(tess_schedule_t *schedule,
+                                          const tess_event_stream_desc_t *desc,
                                           tess_stream_t *stream);
 
 /* Sends events between ticks, stamped with the last one. Fails with TESS_ERROR_LIMIT if they do not

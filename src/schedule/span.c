@@ -177,7 +177,8 @@ static bool is_worth_sharing(const tess_schedule_t *schedule, const runner_t *ru
                              uint32_t count) {
   const tess_world_t *world = schedule->world;
   if (count == 1 || tessi_pool_lanes(world->pool) == 1) return false;
-  if (world->entities && world->entities->watched_count > schedule->agenda.most_watched) return false;
+  if (world->entities && world->entities->watched_count > schedule->agenda.most_watched)
+    return false;
   uint64_t total = 0, longest = 0;
   for (uint32_t i = 0; i < count; i++) {
     const tessi_task_t *task = runner->tasks[i];
