@@ -36,7 +36,7 @@ typedef struct tess_archive_t tess_archive_t;
 enum { TESS_ARCHIVE_FORMAT = 1, TESS_MAX_ARCHIVE_BYTES = INT32_MAX };
 
 /* Where an archive is: give a path, or the callback that the call needs. */
-typedef struct tess_stream_desc_t {
+typedef struct tess_archive_desc_t {
   uint32_t size;
   uint32_t reserved;
   const char *path;
@@ -44,15 +44,15 @@ typedef struct tess_stream_desc_t {
   tess_read_fn *read; /* never asked for more than the archive, so others may follow it */
   void *context;
   const tess_hooks_t *hooks; /* for an archive that is read */
-} tess_stream_desc_t;
+} tess_archive_desc_t;
 
 /* Saves a world's state, with the chunks that it has evicted. A file is replaced atomically: after
  * a crash or a failure, the path has the old archive or the new one. */
-TESS_API tess_status_t tess_archive_write(tess_world_t *world, const tess_stream_desc_t *desc);
+TESS_API tess_status_t tess_archive_write(tess_world_t *world, const tess_archive_desc_t *desc);
 
 /* Reads an archive, which the caller owns. Fails with TESS_ERROR_CORRUPT if it is damaged, and with
  * TESS_ERROR_MISMATCH if its format is newer than this library. Any thread. */
-TESS_API tess_status_t tess_archive_read(const tess_stream_desc_t *desc, tess_archive_t **archive);
+TESS_API tess_status_t tess_archive_read(const tess_archive_desc_t *desc, tess_archive_t **archive);
 
 /* NULL is ignored. */
 TESS_API void tess_archive_destroy(tess_archive_t *archive);

@@ -40,7 +40,8 @@ tess_status_t tessi_change_check(tessi_call_t call, const tess_world_t *world,
 
 /* ---- Observers ---- */
 
-static void tell(const tessi_observer_t *observer, bool gained, tess_entity_t entity, void *value) {
+static void tell(const tessi_store_observer_t *observer, bool gained, tess_entity_t entity,
+                 void *value) {
   if (gained && observer->gained) observer->gained(observer->context, entity, value);
   if (!gained && observer->lost) observer->lost(observer->context, entity, value);
 }
@@ -50,7 +51,7 @@ static void tell_difference(tessi_store_t *store, bool gained, tessi_place_t pla
                             const tessi_archetype_t *other) {
   const tess_entity_t entity = tessi_cluster_at(store, place)->entities[tessi_place_row(place)];
   for (uint32_t i = 0; i < store->observers.count; i++) {
-    const tessi_observer_t *observer = &store->observers.items[i];
+    const tessi_store_observer_t *observer = &store->observers.items[i];
     const tessi_component_t *component = tessi_component(store->world, observer->component);
     uint8_t *value = component ? tessi_value_at(component, place) : NULL;
     const bool differs =
@@ -277,7 +278,7 @@ static tess_status_t move(tessi_store_t *store, const tessi_change_t *change, ui
 tess_status_t tessi_change_apply(tessi_store_t *store, const tessi_change_t *change,
                                  uint64_t *ignored) {
   for (uint32_t i = 0; i < store->observers.count; i++) {
-    const tessi_observer_t *observer = &store->observers.items[i];
+    const tessi_store_observer_t *observer = &store->observers.items[i];
     if (observer->reserve) TESSI_TRY(observer->reserve(observer->context, change->count));
   }
   if (change->kind == TESSI_DESTROY) return destroy(store, change, ignored);

@@ -88,7 +88,7 @@ static tess_status_t make_heap(tessi_call_t call, tessi_store_t *store) {
     destroy_buffers(buffers);
     return status;
   }
-  TESSI_APPEND(&store->observers, (tessi_observer_t){.context = buffers, .lost = end_owned});
+  TESSI_APPEND(&store->observers, (tessi_store_observer_t){.context = buffers, .lost = end_owned});
   store->heap = &buffers->for_anyone;
   return TESS_OK;
 }

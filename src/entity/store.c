@@ -91,7 +91,7 @@ tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_s
   return status;
 }
 
-tess_status_t tessi_store_observe(tessi_store_t *store, tessi_observer_t observer) {
+tess_status_t tessi_store_observe(tessi_store_t *store, tessi_store_observer_t observer) {
   return TESSI_PUSH(&store->world->env, &store->observers, observer);
 }
 

@@ -47,7 +47,7 @@ typedef struct {
   tess_status_t (*reserve)(void *context, uint32_t count);
   void (*gained)(void *context, tess_entity_t entity, void *value); /* all its values are set */
   void (*lost)(void *context, tess_entity_t entity, void *value);   /* and are still there */
-} tessi_observer_t;
+} tessi_store_observer_t;
 
 /* When some tasks last saw each cluster, or else when it got its first row. */
 typedef struct {
@@ -63,7 +63,7 @@ struct tessi_store_t {
   TESSI_VEC(tessi_cluster_t) clusters;
   uint64_t epoch; /* rises whenever a home gains or loses a cluster */
   TESSI_VEC(tess_query_t *) queries;
-  TESSI_VEC(tessi_observer_t) observers;
+  TESSI_VEC(tessi_store_observer_t) observers;
   TESSI_VEC(tessi_timeline_t *) timelines;
   tess_heap_t *heap;
   tess_part_t heap_part;
@@ -88,7 +88,7 @@ tess_status_t tessi_store_reserve(tessi_store_t *store, uint32_t clusters);
 tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_store_t **store);
 
 /* The observer must last as long as the world, or be taken off `observers` again. */
-tess_status_t tessi_store_observe(tessi_store_t *store, tessi_observer_t observer);
+tess_status_t tessi_store_observe(tessi_store_t *store, tessi_store_observer_t observer);
 
 /* Finds or makes the timeline with this key. */
 tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key, tessi_timeline_t **timeline);

@@ -24,7 +24,7 @@ typedef struct {
 /* Drafts are laid out in these, so that each is aligned and no two workers share one. */
 typedef struct {
   uint8_t bytes[TESSI_CACHE_LINE];
-} tessi_line_t;
+} tessi_draft_line_t;
 
 static inline uint32_t tessi_draft_lines(const tessi_layer_t *layer) {
   return (layer->page_bytes + TESSI_CACHE_LINE - 1) / TESSI_CACHE_LINE;

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
   TESSI_VEC(tessi_visit_t) visits;
   TESSI_VEC(tessi_phase_t) phases;
-  TESSI_VEC(tessi_line_t) drafts; /* `count` is what the phase being planned needs */
+  TESSI_VEC(tessi_draft_line_t) drafts; /* `count` is what the phase being planned needs */
   tessi_u64_vec_t answers;
   tessi_pair_vec_t selected;
 

@@ -56,7 +56,7 @@ const tessi_section_t *tessi_image_section(const tessi_image_t *image, const cha
  * it. `recording` may be NULL. */
 tess_status_t tessi_archive_capture(tessi_call_t call, tess_snapshot_t *snapshot);
 tess_status_t tessi_archive_emit(tessi_call_t call, const tess_snapshot_t *snapshot,
-                                 const tessi_image_t *recording, const tess_stream_desc_t *desc);
+                                 const tessi_image_t *recording, const tess_archive_desc_t *desc);
 
 /* Replaces a file's content in one step, or not at all. */
 tess_status_t tessi_file_replace(tessi_call_t call, const char *path, const void *bytes,

@@ -9,7 +9,7 @@
 
 /* Memory grows with the bytes that really come, whatever the header says. */
 static tess_status_t read_up_to(tessi_call_t call, tess_archive_t *archive,
-                                const tess_stream_desc_t *stream, uint64_t total) {
+                                const tess_archive_desc_t *stream, uint64_t total) {
   enum { FIRST_PIECE = 1 << 16 };
   tessi_u8_vec_t *bytes = &archive->bytes;
   while (bytes->count < total) {
@@ -29,7 +29,7 @@ static tess_status_t read_up_to(tessi_call_t call, tess_archive_t *archive,
 }
 
 static tess_status_t read_bytes(tessi_call_t call, tess_archive_t *archive,
-                                const tess_stream_desc_t *stream) {
+                                const tess_archive_desc_t *stream) {
   const char *what = stream->path ? stream->path : "the stream";
   tessi_archive_header_t *header = &archive->header;
   TESSI_TRY(read_up_to(call, archive, stream, sizeof *header));
@@ -62,7 +62,7 @@ static tess_status_t read_from_file(void *file, void *bytes, size_t capacity, si
 }
 
 static tess_status_t read_stream(tessi_call_t call, tess_archive_t *archive,
-                                 tess_stream_desc_t stream) {
+                                 tess_archive_desc_t stream) {
   if (!stream.path) return read_bytes(call, archive, &stream);
   FILE *file = fopen(stream.path, "rb");
   if (!file) return tessi_file_refuse(call, "read", stream.path);
@@ -165,10 +165,10 @@ static tess_status_t parse(tessi_call_t call, tess_archive_t *archive) {
   return parse_chunks(call, archive);
 }
 
-tess_status_t tess_archive_read(const tess_stream_desc_t *desc, tess_archive_t **archive) {
+tess_status_t tess_archive_read(const tess_archive_desc_t *desc, tess_archive_t **archive) {
   tessi_env_t env = {0};
   const tessi_call_t call = TESSI_CALL(&env);
-  tess_stream_desc_t stream;
+  tess_archive_desc_t stream;
   TESSI_TRY(TESSI_READ_DESC(call, &stream, desc));
   TESSI_TRY(tessi_read_hooks(call, &env, stream.hooks));
   TESSI_REQUIRE_GIVEN(call, archive);

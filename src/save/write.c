@@ -73,7 +73,7 @@ static tessi_archive_header_t header_for(const tess_snapshot_t *snapshot,
 }
 
 static tess_status_t deliver(tessi_call_t call, tess_world_t *world,
-                             const tess_stream_desc_t *stream, output_t output) {
+                             const tess_archive_desc_t *stream, output_t output) {
   if (stream->path)
     return tessi_file_replace(call, stream->path, output.buffer, (size_t)output.used);
   tessi_world_freeze(world);
@@ -84,9 +84,9 @@ static tess_status_t deliver(tessi_call_t call, tess_world_t *world,
 }
 
 tess_status_t tessi_archive_emit(tessi_call_t call, const tess_snapshot_t *snapshot,
-                                 const tessi_image_t *recording, const tess_stream_desc_t *desc) {
+                                 const tessi_image_t *recording, const tess_archive_desc_t *desc) {
   tess_world_t *world = snapshot->world;
-  tess_stream_desc_t stream;
+  tess_archive_desc_t stream;
   TESSI_TRY(TESSI_READ_DESC(call, &stream, desc));
   TESSI_REQUIRE(call, !stream.path != !stream.write, "desc needs a path or a write, and not both");
   const tessi_archive_header_t header = header_for(snapshot, recording);
@@ -100,7 +100,7 @@ tess_status_t tessi_archive_emit(tessi_call_t call, const tess_snapshot_t *snaps
   return status;
 }
 
-tess_status_t tess_archive_write(tess_world_t *world, const tess_stream_desc_t *desc) {
+tess_status_t tess_archive_write(tess_world_t *world, const tess_archive_desc_t *desc) {
   TESSI_ENTER_WORLD(world);
   TESSI_TRY(tessi_world_check_idle(call, world));
   tess_snapshot_t snapshot = {.world = world};

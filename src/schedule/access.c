@@ -101,7 +101,7 @@ static tess_status_t add_domain(tess_schedule_t *schedule, tessi_task_t *task) {
   for (uint32_t i = 0; query && i < query->column_count; i++)
     TESSI_TRY(add(schedule, task, TESSI_COMPONENT, query->terms[i].component->id.id,
                   query->terms[i].mode, TESSI_COLUMN));
-  const tessi_grid_t *grid = &task->grid;
+  const tessi_grid_loop_t *grid = &task->grid;
   for (uint32_t i = 0; i < grid->field_count; i++)
     TESSI_TRY(add_field(schedule, task, grid->layers[i],
                         grid->written >> i & 1 ? TESS_WRITE : TESS_READ, TESSI_IMPLIED));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 typedef struct {
-  const tessi_grid_t *grid;
+  const tessi_grid_loop_t *grid;
   tess_world_t *world;
   tessi_grid_scratch_t *scratch;
   tess_task_fn *step;
@@ -27,8 +27,8 @@ static tess_status_t read_axis(tessi_call_t call, int32_t chunk, int32_t *extent
   return TESS_OK;
 }
 
-static tess_status_t read_field(tessi_call_t call, const tess_world_t *world, tessi_grid_t *grid,
-                                tess_grid_field_t given) {
+static tess_status_t read_field(tessi_call_t call, const tess_world_t *world,
+                                tessi_grid_loop_t *grid, tess_grid_field_t given) {
   tessi_layer_t *layer;
   TESSI_TRY(tessi_world_layer(call, world, given.field, &layer));
   TESSI_REQUIRE(call, given.mode <= TESS_WRITE, "a grid's field is TESS_READ or TESS_WRITE");
@@ -40,7 +40,7 @@ static tess_status_t read_field(tessi_call_t call, const tess_world_t *world, te
   return TESS_OK;
 }
 
-tess_status_t tessi_grid_read(tessi_call_t call, const tess_world_t *world, tessi_grid_t *grid,
+tess_status_t tessi_grid_read(tessi_call_t call, const tess_world_t *world, tessi_grid_loop_t *grid,
                               const tess_grid_desc_t *desc) {
   tess_grid_desc_t given;
   TESSI_TRY(TESSI_READ_DESC(call, &given, desc));
@@ -53,12 +53,12 @@ tess_status_t tessi_grid_read(tessi_call_t call, const tess_world_t *world, tess
   const tess_coord_t extent = tessi_box_extent(world->shape.bounds);
   const tess_coord_t chunk = tessi_shape_chunk_extent(&world->shape);
   const int32_t halo = (int32_t)given.halo;
-  *grid =
-      (tessi_grid_t){.active_mask = given.active_mask,
-                     .wakes = given.flags & TESS_GRID_WAKE,
-                     .halo = {halo * (extent.x > 1), halo * (extent.y > 1), halo * (extent.z > 1)},
-                     .block_extent = given.block_extent,
-                     .block_origin = given.block_origin};
+  *grid = (tessi_grid_loop_t){
+      .active_mask = given.active_mask,
+      .wakes = given.flags & TESS_GRID_WAKE,
+      .halo = {halo * (extent.x > 1), halo * (extent.y > 1), halo * (extent.z > 1)},
+      .block_extent = given.block_extent,
+      .block_origin = given.block_origin};
   TESSI_TRY(read_axis(call, chunk.x, &grid->block_extent.x, &grid->block_origin.x));
   TESSI_TRY(read_axis(call, chunk.y, &grid->block_extent.y, &grid->block_origin.y));
   TESSI_TRY(read_axis(call, chunk.z, &grid->block_extent.z, &grid->block_origin.z));
@@ -139,7 +139,7 @@ static size_t patch_bytes(const loop_t *loop, tess_box_t box, uint32_t field) {
 }
 
 static void run_step(const loop_t *loop, tessi_slice_t *slice, uint32_t step, uint32_t lane) {
-  const tessi_grid_t *grid = loop->grid;
+  const tessi_grid_loop_t *grid = loop->grid;
   const tessi_slot_t slot = (tessi_slot_t)loop->scratch->chunks.items[step].value;
   const tessi_resident_t *resident = &loop->world->chunks.slots.items[slot];
   tessi_step_outcome_t *outcome = &loop->scratch->outcomes.items[step];
@@ -242,7 +242,7 @@ static void wake(const loop_t *loop) {
 /* ---- Loops ---- */
 
 static tess_status_t lay_out(loop_t *loop) {
-  const tessi_grid_t *grid = loop->grid;
+  const tessi_grid_loop_t *grid = loop->grid;
   const tess_coord_t chunk = tessi_shape_chunk_extent(&loop->world->shape);
   loop->stride_y = (size_t)chunk.x + (size_t)(grid->block_extent.x - 1 + 2 * grid->halo.x);
   loop->stride_z = loop->stride_y * (size_t)(chunk.y + grid->block_extent.y - 1 + 2 * grid->halo.y);
@@ -305,7 +305,7 @@ tess_status_t tessi_task_run_grid(tess_slice_t *slice, uint64_t *work) {
 }
 
 static tess_status_t check_access(tessi_call_t call, tess_slice_t *slice,
-                                  const tessi_grid_t *grid) {
+                                  const tessi_grid_loop_t *grid) {
   for (uint32_t i = 0; i < grid->field_count; i++)
     TESSI_TRY(tessi_access_use(call, slice, TESSI_PART, grid->layers[i]->part.id,
                                grid->written >> i & 1 ? TESS_WRITE : TESS_READ));
@@ -322,7 +322,7 @@ tess_status_t tess_slice_run_grid(tess_slice_t *slice, const tess_grid_desc_t *d
   tessi_task_t *task = inner->task;
   if (slice->patch || task->desc.query)
     return TESSI_FAIL(call, TESS_ERROR_STATE, "only a task with a single slice can run a loop");
-  tessi_grid_t grid;
+  tessi_grid_loop_t grid;
   TESSI_TRY(tessi_grid_read(call, slice->world, &grid, desc));
   TESSI_TRY(check_access(call, slice, &grid));
 

@@ -14,7 +14,7 @@ typedef struct {
   uint32_t active_mask;
   bool wakes;
   tess_coord_t halo, block_extent, block_origin;
-} tessi_grid_t;
+} tessi_grid_loop_t;
 
 typedef struct {
   uint16_t touched; /* a bit for each field whose copy differs */
@@ -37,7 +37,7 @@ typedef struct {
 
 typedef TESSI_VEC(tessi_chunk_time_t) tessi_chunk_time_vec_t;
 
-tess_status_t tessi_grid_read(tessi_call_t call, const tess_world_t *world, tessi_grid_t *grid,
+tess_status_t tessi_grid_read(tessi_call_t call, const tess_world_t *world, tessi_grid_loop_t *grid,
                               const tess_grid_desc_t *desc);
 
 /* Runs a task's own grid. `work` gets the tiles that it was given, by tier, if it has any. */

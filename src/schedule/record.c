@@ -13,7 +13,7 @@ typedef struct {
   uint64_t ticket; /* or 0 if it gets one on delivery */
 } message_t;
 
-static tessi_piece_t *piece_of(const tessi_slice_t *slice) {
+static tessi_task_piece_t *piece_of(const tessi_slice_t *slice) {
   return &slice->owner->pieces.items[slice->piece];
 }
 
@@ -76,7 +76,7 @@ tess_status_t tess_slice_spawn(tess_slice_t *slice, const tess_values_t *compone
     if (entities && recorded) memcpy(entities, recorded, count * sizeof *entities);
     return TESS_OK;
   }
-  tessi_piece_t *piece = piece_of(inner);
+  tessi_task_piece_t *piece = piece_of(inner);
   if (entities) raise_flag(&inner->owner->run.saw_temporary_ids);
   for (uint32_t i = 0; entities && i < count; i++)
     entities[i].id = tessi_temporary_id(inner->piece, piece->spawned + i);
@@ -112,14 +112,14 @@ tess_status_t tess_slice_remove(tess_slice_t *slice, tess_component_t component,
 
 /* ---- Messages ---- */
 
-static message_t *message_at(const tessi_piece_t *piece, uint32_t word) {
+static message_t *message_at(const tessi_task_piece_t *piece, uint32_t word) {
   return (message_t *)(void *)(piece->messages.items + word);
 }
 
 /* A NULL payload is all zero. */
 static tess_status_t post(tessi_slice_t *slice, message_t message, const void *payload,
                           size_t bytes) {
-  tessi_piece_t *piece = piece_of(slice);
+  tessi_task_piece_t *piece = piece_of(slice);
   const uint64_t words = (sizeof message + (uint64_t)bytes + 7) / 8;
   TESSI_TRY(TESSI_RESERVE_MORE(&slice->shown.world->env, &piece->messages, words));
   message_t *posted = message_at(piece, piece->messages.count);
@@ -192,7 +192,7 @@ static tess_status_t deliver_job(tess_schedule_t *schedule, const message_t *mes
 
 void tessi_task_deliver(tess_schedule_t *schedule, tessi_task_t *task, bool early) {
   for (uint32_t i = 0; i < task->run.piece_count; i++) {
-    tessi_piece_t *piece = &task->pieces.items[i];
+    tessi_task_piece_t *piece = &task->pieces.items[i];
     for (uint32_t at = 0; at < piece->messages.count; at += message_at(piece, at)->words) {
       const message_t *message = message_at(piece, at);
       const uint32_t stream = message->stream.id;
@@ -208,7 +208,7 @@ void tessi_task_deliver(tess_schedule_t *schedule, tessi_task_t *task, bool earl
 
 /* ---- Temporary ids ---- */
 
-static void rename_messages(const tess_schedule_t *schedule, const tessi_piece_t *piece,
+static void rename_messages(const tess_schedule_t *schedule, const tessi_task_piece_t *piece,
                             const tessi_renaming_t *renaming) {
   for (uint32_t at = 0; at < piece->messages.count; at += message_at(piece, at)->words) {
     message_t *message = message_at(piece, at);
@@ -261,7 +261,7 @@ void tessi_task_rename(tess_schedule_t *schedule, tessi_task_t *task) {
   const tessi_renaming_t renaming = {&world->ids, firsts, pieces};
   const bool saw = task->run.saw_temporary_ids;
   for (uint32_t i = 0; i < pieces; i++) {
-    tessi_piece_t *piece = &task->pieces.items[i];
+    tessi_task_piece_t *piece = &task->pieces.items[i];
     /* The pieces of a split task cannot have passed ids to one another. */
     const bool may_hold = saw && (piece->spawned > 0 || !task->splits);
     tessi_commands_rename(world->entities, &piece->commands, &renaming, i, may_hold);

@@ -130,9 +130,10 @@ static tess_status_t follow_entities(tessi_call_t call, tessi_stream_t *stream,
   tessi_store_t *store;
   TESSI_TRY(tessi_store_ensure(call, world, &store));
   const bool gained = stream->source == TESS_SOURCE_GAINED;
-  return tessi_store_observe(store, (tessi_observer_t){component, stream, reserve_for_entities,
-                                                       gained ? announce_entity : NULL,
-                                                       gained ? NULL : announce_entity});
+  return tessi_store_observe(store,
+                             (tessi_store_observer_t){component, stream, reserve_for_entities,
+                                                      gained ? announce_entity : NULL,
+                                                      gained ? NULL : announce_entity});
 }
 
 static tess_status_t build_stream(tessi_call_t call, tessi_stream_t *stream,

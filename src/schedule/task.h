@@ -18,7 +18,7 @@ typedef struct {
   tessi_u64_vec_t messages; /* events and jobs */
   uint32_t spawned;         /* with temporary ids */
   tess_status_t status;     /* of its first slice that failed */
-} tessi_piece_t;
+} tessi_task_piece_t;
 
 typedef enum { TESSI_IDLE, TESSI_SKIPPED, TESSI_RUNNING } tessi_turn_t;
 
@@ -51,7 +51,7 @@ struct tessi_task_t {
   tess_tiers_t tiers;
   tess_cursor_t *changes;    /* of the fields that trigger it, or NULL */
   tessi_layout_t state;      /* of its jobs */
-  tessi_grid_t grid;         /* its domain, if it has fields */
+  tessi_grid_loop_t grid;    /* its domain, if it has fields */
   tessi_task_t *time_keeper; /* the first of the tasks that share its elapsed time, or NULL */
 
   /* Fixed by the seal. */
@@ -67,7 +67,7 @@ struct tessi_task_t {
   tessi_chunk_time_vec_t chunk_times; /* of a time keeper with a grid, by slot */
 
   tessi_run_t run;
-  TESSI_VEC(tessi_piece_t) pieces;
+  TESSI_VEC(tessi_task_piece_t) pieces;
   tessi_u32_vec_t spawns_before; /* by piece */
   tessi_u32_vec_t clusters;      /* its query's domain */
   uint64_t clusters_epoch;       /* the store's when that was listed, plus one; 0 to list it anew */

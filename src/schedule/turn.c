@@ -106,7 +106,7 @@ void tessi_task_run_pieces(tess_schedule_t *schedule, tessi_task_t *task, bool s
 }
 
 void tessi_slice_fail(const tessi_slice_t *slice, tess_status_t status) {
-  tessi_piece_t *piece = &slice->owner->pieces.items[slice->piece];
+  tessi_task_piece_t *piece = &slice->owner->pieces.items[slice->piece];
   if (piece->status == TESS_OK) piece->status = status;
   atomic_store_explicit(&slice->owner->run.slice_failed, true, memory_order_relaxed);
 }

@@ -127,7 +127,7 @@ static void another_shape_or_a_store_with_later_chunks_is_refused(void **state) 
 static uint64_t hash_in_file(const char *path) {
   tess_archive_t *archive = NULL;
   tess_archive_info_t info = {TESS_SIZED(tess_archive_info_t)};
-  assert_ok(tess_archive_read(DESC(stream, .path = path, .hooks = &host.hooks), &archive));
+  assert_ok(tess_archive_read(DESC(archive, .path = path, .hooks = &host.hooks), &archive));
   assert_ok(tess_archive_info(archive, &info));
   tess_archive_destroy(archive);
   return info.hash;
@@ -140,7 +140,7 @@ static void a_file_is_replaced_whole_or_not_at_all(void **state) {
   farm_t farm;
   farm_init(&farm, false);
   const uint64_t first = world_hash(farm.world);
-  assert_ok(tess_archive_write(farm.world, DESC(stream, .path = "farm")));
+  assert_ok(tess_archive_write(farm.world, DESC(archive, .path = "farm")));
   assert_int_equal(chmod("farm", 0600) | symlink("farm", "link"), 0);
   const uint64_t second = farm_future(&farm, 1);
 
@@ -148,21 +148,21 @@ static void a_file_is_replaced_whole_or_not_at_all(void **state) {
   assert_int_equal(getrlimit(RLIMIT_FSIZE, &roomy), 0);
   assert_true(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
   assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){500, roomy.rlim_max}), 0);
-  const tess_status_t on_full_disk = tess_archive_write(farm.world, DESC(stream, .path = "link"));
+  const tess_status_t on_full_disk = tess_archive_write(farm.world, DESC(archive, .path = "link"));
   assert_int_equal(setrlimit(RLIMIT_FSIZE, &roomy), 0);
   assert_int_equal(on_full_disk, TESS_ERROR_SYSTEM);
   assert_non_null(strstr(host.message, "cannot write link: File too large"));
   assert_int_equal(hash_in_file("farm"), first);
 
-  assert_ok(tess_archive_write(farm.world, DESC(stream, .path = "link")));
+  assert_ok(tess_archive_write(farm.world, DESC(archive, .path = "link")));
   assert_int_equal(hash_in_file("farm"), second);
   struct stat replaced;
   assert_int_equal(stat("farm", &replaced), 0);
   assert_int_equal(replaced.st_mode & 0777, 0600);
-  assert_refused(tess_archive_write(farm.world, DESC(stream, .path = ".")), TESS_ERROR_SYSTEM,
+  assert_refused(tess_archive_write(farm.world, DESC(archive, .path = ".")), TESS_ERROR_SYSTEM,
                  "not a regular file");
   tess_archive_t *archive;
-  assert_refused(tess_archive_read(DESC(stream, .path = "barn", .hooks = &host.hooks), &archive),
+  assert_refused(tess_archive_read(DESC(archive, .path = "barn", .hooks = &host.hooks), &archive),
                  TESS_ERROR_SYSTEM, "cannot read barn: No such file");
   tess_world_destroy(farm.world);
   /* The folder can go only if no temporary file was left in it. */

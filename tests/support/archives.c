@@ -27,13 +27,13 @@ static tess_status_t give_bytes(void *context, void *bytes, size_t capacity, siz
 
 saved_t save_world(tess_world_t *world) {
   saved_t saved = {0};
-  assert_ok(tess_archive_write(world, DESC(stream, .write = append_to_saved, .context = &saved)));
+  assert_ok(tess_archive_write(world, DESC(archive, .write = append_to_saved, .context = &saved)));
   return saved;
 }
 
 tess_status_t read_saved(saved_t saved, tess_archive_t **archive) {
   return tess_archive_read(
-      DESC(stream, .read = give_bytes, .context = &saved, .hooks = &host.hooks), archive);
+      DESC(archive, .read = give_bytes, .context = &saved, .hooks = &host.hooks), archive);
 }
 
 tess_status_t load_saved(saved_t saved, tess_world_t *world, const tess_load_desc_t *desc) {
