@@ -24,8 +24,9 @@ typedef struct {
 } tessi_resident_t;
 
 typedef struct {
-  TESSI_VEC(tessi_resident_t) slots;
-  tessi_map_t slot_by_key; /* only in a sparse world */
+  TESSI_VEC(tessi_resident_t) slots; /* the count never falls, so no reader is left holding more */
+  uint32_t saved_slots;              /* during a load: how many there were when it was saved */
+  tessi_map_t slot_by_key;           /* only in a sparse world */
   tessi_u32_vec_t spare, active;
   tessi_slot_t oldest, newest;
   uint32_t resident_count;

@@ -76,22 +76,23 @@ static tess_status_t load_slots(tess_state_t *state, tessi_chunks_t *chunks) {
   uint32_t count;
   TESSI_TRY(tessi_state_get(state, "slots", &stamp, sizeof(tessi_saved_slot_t), &items, &count));
   const tessi_saved_slot_t *saved = items;
+  chunks->saved_slots = count;
   if (!saved) return TESS_OK;
   TESSI_TRY(check_slots(state, saved, count));
   TESSI_TRY(tessi_chunks_reserve(world, count));
-  TESSI_TRY(TESSI_RESERVE(&world->env, &chunks->selected, count));
+  TESSI_TRY(TESSI_RESERVE(&world->env, &chunks->selected, chunks->slots.capacity));
 
   tessi_touch(&chunks->stamp);
   for (tessi_slot_t slot = 0; slot < chunks->slots.count; slot++) {
     const uint64_t key = chunks->slots.items[slot].chunk.key;
     if (key && (slot >= count || saved[slot].chunk.key != key)) tessi_chunks_vacate(world, slot);
   }
-  chunks->slots.count = count;
+  chunks->slots.count = TESSI_MAX(chunks->slots.count, count);
   tess_status_t status = TESS_OK;
   for (tessi_slot_t slot = 0; status == TESS_OK && slot < count; slot++)
     if (saved[slot].chunk.key) status = place_chunk(state, slot, &saved[slot]);
   tessi_chunks_relink(chunks);
-  if (status == TESS_OK) chunks->stamp = stamp;
+  if (status == TESS_OK && chunks->slots.count == count) chunks->stamp = stamp;
   return status;
 }
 

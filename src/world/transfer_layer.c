@@ -92,7 +92,7 @@ static tess_status_t load_page(tess_state_t *state, const source_t *source, tess
 static tess_status_t transfer_pages(tess_state_t *state, const source_t *source) {
   tessi_layer_t *layer = source->layer;
   if (state->mode == TESSI_SAVING) return save_pages(state, layer);
-  for (tessi_slot_t slot = 0; slot < layer->world->chunks.slots.count; slot++)
+  for (tessi_slot_t slot = 0; slot < layer->world->chunks.saved_slots; slot++)
     if (!tessi_state_pass(state, &layer->pages.items[slot].stamp))
       TESSI_TRY(load_page(state, source, slot));
   return TESS_OK;
