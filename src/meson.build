@@ -9,6 +9,8 @@ foreach room : [
   'entity',
   'schedule',
   'ops',
+  'delta',
+  'sim',
 ]
   subdir(room)
 endforeach

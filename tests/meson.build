@@ -6,7 +6,8 @@ test_base = declare_dependency(
   include_directories: [internal_includes, include_directories('.')],
   dependencies: [cmocka, tess_static_dep, dependency('threads')])
 test_support = declare_dependency(
-  link_with: static_library('test-support', 'support/archives.c', 'support/testing.c', dependencies: test_base),
+  link_with: static_library('test-support',
+    'support/archives.c', 'support/mirror.c', 'support/testing.c', dependencies: test_base),
   dependencies: test_base)
 
 # Each room sets `room_tests`, where 'name' stands for name_test.c, and may set `room_support` to
@@ -14,7 +15,9 @@ test_support = declare_dependency(
 # start. The tests are built as tests/room-name.
 foreach room : (with_tools ? ['tools'] : []) + [
   'base',
+  'delta',
   'ops',
+  'sim',
   'pool',
   'world',
   'save',

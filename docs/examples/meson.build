@@ -1,6 +1,8 @@
 # Each is a whole program, which the tests run. It passes by exiting with 0.
 foreach name : [
+  'colony',
   'fire',
+  'rollback',
   'tiles',
 ]
   example = executable(name, name + '.c', c_args: strict_warnings, dependencies: tess_dep)

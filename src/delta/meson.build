@@ -1,0 +1,1 @@
+library_sources += files('agents.c', 'collector.c', 'publish.c', 'routes.c', 'tiles.c', 'view.c')

@@ -1,0 +1,45 @@
+/* Inputs in the order of their stamps, with their bytes. All zero is an empty log. */
+#ifndef TESSI_SIM_INPUT_LOG_H
+#define TESSI_SIM_INPUT_LOG_H
+
+#include "base/call.h"
+#include "base/vec.h"
+
+#include <tess/inputs.h>
+
+/* A recording holds these as they are. */
+typedef struct {
+  uint64_t tick;
+  uint32_t player, sequence;
+  uint32_t first_word, length;
+} tessi_logged_input_t;
+
+typedef struct {
+  TESSI_VEC(tessi_logged_input_t) inputs;
+  tessi_u64_vec_t words; /* their bytes, in the same order, each padded with zeros to a word */
+} tessi_input_log_t;
+
+static inline uint32_t tessi_words_for(size_t length) {
+  return (uint32_t)((length + 7) / 8);
+}
+
+tess_input_t tessi_log_input(const tessi_input_log_t *log, uint32_t at);
+
+/* Negative, zero or positive, as `a` applies before, with or after `b`. */
+int tessi_compare_stamps(const tess_input_t *a, const tess_input_t *b);
+
+/* Where the first input that is not before `stamp` is, or the count. */
+uint32_t tessi_log_seek(const tessi_input_log_t *log, const tess_input_t *stamp);
+
+/* Makes room for this many more. */
+tess_status_t tessi_log_reserve(tessi_env_t *env, tessi_input_log_t *log, uint32_t inputs,
+                                uint64_t words);
+void tessi_log_free(tessi_env_t *env, tessi_input_log_t *log);
+
+/* Inserts an input at its place, in a log that has room. */
+void tessi_log_insert(tessi_input_log_t *log, uint32_t at, const tess_input_t *input);
+
+/* Removes the inputs from `first` up to `end`. */
+void tessi_log_erase(tessi_input_log_t *log, uint32_t first, uint32_t end);
+
+#endif

@@ -1,0 +1,1 @@
+room_tests = ['frames', 'mirror']

@@ -1,0 +1,1 @@
+room_tests = ['inputs', 'stages']
