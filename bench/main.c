@@ -49,6 +49,7 @@ static const workload_t workloads[] = {
     {"one-edit", NOTHING, bench_one_edit},
     {"one-edit-nav", NOTHING, bench_one_edit_nav},
     {"pool", NOTHING, bench_pool},
+    {"state", NOTHING, bench_state},
 };
 
 static void list_workloads(char *text, size_t size) {

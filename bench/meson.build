@@ -7,6 +7,7 @@ bench_sources = files(
   'main.c',
   'nav.c',
   'schedule.c',
+  'state.c',
   'tiers.c',
   'world.c',
 )

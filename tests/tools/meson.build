@@ -1,5 +1,7 @@
 room_tests = [
   'bench',
+  'colony',
+  'colony_command',
   'command_line',
   'errands',
   'files',

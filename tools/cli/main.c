@@ -9,6 +9,9 @@ static const struct {
   cli_command_fn *run;
   const char *summary;
 } commands[] = {
+    {"colony", cli_colony, "run a colony of agents, live on a terminal"},
+    {"inspect", cli_inspect, "check an archive and describe it"},
+    {"diff", cli_diff, "name the first difference between two archives"},
     {"map", cli_map, "check a map and its scenario, and draw the map"},
     {"path", cli_path, "find the routes of a scenario, or draw one route"},
 };

@@ -1,5 +1,8 @@
 cli_sources = files(
+  'archives.c',
+  'colony.c',
   'main.c',
   'map.c',
   'path.c',
+  'screen.c',
 )

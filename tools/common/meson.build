@@ -6,6 +6,7 @@ tool_deps = [
 ]
 
 tool_common = static_library('tool-common',
+  '../colony/colony.c',
   'errands.c',
   'json.c',
   'map.c',

@@ -47,8 +47,8 @@ void tool_check(tess_status_t status) {
 
 tess_archive_t *tool_read_archive(const char *path) {
   tess_archive_t *archive = NULL;
-  tool_check(tess_archive_read(&(tess_stream_desc_t){TESS_SIZED(tess_stream_desc_t), .path = path},
-                               &archive));
+  tool_check(tess_archive_read(
+      &(tess_archive_desc_t){TESS_SIZED(tess_archive_desc_t), .path = path}, &archive));
   return archive;
 }
 

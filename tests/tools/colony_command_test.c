@@ -1,0 +1,83 @@
+/* `tess colony`, `tess inspect` and `tess diff`, as a user runs them. */
+#include "tools/run.h"
+
+#include <string.h>
+
+#define COLONY(...) run_json(RUN_TESS("colony", "--json", __VA_ARGS__))
+
+static const char rooms[] = "type octile\nheight 4\nwidth 9\nmap\n"
+                            "....@....\n.........\n.........\n....@....\n";
+
+static void every_scene_ends_by_itself_with_all_arrived(void **state) {
+  const char *const scenes[] = {"open", "wall", "paint"};
+  for (size_t i = 0; i < COUNT(scenes); i++) {
+    const json_t *summary = COLONY("--scene", scenes[i]);
+    assert_int_equal(number_at(summary, "arrivals"), 1024);
+    assert_int_equal(number_at(summary, "legs"), 1);
+    assert_in_range(number_at(summary, "ticks"), 109, 1000);
+    assert_true(number_at(summary, "worst_tick_us") >= number_at(summary, "mean_tick_us"));
+  }
+}
+
+static void legs_ticks_and_switches_are_obeyed(void **state) {
+  assert_int_equal(number_at(COLONY("--agents", "20", "--legs", "3"), "arrivals"), 60);
+  const char *const switches[][2] = {
+      {"--threads", "1"},    {"--resolver", "joint"},      {"--resolver", "free"},
+      {"--swaps", "forbid"}, {"--no-spreading", "--json"}, {"--replan-every-tick", "--json"}};
+  const char *hashes[COUNT(switches)];
+  for (size_t i = 0; i < COUNT(switches); i++) {
+    const json_t *summary =
+        COLONY("--agents", "20", "--ticks", "9", switches[i][0], switches[i][1]);
+    assert_int_equal(number_at(summary, "ticks"), 9);
+    hashes[i] = text_at(summary, "hash");
+    for (size_t k = 0; k < i; k++) assert_string_not_equal(hashes[i], hashes[k]);
+  }
+  const char *text =
+      run_output(RUN_TESS("colony", "--agents", "20", "--ticks", "9", "--png", "c.png"));
+  assert_non_null(strstr(text, hashes[0]));
+  assert_null(strchr(text, '\x1b'));
+  assert_memory_equal(read_file("c.png", NULL), "\x89PNG", 4);
+}
+
+static void a_saved_colony_goes_on_as_if_it_had_not_stopped(void **state) {
+  COLONY("--agents", "50", "--ticks", "40", "--save", "field.tess");
+  assert_string_equal(text_at(COLONY("--load", "field.tess", "--ticks", "30"), "hash"),
+                      text_at(COLONY("--agents", "50", "--ticks", "70"), "hash"));
+
+  write_file("rooms.map", rooms);
+  COLONY("--map", "rooms.map", "--agents", "6", "--ticks", "40", "--save", "rooms.tess");
+  const json_t *whole = COLONY("--map", "rooms.map", "--agents", "6");
+  const json_t *rest = COLONY("--load", "rooms.tess", "--ticks", "960", "--save", "rooms.tess");
+  assert_string_equal(text_at(rest, "hash"), text_at(whole, "hash"));
+  assert_true(number_at(whole, "ticks") == 1000 && number_at(whole, "arrivals") > 500);
+  assert_non_null(strstr(run_output(RUN_TESS("inspect", "rooms.tess")), text_at(whole, "hash")));
+}
+
+static void diff_names_a_tile_before_an_agent(void **state) {
+  const char *const ticks[] = {"18", "19", "20"};
+  for (int i = 0; i < 3; i++) COLONY("--agents", "3", "--ticks", ticks[i], "--save", ticks[i]);
+  assert_non_null(strstr(run_output(RUN_TESS("diff", "18", "18")), "same state"));
+  const run_t agents = RUN_TESS("diff", "18", "19"), tiles = RUN_TESS("diff", "19", "20");
+  assert_true(agents.status == 1 && tiles.status == 1);
+  assert_non_null(strstr(agents.out, "agent 0x100000000 differs"));
+  assert_string_equal(tiles.out, "tile (64, 0, 0) differs in field wall\n");
+}
+
+static void impossible_requests_get_one_line(void **state) {
+  write_file("rooms.map", rooms);
+  run_refused(RUN_TESS("colony", "--agents", "1025"), "homes for 1024");
+  run_refused(RUN_TESS("colony", "--scene", "moon"), "moon");
+  run_refused(RUN_TESS("colony", "--threads", "0"), "--threads");
+  run_refused(RUN_TESS("colony", "--map", "rooms.map"), "do not fit");
+  run_refused(RUN_TESS("colony", "--map", "rooms.map", "--scene", "wall"), "neither --scene");
+  run_refused(RUN_TESS("colony", "--map", "nowhere.map"), "nowhere.map");
+  run_refused(RUN_TESS("colony", "--load", "rooms.map"), "not a tess archive");
+  run_refused(RUN_TESS("colony", "--load", "x", "--agents", "3"), "takes none");
+  run_refused(RUN_TESS("colony", "--ticks", "1", "--save", "no/such"), "cannot write no/such");
+  run_refused(RUN_TESS("inspect", "nowhere"), "cannot read nowhere");
+}
+
+RUN_TOOL_TESTS(TEST(every_scene_ends_by_itself_with_all_arrived),
+               TEST(legs_ticks_and_switches_are_obeyed),
+               TEST(a_saved_colony_goes_on_as_if_it_had_not_stopped),
+               TEST(diff_names_a_tile_before_an_agent), TEST(impossible_requests_get_one_line))
