@@ -29,4 +29,40 @@ typedef struct tess_sim_desc_t {
  * it again for another crowd or another renderer. */
 TESS_API tess_status_t tess_sim_add(tess_schedule_t *schedule, const tess_sim_desc_t *desc);
 
+/* ---- Pawns: entities that are agents too ---- */
+
+typedef uint32_t tess_pawn_order_t;
+enum {
+  TESS_PAWN_CARRY_ON = 0,
+  TESS_PAWN_GO,        /* to `goal`, or as near as others let it */
+  TESS_PAWN_GO_BESIDE, /* to a neighbour of `goal` */
+  TESS_PAWN_STOP
+};
+
+/* The component's value. A task writes `goal` and `order`, and reads the other two. */
+typedef struct tess_pawn_t {
+  tess_coord_t tile; /* where to appear, and from then on where it was after the last move */
+  tess_coord_t goal;
+  tess_pawn_order_t order; /* carried out before the crowd next plans, and then cleared */
+  tess_agent_state_t state;
+} tess_pawn_t;
+
+typedef struct tess_pawn_desc_t {
+  uint32_t size;
+  uint32_t reserved;
+  tess_crowd_t *crowd; /* this and the class are required */
+  tess_nav_t *nav;
+  const char *name; /* of the component; default: "tess.pawn" */
+} tess_pawn_desc_t;
+
+/* Makes a component of tess_pawn_t, and two tasks that keep it in step with the crowd. An entity
+ * that gains it becomes an agent with the same id, until it loses it or is destroyed. The agent
+ * appears on `tile` or the nearest tile with room; while there is none nearby, the state is parked
+ * and it tries again each tick. In a world with tiers, the component is a position too.
+ *
+ * The schedule must not be sealed. Each movement class needs a component of its own. */
+TESS_API tess_status_t tess_pawn_component_create(tess_schedule_t *schedule,
+                                                  const tess_pawn_desc_t *desc,
+                                                  tess_component_t *component);
+
 #endif

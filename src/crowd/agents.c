@@ -26,23 +26,49 @@ static void tell(const tess_crowd_t *crowd, uint64_t id, tess_motion_kind_t kind
 
 /* ---- Entering and leaving the map ---- */
 
+/* Why an agent cannot stand on a node, or NULL if it can. */
+static const char *objection(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                             tessi_node_t node) {
+  if (!tessi_nav_is_open(tessi_nav_of(crowd, agent), node)) return "blocked for the agent's class";
+  if (tessi_other_under(crowd, agent, node)) return "occupied";
+  return tessi_signs_check(crowd, agent, node, NULL) == TESS_MOVE_RESERVED ? "reserved" : NULL;
+}
+
 static tess_status_t check_room(tessi_call_t call, const tess_crowd_t *crowd,
                                 const tessi_agent_t *agent, tess_coord_t tile) {
   tessi_slot_t slot;
   TESSI_TRY(tessi_world_locate(call, crowd->world, tile, &slot));
   tess_nav_t *nav = tessi_nav_of(crowd, agent);
   TESSI_TRY(tessi_nav_refresh(nav, 0));
-  const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
-  const char *problem = NULL;
-  if (!tessi_nav_is_open(nav, node))
-    problem = "blocked for the agent's class";
-  else if (tessi_other_under(crowd, agent, node))
-    problem = "occupied";
-  else if (tessi_signs_check(crowd, agent, node, NULL) == TESS_MOVE_RESERVED)
-    problem = "reserved";
+  const char *problem = objection(crowd, agent, tessi_grid_node(&nav->grid, tile));
   if (!problem) return TESS_OK;
   return TESSI_FAIL(call, TESS_ERROR_STATE, "tile " TESSI_XYZ_FORMAT " is %s", TESSI_XYZ(tile),
                     problem);
+}
+
+/* Moves `*tile` to the nearest that has room, by steps. Having none is not worth a message. */
+static tess_status_t find_room(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                               tess_coord_t *tile) {
+  enum { MOST_TILES = 128 };
+  const tess_world_t *world = crowd->world;
+  tess_nav_t *nav = tessi_nav_of(crowd, agent);
+  if (!tessi_box_contains(world->shape.bounds, *tile)) return TESS_ERROR_STATE;
+  TESSI_TRY(tessi_nav_refresh(nav, 0));
+  tessi_node_t seen[MOST_TILES] = {tessi_grid_node(&nav->grid, *tile)};
+  for (uint32_t next = 0, count = tessi_nav_is_open(nav, seen[0]); next < count; next++) {
+    if (!objection(crowd, agent, seen[next])) {
+      *tile = tessi_grid_tile(&nav->grid, seen[next]);
+      return TESS_OK;
+    }
+    tessi_step_t step;
+    for (tessi_steps_t it = tessi_steps(nav, seen[next], TESSI_FORWARD);
+         count < MOST_TILES && tessi_steps_next(&it, &step);) {
+      uint32_t at = 0;
+      while (at < count && seen[at] != step.node) at++;
+      if (at == count) seen[count++] = step.node;
+    }
+  }
+  return TESS_ERROR_STATE;
 }
 
 static void enter_map(tess_crowd_t *crowd, tessi_agent_t *agent, tess_coord_t tile) {
@@ -66,10 +92,10 @@ static void leave_map(tess_crowd_t *crowd, tessi_agent_t *agent) {
 }
 
 static tess_status_t prepare_spawn(tessi_call_t call, tess_crowd_t *crowd,
-                                   const tessi_agent_t *blank, tess_coord_t tile) {
+                                   const tessi_agent_t *blank, tess_coord_t *tile) {
   if (crowd->row_by_id.count == TESS_MAX_AGENTS)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "a crowd holds at most %d agents", TESS_MAX_AGENTS);
-  TESSI_TRY(check_room(call, crowd, blank, tile));
+  TESSI_TRY(blank->id ? find_room(crowd, blank, tile) : check_room(call, crowd, blank, *tile));
   if (crowd->spare_rows.count == 0)
     TESSI_TRY(tessi_crowd_reserve_rows(crowd, crowd->agents.count + 1));
   return blank->id ? TESS_OK : tessi_ids_reserve(tessi_crowd_env(crowd), &crowd->world->ids, 1);
@@ -95,7 +121,7 @@ tess_status_t tessi_agent_spawn(tessi_call_t call, tess_crowd_t *crowd, tess_nav
   tessi_agent_t blank = {
       .id = agent->id, .state = TESS_AGENT_PARKED, .class_index = (uint8_t)class_index};
   if (tessi_is_wide(nav)) blank.flags |= TESSI_WIDE;
-  const tess_status_t status = prepare_spawn(call, crowd, &blank, tile);
+  const tess_status_t status = prepare_spawn(call, crowd, &blank, &tile);
   if (status != TESS_OK) {
     crowd->classes.count = class_count;
     return status;
@@ -183,6 +209,11 @@ tess_status_t tessi_agent_despawn(tessi_call_t call, tess_crowd_t *crowd, tess_a
 
 tess_status_t tess_agent_despawn(tess_crowd_t *crowd, tess_agent_t agent) {
   TESSI_ENTER_CROWD(crowd);
+  tessi_agent_t *gone;
+  TESSI_TRY(tessi_crowd_find(call, crowd, agent, &gone));
+  if (!tessi_agent_has(gone, TESSI_OWNS_ID))
+    return TESSI_FAIL(call, TESS_ERROR_STATE, "agent %#llx is a pawn; destroy its entity instead",
+                      (unsigned long long)agent.id);
   return tessi_agent_despawn(call, crowd, agent);
 }
 

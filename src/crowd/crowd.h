@@ -159,8 +159,9 @@ struct tess_crowd_t {
 tess_status_t tessi_crowd_plan(tessi_call_t call, tess_crowd_t *crowd);
 tess_status_t tessi_crowd_move(tess_crowd_t *crowd);
 
-/* If `*agent` is a live id that something else owns, spawns an agent under that; despawning it
- * leaves the id alive. If it is none, it is set to a new id. */
+/* If `*agent` is a live id that something else owns, spawns an agent under that, on the nearest
+ * tile that has room; with none, it fails quietly with TESS_ERROR_STATE. Despawning it leaves the
+ * id alive. If it is none, it is set to a new id. */
 tess_status_t tessi_agent_spawn(tessi_call_t call, tess_crowd_t *crowd, tess_nav_t *nav,
                                 tess_coord_t tile, tess_agent_t *agent);
 tess_status_t tessi_agent_despawn(tessi_call_t call, tess_crowd_t *crowd, tess_agent_t agent);
@@ -178,6 +179,10 @@ tess_status_t tessi_board_sync(tess_crowd_t *crowd);
 static inline tess_status_t tessi_crowd_begin_change(tess_crowd_t *crowd) {
   crowd->is_packed = false;
   return tessi_board_sync(crowd);
+}
+
+static inline bool tessi_crowd_holds(const tess_crowd_t *crowd, uint64_t id) {
+  return tessi_map_get(&crowd->row_by_id, id) != TESSI_ABSENT;
 }
 
 /* Finds a caller's agent. */

@@ -150,9 +150,7 @@ static tess_status_t catch_up_with_crowds(tess_collector_t *collector) {
   /* Those that are gone go first, as they would have before their ids' indices were used again. */
   for (uint32_t i = collector->tracked.count; i-- > 0;) {
     tessi_tracked_t *tracked = &collector->tracked.items[i];
-    if (!tracked->crowd ||
-        tessi_map_get(&tracked->crowd->row_by_id, tracked->agent.id) != TESSI_ABSENT)
-      continue;
+    if (!tracked->crowd || tessi_crowd_holds(tracked->crowd, tracked->agent.id)) continue;
     TESSI_TRY(show(collector, tracked, TESS_MOTION_DESPAWNED, tracked->tile, tracked->tile));
     forget(collector, tracked);
   }

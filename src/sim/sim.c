@@ -100,10 +100,6 @@ static tess_status_t add_stages(tessi_call_t call, tess_schedule_t *schedule,
   return status;
 }
 
-static void free_outlet(void *outlet) {
-  tessi_release(&((outlet_t *)outlet)->collector->world->env, outlet);
-}
-
 tess_status_t tess_sim_add(tess_schedule_t *schedule, const tess_sim_desc_t *desc) {
   TESSI_ENTER_SCHEDULE(schedule);
   tess_world_t *world = schedule->world;
@@ -113,18 +109,12 @@ tess_status_t tess_sim_add(tess_schedule_t *schedule, const tess_sim_desc_t *des
   TESSI_REQUIRE(call, !sim.crowd || sim.crowd->world == world, "crowd is another world's");
   TESSI_REQUIRE(call, !sim.collector || sim.collector->world == world,
                 "collector is another world's");
+  TESSI_REQUIRE(call, sim.collector || !sim.renderer, "a renderer needs a collector");
+  TESSI_TRY(tessi_schedule_check_open(call, schedule));
   if (!sim.renderer) return add_stages(call, schedule, &sim, NULL);
 
-  TESSI_REQUIRE(call, sim.collector, "a renderer needs a collector");
-  outlet_t *outlet = TESSI_NEW(&world->env, outlet_t, 1);
+  outlet_t *outlet = tessi_world_allocate(world, sizeof *outlet);
   if (!outlet) return TESS_ERROR_MEMORY;
   *outlet = (outlet_t){sim.collector, sim.renderer, sim.context};
-  tess_status_t status = tessi_world_own(world, outlet, free_outlet);
-  if (status != TESS_OK) {
-    free_outlet(outlet);
-    return status;
-  }
-  status = add_stages(call, schedule, &sim, outlet);
-  if (status != TESS_OK) tessi_world_discard(world, outlet);
-  return status;
+  return add_stages(call, schedule, &sim, outlet);
 }

@@ -64,6 +64,13 @@ tess_status_t tessi_world_own(tess_world_t *world, void *object, void (*destroy)
   return TESSI_PUSH(&world->env, &world->owned, (tessi_owned_t){object, destroy});
 }
 
+void *tessi_world_allocate(tess_world_t *world, size_t bytes) {
+  if (TESSI_RESERVE_MORE(&world->env, &world->kept, 1) != TESS_OK) return NULL;
+  void *memory = tessi_allocate(&world->env, 1, bytes);
+  if (memory) TESSI_APPEND(&world->kept, memory);
+  return memory;
+}
+
 void tessi_world_discard(tess_world_t *world, void *object) {
   for (uint32_t i = world->owned.count; i-- > 0;) {
     const tessi_owned_t owned = world->owned.items[i];
@@ -84,6 +91,8 @@ void tessi_parts_destroy(tess_world_t *world) {
     tessi_part_detach(world, (tess_part_t){id});
   }
   tessi_release(&world->env, world->parts.items);
+  for (uint32_t i = 0; i < world->kept.count; i++) tessi_release(&world->env, world->kept.items[i]);
+  tessi_release(&world->env, world->kept.items);
 }
 
 static bool occupies_box(const tess_part_desc_t *part, tess_box_t box) {

@@ -34,6 +34,9 @@ bool tessi_world_box_is_occupied(const tess_world_t *world, tess_box_t box);
 tess_status_t tessi_world_own(tess_world_t *world, void *object, void (*destroy)(void *));
 void tessi_world_discard(tess_world_t *world, void *object);
 
+/* Zeroed memory that the world releases when it is destroyed, or NULL. */
+void *tessi_world_allocate(tess_world_t *world, size_t bytes);
+
 /* Destroys those objects and then every part, newest first. */
 void tessi_parts_destroy(tess_world_t *world);
 

@@ -35,6 +35,7 @@ struct tess_world_t {
   TESSI_VEC(tess_cursor_t *) cursors;
   TESSI_VEC(tess_part_desc_t) parts; /* by id - 1; a removed one has no name */
   TESSI_VEC(tessi_owned_t) owned;
+  TESSI_VEC(void *) kept;
   tessi_ids_t ids;
   uint64_t serial; /* the last that a stamp was given; it never rewinds */
   /* Shortcuts to two parts that a world has at most one of; NULL until they are made. */

@@ -1,1 +1,1 @@
-room_tests = ['inputs', 'stages']
+room_tests = ['inputs', 'pawns', 'stages']

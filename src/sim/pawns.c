@@ -1,0 +1,149 @@
+/* Keeping entities and their agents in step. All the state is the component's and the crowd's. */
+#include "crowd/crowd.h"
+#include "entity/store.h"
+#include "schedule/schedule.h"
+#include "world/parts.h"
+
+#include <tess/sim.h>
+
+typedef struct {
+  tess_world_t *world;
+  tess_crowd_t *crowd;
+  tess_nav_t *nav;
+  tess_query_t *query;
+} pawns_t;
+
+static tessi_call_t call_of(const pawns_t *pawns) {
+  return (tessi_call_t){&pawns->world->env, "pawns"};
+}
+
+static tess_status_t report(const pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
+  tess_pose_t pose = {.tile = pawn->tile, .state = TESS_AGENT_PARKED};
+  if (tessi_crowd_holds(pawns->crowd, entity.id))
+    TESSI_TRY(tess_crowd_poses(pawns->crowd, &(tess_agent_t){entity.id}, 1, &pose));
+  pawn->tile = pose.tile;
+  pawn->state = pose.state;
+  return TESS_OK;
+}
+
+/* Having no room is no failure: the pawn waits. */
+static tess_status_t appear(const pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
+  const tess_status_t status = tessi_agent_spawn(call_of(pawns), pawns->crowd, pawns->nav,
+                                                 pawn->tile, &(tess_agent_t){entity.id});
+  TESSI_TRY(report(pawns, entity, pawn));
+  return status == TESS_ERROR_STATE ? TESS_OK : status;
+}
+
+/* ---- Following membership ---- */
+
+/* Despawning can fail only while the crowd has yet to follow the world's residency. */
+static tess_status_t prepare(void *context, uint32_t count) {
+  (void)count;
+  return tessi_board_sync(((pawns_t *)context)->crowd);
+}
+
+static void gained(void *context, tess_entity_t entity, void *value) {
+  (void)appear(context, entity, value); /* if it fails, the next tick tries again and says why */
+}
+
+static void lost(void *context, tess_entity_t entity, void *value) {
+  (void)value;
+  const pawns_t *pawns = context;
+  if (tessi_crowd_holds(pawns->crowd, entity.id))
+    (void)tessi_agent_despawn(call_of(pawns), pawns->crowd, (tess_agent_t){entity.id});
+}
+
+/* ---- The tasks ---- */
+
+static tess_status_t obey(const pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
+  if (!tessi_crowd_holds(pawns->crowd, entity.id)) TESSI_TRY(appear(pawns, entity, pawn));
+  const tess_pawn_order_t order = pawn->order;
+  if (order == TESS_PAWN_CARRY_ON) return TESS_OK;
+  TESSI_TRY(report(pawns, entity, pawn));
+  if (pawn->state == TESS_AGENT_PARKED) return TESS_OK;
+
+  /* Cleared first, so that a bad order fails one tick and not every tick. */
+  pawn->order = TESS_PAWN_CARRY_ON;
+  TESSI_REQUIRE(call_of(pawns), order <= TESS_PAWN_STOP, "order %u is unknown", order);
+  const tess_goal_t goal = {pawn->goal, order == TESS_PAWN_GO ? TESS_GOAL_ON : TESS_GOAL_BESIDE};
+  return tess_crowd_order(pawns->crowd, &(tess_agent_t){entity.id}, 1,
+                          order == TESS_PAWN_STOP ? NULL : &goal, 0);
+}
+
+static tess_status_t obey_rows(void *context, const tess_rows_t *rows) {
+  tess_pawn_t *values = rows->columns[0];
+  for (uint32_t i = 0; i < rows->count; i++)
+    TESSI_TRY(obey(context, rows->entities[i], &values[i]));
+  return TESS_OK;
+}
+
+static tess_status_t report_rows(void *context, const tess_rows_t *rows) {
+  tess_pawn_t *values = rows->columns[0];
+  for (uint32_t i = 0; i < rows->count; i++)
+    TESSI_TRY(report(context, rows->entities[i], &values[i]));
+  return TESS_OK;
+}
+
+static tess_status_t give_orders(void *context, tess_slice_t *slice) {
+  (void)slice;
+  return tess_query_visit(((pawns_t *)context)->query, 0, obey_rows, context);
+}
+
+static tess_status_t report_moves(void *context, tess_slice_t *slice) {
+  (void)slice;
+  return tess_query_visit(((pawns_t *)context)->query, 0, report_rows, context);
+}
+
+/* ---- Set-up ---- */
+
+static tess_status_t make_component(tess_world_t *world, const char *name,
+                                    tess_component_t *component) {
+  const tess_member_t members[] = {{"x", TESS_TYPE_I32, offsetof(tess_pawn_t, tile.x)},
+                                   {"y", TESS_TYPE_I32, offsetof(tess_pawn_t, tile.y)},
+                                   {"z", TESS_TYPE_I32, offsetof(tess_pawn_t, tile.z)},
+                                   {"goal", TESS_TYPE_I32, offsetof(tess_pawn_t, goal), 3},
+                                   {"order", TESS_TYPE_U32, offsetof(tess_pawn_t, order)},
+                                   {"state", TESS_TYPE_U32, offsetof(tess_pawn_t, state)}};
+  const tess_component_desc_t desc = {
+      TESS_SIZED(tess_component_desc_t), .flags = world->tiers ? TESS_COMPONENT_POSITION : 0,
+      .value_size = sizeof(tess_pawn_t), .member_count = TESSI_COUNT(members),
+      .name = name ? name : "tess.pawn", .members = members};
+  return tess_component_create(world, &desc, component);
+}
+
+static tess_status_t build(tessi_call_t call, tess_schedule_t *schedule, pawns_t *pawns,
+                           const char *name, tess_component_t *component) {
+  tess_world_t *world = pawns->world;
+  TESSI_TRY(make_component(world, name, component));
+  const tess_query_desc_t query = {TESS_SIZED(tess_query_desc_t), .term_count = 1,
+                                   .terms = &(tess_term_t){*component, TESS_WRITE}};
+  TESSI_TRY(tess_query_create(world, &query, &pawns->query));
+  TESSI_TRY(TESSI_RESERVE_MORE(&world->env, &world->entities->observers, 1));
+  const tess_task_desc_t tasks[] = {{TESS_SIZED(tess_task_desc_t), .phase = TESS_PHASE_PATHING - 1,
+                                     .name = "order pawns", .run = give_orders, .context = pawns},
+                                    {TESS_SIZED(tess_task_desc_t), .phase = TESS_PHASE_MOVEMENT + 1,
+                                     .name = "report pawns", .run = report_moves,
+                                     .context = pawns}};
+  TESSI_TRY(tessi_schedule_add(call, schedule, tasks, TESSI_COUNT(tasks), NULL));
+  return tessi_store_observe(world->entities,
+                             (tessi_store_observer_t){*component, pawns, prepare, gained, lost});
+}
+
+tess_status_t tess_pawn_component_create(tess_schedule_t *schedule, const tess_pawn_desc_t *desc,
+                                         tess_component_t *component) {
+  TESSI_ENTER_SCHEDULE(schedule);
+  TESSI_REQUIRE_GIVEN(call, component);
+  TESSI_TRY(tessi_schedule_check_open(call, schedule));
+  tess_world_t *world = schedule->world;
+  tess_pawn_desc_t options;
+  TESSI_TRY(TESSI_READ_DESC(call, &options, desc));
+  TESSI_REQUIRE(call, options.crowd && options.crowd->world == world, "crowd is not this world's");
+  TESSI_REQUIRE(call, options.nav && options.nav->world == world, "nav is not this world's");
+  pawns_t *pawns = tessi_world_allocate(world, sizeof *pawns);
+  if (!pawns) return TESS_ERROR_MEMORY;
+  *pawns = (pawns_t){world, options.crowd, options.nav};
+  tess_component_t made;
+  TESSI_TRY(build(call, schedule, pawns, options.name, &made));
+  *component = made;
+  return TESS_OK;
+}
