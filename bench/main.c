@@ -26,6 +26,9 @@ static const workload_t workloads[] = {
     {"batch", MAP_AND_SCENARIO, bench_batch},
     {"field", MAP_AND_SCENARIO, bench_field},
     {"reach", MAP_AND_SCENARIO, bench_reach},
+    {"cut", MAP_AND_SCENARIO, bench_cut},
+    {"terrains", NOTHING, bench_terrains},
+    {"shapes", NOTHING, bench_shapes},
 
     /* Crowds */
     {"crowd", MAP_AND_AGENTS, bench_crowd},

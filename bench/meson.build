@@ -9,6 +9,9 @@ bench_sources = files(
   'schedule.c',
   'state.c',
   'tiers.c',
+  'nav_duel.c',
+  'nav_plain.c',
+  'nav_terrain.c',
   'world.c',
 )
 

@@ -261,3 +261,63 @@ void bench_reach(bench_t *bench) {
   bench_report(bench, bench_time(bench, &job), course.setup);
   tess_world_destroy(course.world);
 }
+
+/* ---- Cutting a map in two ---- */
+
+enum { CUT_PLACES = 64 };
+
+typedef struct {
+  course_t *course;
+  const tool_query_t *query;
+  tess_box_t wall;
+} cut_t;
+
+/* The open tiles in line with `tile`, across the step to `next`. */
+static tess_box_t cross_section(const tool_map_t *map, tess_coord_t tile, tess_coord_t next) {
+  const int32_t x = next.x == tile.x, y = !x;
+  tess_box_t box = {tile, tile};
+  while (tool_map_is_open(map, (tess_coord_t){box.min.x - x, box.min.y - y, 0}))
+    box.min = (tess_coord_t){box.min.x - x, box.min.y - y, 0};
+  while (tool_map_is_open(map, (tess_coord_t){box.max.x + x, box.max.y + y, 0}))
+    box.max = (tess_coord_t){box.max.x + x, box.max.y + y, 0};
+  return box;
+}
+
+static double fill_and_ask(const cut_t *cut, uint8_t wall) {
+  tool_check(tess_box_fill(cut->course->world, cut->course->wall, cut->wall, &wall, 1));
+  return !reaches(cut->course, cut->query);
+}
+
+static double make_cut(void *cut) {
+  return fill_and_ask(cut, 1);
+}
+
+static void mend_cut(void *cut) {
+  if (fill_and_ask(cut, 0) != 0) tool_fail("a mended map is still cut");
+}
+
+/* Walls off the last query's route at many places, and reports the slowest wall and question.
+ * Check: how many of the walls part its ends. */
+void bench_cut(bench_t *bench) {
+  course_t course = {0};
+  set_up(bench, &course);
+  cut_t cut = {&course, &course.queries[course.count - 1]};
+  const tess_path_query_t query = make_query(cut.query);
+  tess_path_t path = {TESS_SIZED(tess_path_t)};
+  tool_check(tess_nav_find_path(course.nav, &query, &path));
+  if (path.length < 2) tool_refuse("the last query has no route to cut");
+
+  bench->millis /= CUT_PLACES;
+  bench_result_t worst = {0};
+  double cuts = 0;
+  for (uint64_t place = 0; place < CUT_PLACES; place++) {
+    const tess_coord_t *step = &path.tiles[place * (path.length - 1) / CUT_PLACES];
+    cut.wall = cross_section(course.map, step[0], step[1]);
+    const bench_result_t result = bench_time(bench, &(bench_job_t){make_cut, mend_cut, &cut, 1});
+    if (result.us > worst.us) worst = result;
+    cuts += result.check;
+  }
+  worst.check = cuts;
+  bench_report(bench, worst, course.setup);
+  tess_world_destroy(course.world);
+}

@@ -15,7 +15,8 @@ bench_workload_fn bench_state;
 
 /* Navigation */
 bench_workload_fn bench_path4, bench_path8, bench_edited, bench_weighted;
-bench_workload_fn bench_batch, bench_field, bench_reach;
+bench_workload_fn bench_batch, bench_field, bench_reach, bench_cut;
+bench_workload_fn bench_terrains, bench_shapes;
 
 /* Crowds */
 bench_workload_fn bench_crowd;

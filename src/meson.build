@@ -32,7 +32,8 @@ version_script = meson.current_source_dir() / 'libtess.map'
 libtess = both_libraries('tess', library_sources,
   c_args: [
     internal_args, strict_warnings, '-DTESS_BUILDING',
-    cc.get_supported_arguments('-fno-semantic-interposition'),
+    # Splitting paths turns the last conditional move of a loop into a branch that mispredicts.
+    cc.get_supported_arguments('-fno-semantic-interposition', '-fno-split-paths'),
   ],
   include_directories: [public_includes, internal_includes],
   dependencies: [library_deps, xxhash_headers],

@@ -15,7 +15,8 @@ enum {
   TESSI_CELL_LINKED = 1 << 11,  /* a link starts or ends here */
   TESSI_CELL_SEAM = 1 << 12,    /* on the edge of a sparse world's page */
   TESSI_CELL_UNKNOWN = 1 << 13, /* not open, but may be once the rest of its footprint is loaded */
-  TESSI_CELL_FRINGE = 1 << 14   /* open, and beside a tile that is unknown or not resident */
+  TESSI_CELL_FRINGE = 1 << 14,  /* open, and beside a tile that is unknown or not resident */
+  TESSI_CELL_CORNER = 1 << 15   /* has an open side that a neighbour along u lacks: see wave.c */
 };
 
 /* Derived data beyond the cells. Each is built when first asked for and repaired only when asked

@@ -72,6 +72,19 @@ static window_t rate_surroundings(const tess_nav_t *nav, tess_box_t box) {
   return window;
 }
 
+static bool is_open(uint32_t rating) {
+  return rating <= TESS_MAX_TILE_COST;
+}
+
+static bool is_corner(const tessi_moves_t *moves, const ptrdiff_t *offsets, const uint32_t *rating,
+                      uint32_t exits) {
+  uint32_t lacking = 0;
+  for (uint32_t along = 0; along < 2; along++)
+    for (uint32_t side = 2; exits >> along & 1 && side < moves->side_count; side++)
+      lacking |= (uint32_t)!is_open(rating[offsets[along] + offsets[side]]) << side;
+  return exits & lacking;
+}
+
 /* The rule for which steps are legal. `offsets` lead from a rating to those of its neighbours. */
 static uint32_t make_cell(const tessi_moves_t *moves, const ptrdiff_t *offsets,
                           const uint32_t *rating) {
@@ -80,15 +93,16 @@ static uint32_t make_cell(const tessi_moves_t *moves, const ptrdiff_t *offsets,
   uint32_t cell = TESSI_CELL_OPEN, direction = 0;
   for (; direction < moves->side_count; direction++) {
     const uint32_t other = rating[offsets[direction]];
-    cell |= (uint32_t)(other <= TESS_MAX_TILE_COST) << direction;
+    cell |= (uint32_t)is_open(other) << direction;
     cell |= other == TESSI_RATED_UNKNOWN ? TESSI_CELL_FRINGE : 0;
   }
+  if (!moves->diagonals && is_corner(moves, offsets, rating, cell)) cell |= TESSI_CELL_CORNER;
   for (; direction < moves->count; direction++) {
     const uint32_t clear = cell & moves->beside[direction];
     const bool fits = moves->diagonals == TESS_DIAGONALS_ONE_CLEAR
                           ? clear != 0
                           : clear == moves->beside[direction];
-    cell |= (uint32_t)(fits & (rating[offsets[direction]] <= TESS_MAX_TILE_COST)) << direction;
+    cell |= (uint32_t)(fits & is_open(rating[offsets[direction]])) << direction;
   }
   return cell;
 }

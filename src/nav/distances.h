@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   enum { TESSI_FORM_FEW, TESSI_FORM_NARROW, TESSI_FORM_WIDE } form;
   tessi_map_t few;            /* by node + 1 */
-  TESSI_VEC(uint16_t) narrow; /* by node: the cost + 1, or 0 or UINT16_MAX for none */
+  TESSI_VEC(uint16_t) narrow; /* by node: the cost + 1, or 0 or more than the limit for none */
   tessi_u32_vec_t wide;       /* by node */
   tessi_heading_t heading;
   bool overflowed;    /* it has left out a step that cost too much to count */
@@ -29,7 +29,7 @@ typedef struct {
   uint64_t serial, work;
 } tessi_distances_t;
 
-enum { TESSI_NARROW_LIMIT = UINT16_MAX - 1 /* its costs are below this */ };
+enum { TESSI_NARROW_LIMIT = UINT16_MAX - 2 /* its costs are below this */ };
 
 /* It needs only the cells to be fresh. `search` lends its memory, and forgets what it was doing. */
 tess_status_t tessi_distances_build(tessi_distances_t *field, tess_search_t *search,

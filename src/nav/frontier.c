@@ -19,8 +19,10 @@ bool tessi_frontier_advance(tessi_frontier_t *frontier) {
   while (frontier->used_words) {
     const uint32_t bucket = lowest_bucket(frontier);
     const uint32_t shift = bucket / TESSI_DIGIT_BUCKETS * TESSI_DIGIT_BITS;
-    frontier->last_key = frontier->arrivals.items[frontier->heads[bucket]].key >> shift << shift;
+    const tessi_arrival_t *first = &frontier->arrivals.items[frontier->heads[bucket]];
+    frontier->last_key = first->key;
     if (shift == 0) return true;
+    if (first->next) frontier->last_key = first->key >> shift << shift;
     for (uint32_t index = empty_bucket(frontier, bucket); index;) {
       const tessi_arrival_t arrival = frontier->arrivals.items[index];
       tessi_frontier_file(frontier, index, arrival.key);

@@ -44,38 +44,54 @@ static inline uint32_t tessi_frontier_cost(const tessi_frontier_t *frontier, tes
 }
 
 static inline void tessi_frontier_file(tessi_frontier_t *frontier, uint32_t index, uint32_t key) {
-  const uint32_t digit = tessi_highest_bit((key ^ frontier->last_key) | 1) / TESSI_DIGIT_BITS;
-  const uint32_t bucket =
-      digit * TESSI_DIGIT_BUCKETS + (key >> digit * TESSI_DIGIT_BITS) % TESSI_DIGIT_BUCKETS;
+  uint32_t bucket = key % TESSI_DIGIT_BUCKETS;
+  if ((key ^ frontier->last_key) >= TESSI_DIGIT_BUCKETS) {
+    const uint32_t digit = tessi_highest_bit(key ^ frontier->last_key) / TESSI_DIGIT_BITS;
+    bucket = digit * TESSI_DIGIT_BUCKETS + (key >> digit * TESSI_DIGIT_BITS) % TESSI_DIGIT_BUCKETS;
+  }
   frontier->arrivals.items[index].next = frontier->heads[bucket];
   frontier->heads[bucket] = index;
   frontier->used[bucket / 64] |= (uint64_t)1 << bucket % 64;
   frontier->used_words |= (uint64_t)1 << bucket / 64;
 }
 
-/* Records and queues an arrival that is the cheapest so far. There must be room for it. */
-static inline void tessi_frontier_add(tessi_frontier_t *frontier, tessi_arrival_t arrival) {
+/* Queues an arrival whose label has been set. There must be room for it. */
+static inline void tessi_frontier_queue(tessi_frontier_t *frontier, tessi_arrival_t arrival) {
   const uint32_t index = frontier->arrivals.count++;
   frontier->arrivals.items[index] = arrival;
-  frontier->labels.items[arrival.node] = ~arrival.cost;
   tessi_frontier_file(frontier, index, arrival.key);
 }
 
-/* Moves on to the next key. Gives false if there is none. */
-bool tessi_frontier_advance(tessi_frontier_t *frontier);
+/* The same, with its label, for one that is the cheapest so far. */
+static inline void tessi_frontier_add(tessi_frontier_t *frontier, tessi_arrival_t arrival) {
+  frontier->labels.items[arrival.node] = ~arrival.cost;
+  tessi_frontier_queue(frontier, arrival);
+}
 
-/* The next arrival that no cheaper one has overtaken, or 0. */
-static inline uint32_t tessi_frontier_take(tessi_frontier_t *frontier) {
-  for (;;) {
-    uint32_t *head = &frontier->heads[frontier->last_key % TESSI_DIGIT_BUCKETS];
-    const uint32_t index = *head;
-    if (index == 0) {
-      if (!tessi_frontier_advance(frontier)) return 0;
-      continue;
-    }
+/* Whether an arrival is waiting with the last key. */
+static inline bool tessi_frontier_has_equal(const tessi_frontier_t *frontier) {
+  return frontier->heads[frontier->last_key % TESSI_DIGIT_BUCKETS] != 0;
+}
+
+/* The next of those that no cheaper one has overtaken, or 0. */
+static inline uint32_t tessi_frontier_take_equal(tessi_frontier_t *frontier) {
+  uint32_t *head = &frontier->heads[frontier->last_key % TESSI_DIGIT_BUCKETS];
+  for (uint32_t index = *head; index; index = *head) {
     const tessi_arrival_t *arrival = &frontier->arrivals.items[index];
     *head = arrival->next;
     if (arrival->cost == tessi_frontier_cost(frontier, arrival->node)) return index;
+  }
+  return 0;
+}
+
+/* When none is left, moves on to the next key. Gives false if there is none. */
+bool tessi_frontier_advance(tessi_frontier_t *frontier);
+
+/* The next arrival with any key, or 0. */
+static inline uint32_t tessi_frontier_take(tessi_frontier_t *frontier) {
+  for (;;) {
+    const uint32_t index = tessi_frontier_take_equal(frontier);
+    if (index || !tessi_frontier_advance(frontier)) return index;
   }
 }
 

@@ -1,13 +1,29 @@
-/* A* over jump points. An arrival's code is the direction of the scan that ended on it. */
+/* A* over jump points. An arrival's code is the direction of the scan that ended on it, or that of
+ * a sweep that was cut short there.
+ *
+ * An expansion first lists its scans, then follows them, and then queues those that gain. So few of
+ * its branches depend on the map, and the scans wait for memory together. */
 #include "nav/jumps.h"
 #include "nav/searcher.h"
 
 #include <string.h>
 
-enum { EXPANSION_WORK = 4, SWEPT_TILES_PER_WORK = 8, ANY_DIRECTION = 8 };
+enum { EXPANSION_WORK = 4, SWEPT_TILES_PER_WORK = 8 };
+
+/* The rest of a longer sweep waits in the queue, where most will stay. */
+enum { MAX_SWEEP = 32 };
+
+/* Four sweeps with two scans a tile, a rest and a look for the goal; and the tile's own scans. */
+enum { MAX_ARRIVALS = 4 * (2 * MAX_SWEEP + 2) + TESSI_PLANE_SIDES + 1 };
+
+enum { ANY_DIRECTION = 8 };
 
 static const int8_t along_u[] = {1, -1, 0, 0, 1, -1, 1, -1};
 static const int8_t along_v[] = {0, 0, 1, -1, 1, -1, -1, 1};
+
+/* The two scans that start from each tile of a sweep. */
+static const uint8_t scans_of[][2] = {
+    [2] = {0, 1}, [3] = {0, 1}, [4] = {0, 2}, [5] = {1, 3}, [6] = {0, 3}, [7] = {1, 2}};
 
 /* A tile on the way, and how far the goal is from it. */
 typedef struct {
@@ -16,111 +32,37 @@ typedef struct {
   uint64_t cost;
 } place_t;
 
-/* What stays the same while one arrival is expanded. */
+/* A scan that will end on a jump point: its direction, after some steps of a sweep. */
+typedef uint32_t scan_t;
+
+static scan_t make_scan(uint32_t steps, uint32_t sweep, uint32_t direction) {
+  return steps << 8 | sweep << 4 | direction;
+}
+
 typedef struct {
-  tess_search_t *search;
   const uint8_t *signs;
   const tessi_scan_lengths_t *lengths;
-  uint32_t row;
-  uint64_t straight, diagonal; /* without diagonals, what two straight steps cost */
+  uint32_t offsets[8];
+  uint64_t costs[8];
+  uint64_t straight, saving; /* by taking a diagonal for two straight steps */
+  uint32_t *labels;
+
   uint32_t parent;
+  tessi_arrival_t *end; /* of the arrivals, which are not all queued yet */
 } jumper_t;
 
-#define KERNEL_PART static inline __attribute__((always_inline))
-
-KERNEL_PART uint32_t offset_of(const jumper_t *jumper, uint32_t direction) {
-  return (uint32_t)along_u[direction] + (uint32_t)along_v[direction] * jumper->row;
-}
-
-KERNEL_PART place_t moved(const jumper_t *jumper, place_t place, uint32_t direction,
-                          uint32_t steps) {
-  return (place_t){
-      place.node + steps * offset_of(jumper, direction),
-      place.u - (int32_t)steps * along_u[direction], place.v - (int32_t)steps * along_v[direction],
-      place.cost + steps * (direction < TESSI_PLANE_SIDES ? jumper->straight : jumper->diagonal)};
-}
-
-KERNEL_PART void arrive(const jumper_t *jumper, place_t place, uint32_t direction) {
-  tessi_frontier_t *frontier = &jumper->search->frontier;
-  const uint32_t known = tessi_frontier_cost(frontier, place.node);
-  if (place.cost >= known) {
-    jumper->search->overflowed |= known == TESS_NO_COST;
-    return;
+static jumper_t make_jumper(tess_search_t *search) {
+  const tess_nav_t *nav = search->nav;
+  jumper_t jumper = {.signs = nav->jumps->signs,
+                     .lengths = nav->jumps->lengths,
+                     .labels = search->frontier.labels.items};
+  for (uint32_t direction = 0; direction < nav->moves.count; direction++) {
+    jumper.offsets[direction] = nav->moves.offset[direction];
+    jumper.costs[direction] = (uint64_t)nav->cheapest * nav->moves.factor[direction];
   }
-  const uint32_t u = (uint32_t)abs(place.u), v = (uint32_t)abs(place.v), both = TESSI_MIN(u, v);
-  const uint64_t key = place.cost + (u + v - 2 * both) * jumper->straight + both * jumper->diagonal;
-  if (key >= TESS_NO_COST) {
-    jumper->search->overflowed = true;
-    return;
-  }
-  tessi_frontier_add(frontier, (tessi_arrival_t){place.node, (uint32_t)place.cost, (uint32_t)key,
-                                                 jumper->parent, 0, direction});
-}
-
-KERNEL_PART uint32_t scan_length(const jumper_t *jumper, tessi_node_t node, uint32_t direction) {
-  uint32_t skipped = 0;
-  while (jumper->lengths[node].by_direction[direction] == TESSI_LONG_SCAN) {
-    skipped += TESSI_LONG_SCAN - 1;
-    node += (TESSI_LONG_SCAN - 1) * offset_of(jumper, direction);
-  }
-  return skipped + jumper->lengths[node].by_direction[direction];
-}
-
-KERNEL_PART void scan_for_jump_point(const jumper_t *jumper, place_t place, uint32_t direction) {
-  if (!(jumper->signs[place.node] >> direction & 1)) return;
-  const uint32_t length = scan_length(jumper, place.node, direction);
-  arrive(jumper, moved(jumper, place, direction, length), direction);
-}
-
-/* The goal must be in line with the place, in a direction that scans have. */
-static void scan_for_goal(const jumper_t *jumper, place_t place) {
-  const uint32_t direction = place.v ? 2 + (place.v < 0) : place.u < 0;
-  const uint32_t steps = (uint32_t)abs(place.u + place.v);
-  if (steps <= scan_length(jumper, place.node, direction))
-    arrive(jumper, moved(jumper, place, direction, steps), direction);
-}
-
-/* Scans in directions `a` and `b` from each tile of the sweep. */
-KERNEL_PART void sweep(const jumper_t *jumper, place_t from, uint32_t direction, uint32_t a,
-                       uint32_t b) {
-  const uint32_t onward = 1U << direction, telling = onward | 1U << a | 1U << b;
-  const uint32_t offset = offset_of(jumper, direction);
-  uint32_t steps = 0;
-  for (tessi_node_t node = from.node; jumper->signs[node] & onward;) {
-    do {
-      node += offset;
-      steps++;
-    } while ((jumper->signs[node] & telling) == onward);
-    const place_t place = moved(jumper, from, direction, steps);
-    scan_for_jump_point(jumper, place, a);
-    scan_for_jump_point(jumper, place, b);
-  }
-  const int32_t to_row = from.v * along_v[direction], to_column = from.u * along_u[direction];
-  const int32_t to_line = along_u[direction] ? TESSI_MIN(to_row, to_column) : to_row;
-  if ((uint32_t)(to_line - 1) < steps)
-    scan_for_goal(jumper, moved(jumper, from, direction, (uint32_t)to_line));
-  jumper->search->work += steps / SWEPT_TILES_PER_WORK;
-}
-
-/* Goes on in the directions whose bits are set. Each call names its directions as constants. */
-KERNEL_PART void expand_without_diagonals(const jumper_t *jumper, place_t place, uint32_t ways) {
-  if (place.v == 0) scan_for_goal(jumper, place);
-  if (ways & 1 << 0) scan_for_jump_point(jumper, place, 0);
-  if (ways & 1 << 1) scan_for_jump_point(jumper, place, 1);
-  if (ways & 1 << 2) sweep(jumper, place, 2, 0, 1);
-  if (ways & 1 << 3) sweep(jumper, place, 3, 0, 1);
-}
-
-KERNEL_PART void expand_with_diagonals(const jumper_t *jumper, place_t place, uint32_t ways) {
-  if (place.u == 0 || place.v == 0) scan_for_goal(jumper, place);
-  if (ways & 1 << 0) scan_for_jump_point(jumper, place, 0);
-  if (ways & 1 << 1) scan_for_jump_point(jumper, place, 1);
-  if (ways & 1 << 2) scan_for_jump_point(jumper, place, 2);
-  if (ways & 1 << 3) scan_for_jump_point(jumper, place, 3);
-  if ((ways & 0x5) == 0x5) sweep(jumper, place, 4, 0, 2);
-  if ((ways & 0xA) == 0xA) sweep(jumper, place, 5, 1, 3);
-  if ((ways & 0x9) == 0x9) sweep(jumper, place, 6, 0, 3);
-  if ((ways & 0x6) == 0x6) sweep(jumper, place, 7, 1, 2);
+  jumper.straight = jumper.costs[0];
+  if (nav->moves.diagonals) jumper.saving = 2 * jumper.straight - jumper.costs[TESSI_PLANE_SIDES];
+  return jumper;
 }
 
 static place_t place_of(uint32_t row, tessi_node_t node, tessi_node_t goal, uint32_t cost) {
@@ -128,55 +70,142 @@ static place_t place_of(uint32_t row, tessi_node_t node, tessi_node_t goal, uint
                    cost};
 }
 
-static jumper_t make_jumper(tess_search_t *search) {
-  const tess_nav_t *nav = search->nav;
-  const uint64_t cost = nav->cheapest;
-  return (jumper_t){.search = search,
-                    .signs = nav->jumps->signs,
-                    .lengths = nav->jumps->lengths,
-                    .row = nav->moves.offset[2],
-                    .straight = cost * nav->moves.straight,
-                    .diagonal = cost * (nav->moves.diagonals ? TESS_COST_DIAGONAL : 2)};
+TESSI_INLINE place_t moved(const jumper_t *jumper, place_t place, uint32_t direction,
+                           uint32_t steps) {
+  return (place_t){place.node + steps * jumper->offsets[direction],
+                   place.u - (int32_t)steps * along_u[direction],
+                   place.v - (int32_t)steps * along_v[direction],
+                   place.cost + steps * jumper->costs[direction]};
+}
+
+TESSI_INLINE void arrive(jumper_t *jumper, place_t place, uint32_t code) {
+  const uint32_t u = (uint32_t)abs(place.u), v = (uint32_t)abs(place.v);
+  const uint64_t key = place.cost + (u + v) * jumper->straight - TESSI_MIN(u, v) * jumper->saving;
+  if (key >= TESS_NO_COST) return;
+  const uint32_t label = ~(uint32_t)place.cost, old = jumper->labels[place.node];
+  jumper->labels[place.node] = TESSI_MAX(label, old);
+  *jumper->end =
+      (tessi_arrival_t){place.node, (uint32_t)place.cost, (uint32_t)key, jumper->parent, 0, code};
+  jumper->end += label > old;
+}
+
+TESSI_INLINE uint32_t scan_length(const jumper_t *jumper, tessi_node_t node, uint32_t direction) {
+  uint32_t skipped = 0;
+  while (jumper->lengths[node].by_direction[direction] == TESSI_LONG_SCAN) {
+    skipped += TESSI_LONG_SCAN - 1;
+    node += (TESSI_LONG_SCAN - 1) * jumper->offsets[direction];
+  }
+  return skipped + jumper->lengths[node].by_direction[direction];
+}
+
+/* The goal must be in line with the place, in a direction that scans have. */
+TESSI_INLINE void scan_for_goal(jumper_t *jumper, place_t place) {
+  const uint32_t direction = place.v ? 2 + (place.v < 0) : place.u < 0;
+  const uint32_t steps = (uint32_t)abs(place.u + place.v);
+  if (steps <= scan_length(jumper, place.node, direction))
+    arrive(jumper, moved(jumper, place, direction, steps), direction);
+}
+
+/* Adds to the scans, and gives how many steps it took. The first must be legal. */
+TESSI_INLINE uint32_t sweep(jumper_t *jumper, place_t from, uint32_t direction, scan_t **scans) {
+  const uint32_t a = scans_of[direction][0], b = scans_of[direction][1];
+  const uint32_t onward = 1U << direction, a_bit = 1U << a, b_bit = 1U << b;
+  const uint32_t offset = jumper->offsets[direction];
+  tessi_node_t node = from.node;
+  uint32_t steps = 0, signs;
+  do {
+    node += offset;
+    signs = jumper->signs[node];
+    **scans = make_scan(++steps, direction, a);
+    *scans += (signs & a_bit) != 0;
+    **scans = make_scan(steps, direction, b);
+    *scans += (signs & b_bit) != 0;
+  } while (signs & onward && steps < MAX_SWEEP);
+  if (signs & onward) arrive(jumper, moved(jumper, from, direction, steps), direction);
+
+  const int32_t to_row = from.v * along_v[direction], to_column = from.u * along_u[direction];
+  const int32_t to_line = along_u[direction] ? TESSI_MIN(to_row, to_column) : to_row;
+  if ((uint32_t)(to_line - 1) < steps)
+    scan_for_goal(jumper, moved(jumper, from, direction, (uint32_t)to_line));
+  return steps;
+}
+
+/* A bit for each direction in which routes go on from an arrival. */
+static uint32_t ways_on(const tess_nav_t *nav, tessi_node_t node, uint32_t code) {
+  /* For each set of sides that a scan can give, the diagonals between two of them. */
+  static const uint8_t between[16] = {[0x5] = 0x10, [0xA] = 0x20, [0x9] = 0x40, [0x6] = 0x80,
+                                      [0xD] = 0x50, [0xE] = 0xA0, [0x7] = 0x90, [0xB] = 0x60};
+  if (code >= tessi_scan_count(&nav->moves)) return code == ANY_DIRECTION ? 0xFF : 1U << code;
+  const uint32_t sides = 1U << code | tessi_jump_turns(nav, node, code);
+  return sides | between[sides];
+}
+
+/* Gives the work that it took. */
+TESSI_INLINE uint32_t expand(jumper_t *jumper, place_t place, uint32_t ways, uint32_t scan_count) {
+  scan_t scans[MAX_ARRIVALS], *end = scans;
+  ways &= jumper->signs[place.node];
+  for (uint32_t direction = 0; direction < scan_count; direction++) {
+    *end = make_scan(0, 0, direction);
+    end += ways >> direction & 1;
+  }
+  uint32_t swept = 0;
+  for (ways = ways >> scan_count << scan_count; ways; ways &= ways - 1)
+    swept += sweep(jumper, place, tessi_lowest_bit(ways), &end);
+  for (const scan_t *scan = scans; scan < end; scan++) {
+    const uint32_t direction = *scan & 7;
+    const place_t start = moved(jumper, place, *scan >> 4 & 7, *scan >> 8);
+    arrive(jumper, moved(jumper, start, direction, scan_length(jumper, start.node, direction)),
+           direction);
+  }
+  if (place.v == 0 || (place.u == 0 && scan_count == TESSI_PLANE_SIDES))
+    scan_for_goal(jumper, place);
+  return EXPANSION_WORK + swept / SWEPT_TILES_PER_WORK;
+}
+
+TESSI_INLINE void queue_new_arrivals(tessi_frontier_t *frontier, const jumper_t *jumper) {
+  const uint32_t count = (uint32_t)(jumper->end - frontier->arrivals.items);
+  for (uint32_t index = frontier->arrivals.count; index < count; index++)
+    tessi_frontier_file(frontier, index, frontier->arrivals.items[index].key);
+  frontier->arrivals.count = count;
 }
 
 static tess_status_t begin(tess_search_t *search) {
   const tessi_grid_t *grid = &search->nav->grid;
-  const jumper_t jumper = make_jumper(search);
+  jumper_t jumper = make_jumper(search);
+  jumper.end = &search->frontier.arrivals.items[search->frontier.arrivals.count];
   arrive(&jumper,
-         place_of(jumper.row, tessi_grid_node(grid, search->request.start),
+         place_of(jumper.offsets[2], tessi_grid_node(grid, search->request.start),
                   tessi_grid_node(grid, search->aim.tile), 0),
          ANY_DIRECTION);
+  queue_new_arrivals(&search->frontier, &jumper);
   return TESS_OK;
 }
 
-static tess_status_t run(tess_search_t *search, uint64_t limit) {
+TESSI_INLINE tess_status_t run_with(tess_search_t *search, uint64_t limit, uint32_t scan_count) {
   const tess_nav_t *nav = search->nav;
   tessi_frontier_t *frontier = &search->frontier;
   const tessi_node_t goal = tessi_grid_node(&nav->grid, search->aim.tile);
   jumper_t jumper = make_jumper(search);
-  /* Four sweeps, each with two scans a tile and one for the goal, and the tile's own scans. */
-  const uint32_t rows = nav->cells.count / jumper.row;
-  const uint64_t most =
-      8 * (uint64_t)(nav->moves.diagonals ? TESSI_MIN(rows, jumper.row) : rows) + 9;
-  for (; search->work < limit; search->work += EXPANSION_WORK) {
-    TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, most));
+  while (search->work < limit) {
+    TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, MAX_ARRIVALS));
     jumper.parent = tessi_frontier_take(frontier);
-    const tessi_arrival_t from = frontier->arrivals.items[jumper.parent];
-    if (jumper.parent == 0 || from.node == goal) {
+    const tessi_arrival_t *from = &frontier->arrivals.items[jumper.parent];
+    if (jumper.parent == 0 || from->node == goal) {
       search->progress = jumper.parent ? TESSI_ARRIVED : TESSI_EXHAUSTED;
+      search->overflowed = jumper.parent == 0; /* since the goal is known to be reachable */
       search->last = jumper.parent;
       break;
     }
-    const place_t place = place_of(jumper.row, from.node, goal, from.cost);
-    const uint32_t ways = from.code == ANY_DIRECTION
-                              ? 0xF
-                              : 1U << from.code | tessi_jump_turns(nav, from.node, from.code);
-    if (nav->moves.diagonals)
-      expand_with_diagonals(&jumper, place, ways);
-    else
-      expand_without_diagonals(&jumper, place, ways);
+    jumper.end = &frontier->arrivals.items[frontier->arrivals.count];
+    search->work += expand(&jumper, place_of(jumper.offsets[2], from->node, goal, from->cost),
+                           ways_on(nav, from->node, from->code), scan_count);
+    queue_new_arrivals(frontier, &jumper);
   }
   return TESS_OK;
+}
+
+static tess_status_t run(tess_search_t *search, uint64_t limit) {
+  return search->nav->moves.diagonals ? run_with(search, limit, 4) : run_with(search, limit, 2);
 }
 
 static tess_status_t repeat_code(tess_search_t *search, uint32_t code, uint32_t count) {

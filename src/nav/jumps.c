@@ -42,12 +42,32 @@ static void build(const tess_nav_t *nav) {
   }
 }
 
+/* Passes a changed scan on to the tiles behind it whose scans run through it. */
+static void pass_back(const tessi_jumps_t *jumps, tessi_node_t node, uint32_t direction,
+                      uint32_t back) {
+  tessi_scan_lengths_t *lengths = jumps->lengths;
+  uint8_t *signs = jumps->signs;
+  const uint32_t bit = 1U << direction, sign = signs[node] & bit;
+  uint32_t length = lengths[node].by_direction[direction];
+  for (node += back; length < TESSI_LONG_SCAN; node += back) {
+    if (lengths[node].by_direction[direction] < 2) return;
+    lengths[node].by_direction[direction] = (uint8_t)++length;
+    signs[node] = (uint8_t)((signs[node] & ~bit) | sign);
+  }
+  for (; lengths[node].by_direction[direction] >= 2; node += back) {
+    if (lengths[node].by_direction[direction] == TESSI_LONG_SCAN && (signs[node] & bit) == sign)
+      return;
+    lengths[node].by_direction[direction] = TESSI_LONG_SCAN;
+    signs[node] = (uint8_t)((signs[node] & ~bit) | sign);
+  }
+}
+
 /* Works back from `node` through `changed` tiles, and on for as long as scans change. */
 static void repair_line(const tess_nav_t *nav, tessi_node_t node, uint32_t direction,
                         uint32_t changed) {
   const uint32_t back = nav->moves.offset[tessi_opposite(direction)];
   for (; changed > 0; changed--, node += back) update_scan(nav, node, direction);
-  while (update_scan(nav, node, direction)) node += back;
+  if (update_scan(nav, node, direction)) pass_back(nav->jumps, node, direction, back);
 }
 
 static void repair_box(const tess_nav_t *nav, tess_box_t box) {

@@ -107,23 +107,28 @@ bool tessi_pieces_part(tessi_regions_t *regions, uint32_t a, uint32_t b) {
   return true;
 }
 
-tess_status_t tessi_pieces_drop(tessi_regions_t *regions, tessi_slot_t slot) {
-  uint32_t *first = &regions->first_by_slot.items[slot];
-  while (*first) {
-    const uint32_t id = *first;
-    tessi_piece_t *piece = &regions->pieces.items[id];
-    while (piece->first_arc) {
-      const uint32_t other = regions->arcs.items[piece->first_arc].piece;
-      TESSI_TRY(suspect(regions, other));
-      remove_arc(regions, id, other);
-      remove_arc(regions, other, id);
-    }
-    regions->regions.items[tessi_region_of_piece(regions, id)].fringe_pieces -= piece->on_fringe;
-    *first = piece->next;
-    *piece = (tessi_piece_t){.next = regions->free_piece};
-    regions->free_piece = id;
+tess_status_t tessi_piece_drop(tessi_regions_t *regions, tessi_slot_t slot, uint32_t id) {
+  tessi_piece_t *piece = &regions->pieces.items[id];
+  while (piece->first_arc) {
+    const uint32_t other = regions->arcs.items[piece->first_arc].piece;
+    TESSI_TRY(suspect(regions, other));
+    remove_arc(regions, id, other);
+    remove_arc(regions, other, id);
   }
+  regions->regions.items[tessi_region_of_piece(regions, id)].fringe_pieces -= piece->on_fringe;
+  uint32_t *place = &regions->first_by_slot.items[slot];
+  while (*place != id) place = &regions->pieces.items[*place].next;
+  *place = piece->next;
+  *piece = (tessi_piece_t){.next = regions->free_piece};
+  regions->free_piece = id;
   regions->passages_stale = true;
+  return TESS_OK;
+}
+
+tess_status_t tessi_pieces_drop(tessi_regions_t *regions, tessi_slot_t slot) {
+  regions->passages_stale = true;
+  while (regions->first_by_slot.items[slot])
+    TESSI_TRY(tessi_piece_drop(regions, slot, regions->first_by_slot.items[slot]));
   return TESS_OK;
 }
 

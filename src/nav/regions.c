@@ -157,8 +157,10 @@ static uint64_t one_step_on(const tessi_moves_t *moves, uint64_t tiles) {
   return next;
 }
 
-/* Whether a tile has neighbours in its chunk, and all can reach each other just round it. */
-static bool is_bypassed(const chunk_t *chunk, tess_coord_t tile) {
+typedef enum { ALONE, BYPASSED, NEEDED } role_t;
+
+/* Whether a tile has neighbours in its chunk, and if so, whether they connect just round it. */
+static role_t role_of(const chunk_t *chunk, tess_coord_t tile) {
   const tessi_moves_t *moves = &chunk->nav->moves;
   const tess_coord_t corner = tessi_coord_sub(tile, (tess_coord_t){1, 1, 1});
   const tess_box_t around = tessi_box_intersection(
@@ -178,19 +180,22 @@ static bool is_bypassed(const chunk_t *chunk, tess_coord_t tile) {
     before = reached;
     reached |= one_step_on(moves, reached) & open;
   }
-  return neighbours && (neighbours & ~reached) == 0;
+  return !neighbours ? ALONE : neighbours & ~reached ? NEEDED : BYPASSED;
 }
 
 /* It may give up half way, since labelling the chunk counts its contacts again. */
-static bool try_closing(const chunk_t *chunk, tess_coord_t tile) {
-  uint32_t *piece = &chunk->piece_at[node_in(chunk, tile)];
-  if (!is_bypassed(chunk, tile)) return false;
-  for (uint32_t side = 0; side < chunk->nav->moves.side_count; side++) {
+static tess_status_t try_closing(const chunk_t *chunk, tess_coord_t tile, bool *done) {
+  const role_t role = role_of(chunk, tile);
+  uint32_t *place = &chunk->piece_at[node_in(chunk, tile)];
+  const uint32_t piece = *place;
+  *place = 0;
+  *done = role != NEEDED;
+  if (role == ALONE) return tessi_piece_drop(chunk->regions, chunk->slot, piece);
+  for (uint32_t side = 0; *done && side < chunk->nav->moves.side_count; side++) {
     const uint32_t other = piece_across(chunk, tile, side);
-    if (other && !tessi_pieces_part(chunk->regions, *piece, other)) return false;
+    *done = !other || tessi_pieces_part(chunk->regions, piece, other);
   }
-  *piece = 0;
-  return true;
+  return TESS_OK;
 }
 
 static tess_status_t repair_chunk(const chunk_t *chunk, tess_box_t changed) {
@@ -203,8 +208,8 @@ static tess_status_t repair_chunk(const chunk_t *chunk, tess_box_t changed) {
       const bool open = cell & TESSI_CELL_OPEN;
       if (open == (chunk->piece_at[node] != 0)) continue;
       if (cell & TESSI_CELL_LINKED) chunk->regions->passages_stale = true;
-      bool done = !open && try_closing(chunk, tile);
-      if (open) TESSI_TRY(try_opening(chunk, tile, &done));
+      bool done;
+      TESSI_TRY((open ? try_opening : try_closing)(chunk, tile, &done));
       if (!done || ++flips > FEW_FLIPS) return label_chunk(chunk);
     }
   }

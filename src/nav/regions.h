@@ -86,7 +86,8 @@ tess_status_t tessi_pieces_touch(tessi_regions_t *regions, uint32_t a, uint32_t 
 /* Counts one fewer, unless that is the last. */
 bool tessi_pieces_part(tessi_regions_t *regions, uint32_t a, uint32_t b);
 
-/* Drops a chunk's pieces, and makes suspects of their neighbours. */
+/* Drops one of a chunk's pieces, or all, and makes suspects of their neighbours. */
+tess_status_t tessi_piece_drop(tessi_regions_t *regions, tessi_slot_t slot, uint32_t id);
 tess_status_t tessi_pieces_drop(tessi_regions_t *regions, tessi_slot_t slot);
 
 /* Gives new regions to the suspects that are no longer connected to the rest of theirs. */

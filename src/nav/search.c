@@ -16,7 +16,8 @@ void tessi_search_destroy(tess_search_t *search) {
         search->aim_nodes.entries, search->targets.items, search->nearest.items,
         search->codes.items,       search->tolls.items,   search->overlay.entries,
         search->route.items,       search->order.items,   search->groups.items,
-        search->notes.items,       search->wave.items};
+        search->notes.items,       search->hubs.items,    search->rays[0].items,
+        search->rays[1].items};
     for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(search->env, arrays[i]);
     tessi_reach_free(search->env, &search->reach);
     tessi_frontier_free(search->env, &search->frontier);

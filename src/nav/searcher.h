@@ -46,11 +46,13 @@ struct tess_search_t {
   uint32_t last; /* the arrival that ends the route */
 
   tessi_guide_t guide;
+  uint32_t least_left;   /* the lowest estimate so far */
   tessi_map_t aim_nodes; /* by node + 1, if the aim is a large set */
   tessi_reach_t reach;
   tessi_coord_vec_t targets, nearest;
   tessi_u8_vec_t codes;
-  tessi_u32_vec_t wave; /* the queue of a breadth-first flood */
+  tessi_u32_vec_t hubs; /* these two are for wave.c */
+  tessi_u32_vec_t rays[2];
 
   /* For public queries. */
   TESSI_VEC(tess_toll_t) tolls; /* then the blocked tiles, as tolls into them */

@@ -39,6 +39,7 @@ static tess_status_t begin(tess_search_t *search) {
   const tess_coord_t start = search->request.start;
   tessi_guide_init(&search->guide, search->nav, &search->aim);
   arrive(search, 0, &(tessi_step_t){.node = tessi_grid_node(&search->nav->grid, start)}, 0, start);
+  search->least_left = TESS_NO_COST;
   return index_aim(search);
 }
 
@@ -66,52 +67,147 @@ static void expand_fully(tess_search_t *search, uint32_t index, tess_coord_t til
   }
 }
 
-/* The same for a tile whose neighbours are all at their usual offsets. Finding the steps that gain
- * before taking any leaves one branch to mispredict, instead of one for each. */
-static inline void expand_plainly(tess_search_t *search, uint32_t index, tess_coord_t tile) {
+/* ---- Plain tiles, several at a time ----
+ *
+ * Most tiles have all their neighbours at the usual offsets, and most requests no overlay or seed.
+ * Then a few arrivals with one key are expanded together: first the steps that gain are found,
+ * without a branch, and then those are queued. One at a time, most time would go on mispredictions
+ * and on waiting for the queue. */
+
+enum { MAX_BEAM = 16 };
+
+typedef struct {
+  uint32_t index, cost;
+  tessi_node_t node;
+  tess_coord_t tile;
+} member_t;
+
+typedef struct {
+  size_t count;
+  member_t members[MAX_BEAM];
+} beam_t;
+
+/* What the kernel is compiled for. */
+typedef struct {
+  uint32_t directions;
+  bool manhattan; /* the estimate is a plain one, and each step raises or lowers it alike */
+} variant_t;
+
+/* Gives a bit for each direction of each member. */
+TESSI_INLINE uint64_t lower_labels(tess_search_t *search, const beam_t *beam, variant_t variant) {
   const tess_nav_t *nav = search->nav;
-  const tessi_arrival_t from = search->frontier.arrivals.items[index];
-  uint32_t gaining = 0;
-  for (uint32_t direction = 0; direction < nav->moves.count; direction++) {
-    const tessi_node_t next = from.node + nav->moves.offset[direction];
-    const uint32_t cost = from.cost + tessi_nav_step_cost(nav, direction, next);
-    gaining |= (uint32_t)(cost < tessi_frontier_cost(&search->frontier, next)) << direction;
+  const tessi_moves_t *moves = &nav->moves;
+  const bool may_cut = variant.directions >= 8;
+  ptrdiff_t offsets[TESSI_MAX_DIRECTIONS] = {1, -1};
+  for (uint32_t way = 2; way < variant.directions; way++)
+    offsets[way] = (int32_t)moves->offset[way];
+  uint64_t gaining = 0;
+  for (size_t i = beam->count; i-- > 0;) {
+    const member_t *from = &beam->members[i];
+    const uint16_t *costs = &nav->costs.items[from->node];
+    uint32_t *labels = &search->frontier.labels.items[from->node];
+    const int64_t own = (int64_t)~from->cost - 1;
+    const uint32_t exits = nav->cells.items[from->node];
+#pragma GCC unroll 10
+    for (uint32_t way = variant.directions; way-- > 0;) {
+      uint32_t step = costs[offsets[way]];
+      if (may_cut) step *= moves->factor[way] * (exits >> way & 1);
+      /* A step that is not legal has come to cost 0, which wraps round to more than any label. */
+      const int64_t label = own - (step - 1), old = labels[offsets[way]];
+      gaining = 2 * gaining + (label > old);
+      labels[offsets[way]] = (uint32_t)TESSI_MAX(label, old);
+    }
   }
-  for (gaining &= tessi_nav_exits(nav, from.node); gaining; gaining &= gaining - 1) {
-    const uint32_t direction = tessi_lowest_bit(gaining);
-    const tessi_node_t next = from.node + nav->moves.offset[direction];
-    const tessi_step_t step = {next, tessi_nav_step_cost(nav, direction, next), direction};
-    arrive(search, index, &step, from.cost + step.cost,
-           tessi_coord_add(tile, nav->moves.vector[direction]));
+  return gaining;
+}
+
+TESSI_INLINE void expand_beam(tess_search_t *search, const beam_t *beam, variant_t variant) {
+  const tess_nav_t *nav = search->nav;
+  tessi_frontier_t *frontier = &search->frontier;
+  const tess_coord_t goal = search->guide.spots[0].core.min;
+  const uint32_t key = frontier->last_key, cheapest = nav->cheapest;
+  for (uint64_t gaining = lower_labels(search, beam, variant); gaining; gaining &= gaining - 1) {
+    const uint32_t bit = tessi_lowest_bit(gaining), way = bit % variant.directions;
+    const member_t *from = &beam->members[bit / variant.directions];
+    const tess_coord_t move = nav->moves.vector[way], gap = tessi_coord_sub(goal, from->tile);
+    const tessi_node_t node = from->node + nav->moves.offset[way];
+    const uint32_t step =
+        variant.directions < 8 ? nav->costs.items[node] : tessi_nav_step_cost(nav, way, node);
+    uint32_t left;
+    if (variant.manhattan) {
+      const bool nearer = gap.x * move.x + gap.y * move.y + gap.z * move.z > 0;
+      left = key - from->cost + cheapest - 2 * cheapest * nearer;
+    } else {
+      left = (uint32_t)tessi_guide_estimate(&search->guide, nav, tessi_coord_add(from->tile, move));
+    }
+    const uint32_t cost = from->cost + step;
+    tessi_frontier_queue(frontier, (tessi_arrival_t){node, cost, cost + left, from->index, 0, way});
   }
 }
 
-static tess_status_t run(tess_search_t *search, uint64_t limit) {
-  const uint32_t safe_cost = TESS_NO_COST - TESS_MAX_TILE_COST * TESS_COST_DIAGONAL;
-  const tess_nav_t *nav = search->nav;
+/* Takes arrivals until the beam is full, and deals with any that are not plain. One that is nearer
+ * to the goal than any before it is the last, so that open ground is crossed in a single line. */
+TESSI_INLINE void fill_beam(tess_search_t *search, beam_t *beam, uint32_t width, bool plain) {
   tessi_frontier_t *frontier = &search->frontier;
-  const bool plain_request = !search->request.toll && !search->request.seed;
-  for (; search->work < limit; search->work++) {
-    TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, TESSI_MAX_STEPS));
-    const uint32_t index = tessi_frontier_take(frontier);
-    if (index == 0) {
-      search->progress = TESSI_EXHAUSTED;
-      break;
-    }
+  const tess_nav_t *nav = search->nav;
+  const tessi_grid_t grid = nav->grid;
+  const uint32_t key = frontier->last_key, least_left = search->least_left;
+  const uint32_t special = plain ? TESSI_CELL_LINKED | TESSI_CELL_SEAM : TESSI_CELL_OPEN;
+  size_t count = 0;
+  uint32_t taken = 0;
+  for (uint32_t index; taken < width && (index = tessi_frontier_take_equal(frontier)) != 0;) {
     const tessi_arrival_t *arrival = &frontier->arrivals.items[index];
-    const tess_coord_t tile = tessi_grid_tile(&nav->grid, arrival->node);
-    if (arrival->key == arrival->cost && is_aim(search, arrival->node, tile)) {
+    const member_t member = {index, arrival->cost, arrival->node,
+                             tessi_grid_tile(&grid, arrival->node)};
+    if (member.cost == key && is_aim(search, member.node, member.tile)) {
       search->progress = TESSI_ARRIVED;
       search->last = index;
       break;
     }
-    if (plain_request && arrival->cost < safe_cost &&
-        !(nav->cells.items[arrival->node] & (TESSI_CELL_LINKED | TESSI_CELL_SEAM)))
-      expand_plainly(search, index, tile);
+    taken++;
+    if (nav->cells.items[member.node] & special)
+      expand_fully(search, index, member.tile);
     else
-      expand_fully(search, index, tile);
+      beam->members[count++] = member;
+    if (key - member.cost >= least_left) continue;
+    search->least_left = key - member.cost;
+    break;
+  }
+  beam->count = count;
+  search->work += taken;
+}
+
+TESSI_INLINE tess_status_t run_as(tess_search_t *search, uint64_t limit, variant_t variant) {
+  /* Below this key, no step can overflow. */
+  const uint32_t safe_key = TESS_NO_COST - 2 * TESS_MAX_TILE_COST * TESS_COST_DIAGONAL;
+  const uint32_t links = search->nav->links.by_heading[TESSI_FORWARD].count;
+  const uint32_t most_steps = 64 + MAX_BEAM * TESSI_MIN(links, TESS_MAX_TILE_LINKS);
+  const bool plain = !search->request.toll && !search->request.seed;
+  tessi_frontier_t *frontier = &search->frontier;
+  while (search->progress == TESSI_SEARCHING && search->work < limit) {
+    TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, most_steps));
+    if (!tessi_frontier_has_equal(frontier) && !tessi_frontier_advance(frontier)) {
+      search->progress = TESSI_EXHAUSTED;
+      break;
+    }
+    beam_t beam;
+    fill_beam(search, &beam, 64 / variant.directions, plain && frontier->last_key < safe_key);
+    expand_beam(search, &beam, variant);
   }
   return TESS_OK;
+}
+
+static tess_status_t run(tess_search_t *search, uint64_t limit) {
+  const tessi_moves_t *moves = &search->nav->moves;
+  const bool manhattan = search->guide.plain && !moves->hex && !moves->diagonals;
+  if (manhattan && moves->count == 4) return run_as(search, limit, (variant_t){4, true});
+  if (manhattan) return run_as(search, limit, (variant_t){6, true});
+  switch (moves->count) {
+  case 4: return run_as(search, limit, (variant_t){4, false});
+  case 6: return run_as(search, limit, (variant_t){6, false});
+  case 8: return run_as(search, limit, (variant_t){8, false});
+  default: return run_as(search, limit, (variant_t){TESSI_MAX_DIRECTIONS, false});
+  }
 }
 
 static tess_status_t trace(tess_search_t *search) {

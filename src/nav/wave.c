@@ -1,8 +1,26 @@
-/* The breadth-first flood of a whole dense world in which every step costs 1. */
+/* The breadth-first flood of a whole dense world in which every step costs 1.
+ *
+ * A tile that was entered along u need only go on along u, as a ray: each of its other sides is
+ * entered as early by the ray next to it. That fails only at a corner, where there is no such ray.
+ * Corners, sources and tiles entered any other way are hubs, which go on in every direction.
+ *
+ * No step has a branch: it is always written to its list, and stays only if its tile was new. */
 #include "nav/distances.h"
 #include "nav/searcher.h"
 
-enum { WALL = 0, UNREACHED = UINT16_MAX, MAX_SIDES = 8 };
+/* A mark is a cost + 1. Until a tile is reached, it is higher than any of those. */
+enum { WALL = 0, NEW_CORNER = UINT16_MAX - 1, NEW_TILE = UINT16_MAX };
+
+typedef struct {
+  tessi_node_t *nodes;
+  size_t count;
+} list_t;
+
+typedef struct {
+  uint16_t *marks;
+  uint32_t mark; /* for the tiles that are being entered */
+  list_t hubs;   /* all so far */
+} wave_t;
 
 bool tessi_wave_applies(const tess_nav_t *nav, const tessi_flood_t *flood) {
   return !nav->grid.paged && !nav->moves.diagonals && nav->dearest == 1 &&
@@ -10,48 +28,81 @@ bool tessi_wave_applies(const tess_nav_t *nav, const tessi_flood_t *flood) {
          !flood->box && !flood->until;
 }
 
-/* Gives the length of the queue, or 0 if the marks run out. It has no branch to mispredict: every
- * neighbour is written to the queue, and only those that are new stay there. */
-static inline __attribute__((always_inline)) size_t advance(uint16_t *marks, tessi_node_t *queue,
-                                                            size_t tail, const tessi_moves_t *moves,
-                                                            const uint32_t sides) {
-  ptrdiff_t offsets[MAX_SIDES] = {1, -1};
-  for (uint32_t side = 2; side < sides; side++) offsets[side] = (int32_t)moves->offset[side];
-  for (size_t head = 0; head < tail; head++) {
-    const ptrdiff_t node = queue[head];
-    const uint32_t mark = marks[node] + 1U;
-    if (mark == UNREACHED) return 0;
-#pragma GCC unroll 8
-    for (uint32_t side = 0; side < sides; side++) {
-      const ptrdiff_t next = node + offsets[side];
-      const uint32_t old = marks[next];
-      queue[tail] = (tessi_node_t)next;
-      tail += mark < old;
-      marks[next] = (uint16_t)TESSI_MIN(old, mark);
+/* Gives the mark that the node had. */
+TESSI_INLINE uint32_t enter(const wave_t *wave, tessi_node_t node) {
+  const uint32_t old = wave->marks[node];
+  wave->marks[node] = (uint16_t)TESSI_MIN(old, wave->mark);
+  return old;
+}
+
+TESSI_INLINE void enter_as_hub(wave_t *wave, tessi_node_t node) {
+  wave->hubs.nodes[wave->hubs.count] = node;
+  wave->hubs.count += enter(wave, node) >= NEW_CORNER;
+}
+
+TESSI_INLINE void enter_along_u(wave_t *wave, tessi_node_t node, list_t *rays) {
+  const uint32_t old = enter(wave, node);
+  rays->nodes[rays->count] = wave->hubs.nodes[wave->hubs.count] = node;
+  rays->count += old >= NEW_TILE;
+  wave->hubs.count += old == NEW_CORNER;
+}
+
+TESSI_INLINE void move_rays(wave_t *wave, list_t *rays, uint32_t offset) {
+  const size_t count = rays->count;
+  rays->count = 0;
+#pragma GCC unroll 2
+  for (size_t i = 0; i < count; i++) enter_along_u(wave, rays->nodes[i] + offset, rays);
+}
+
+/* Gives how many tiles it reached, or 0 if the marks ran out. Rays go first, so that they
+ * win ties: they are cheaper. */
+TESSI_INLINE size_t advance(wave_t wave, const tess_search_t *search, const tessi_moves_t moves,
+                            const uint32_t sides) {
+  list_t onward = {search->rays[0].items, 0}, back = {search->rays[1].items, 0};
+  size_t rays_done = 0, hubs_done = 0;
+  while (onward.count + back.count > 0 || hubs_done < wave.hubs.count) {
+    if (++wave.mark == NEW_CORNER) return 0;
+    const size_t hub_end = wave.hubs.count;
+    rays_done += onward.count + back.count;
+    move_rays(&wave, &onward, 1);
+    move_rays(&wave, &back, 0 - 1U);
+    for (; hubs_done < hub_end; hubs_done++) {
+      const tessi_node_t hub = wave.hubs.nodes[hubs_done];
+#pragma GCC unroll 6
+      for (uint32_t side = 2; side < sides; side++) enter_as_hub(&wave, hub + moves.offset[side]);
+      enter_along_u(&wave, hub + 1, &onward);
+      enter_along_u(&wave, hub - 1, &back);
     }
   }
-  return tail;
+  return rays_done + hubs_done;
+}
+
+static void clear_marks(uint16_t *restrict marks, const tessi_cell_t *restrict cells,
+                        size_t count) {
+  for (size_t node = 0; node < count; node++) {
+    const uint16_t fresh = (uint16_t)(NEW_TILE - cells[node] / TESSI_CELL_CORNER);
+    marks[node] = cells[node] & TESSI_CELL_OPEN ? fresh : WALL;
+  }
 }
 
 tess_status_t tessi_wave_spread(tessi_distances_t *field, tess_search_t *search,
                                 const tess_nav_t *nav) {
-  const uint32_t nodes = nav->cells.count;
-  TESSI_TRY(TESSI_RESERVE(search->env, &field->narrow, nodes));
-  TESSI_TRY(TESSI_RESERVE(search->env, &search->wave, nodes));
-  uint16_t *marks = field->narrow.items;
-  const uint16_t *costs = nav->costs.items;
-  for (size_t node = 0; node < nodes; node++) marks[node] = costs[node] ? UNREACHED : WALL;
-
-  tessi_node_t *queue = search->wave.items;
-  size_t tail = 0;
+  TESSI_TRY(TESSI_RESERVE(search->env, &field->narrow, nav->cells.count));
+  TESSI_TRY(TESSI_RESERVE(search->env, &search->hubs, nav->open_count + 1));
+  TESSI_TRY(TESSI_RESERVE(search->env, &search->rays[0], nav->open_count + 1));
+  TESSI_TRY(TESSI_RESERVE(search->env, &search->rays[1], nav->open_count + 1));
+  wave_t wave = {field->narrow.items, 1, {search->hubs.items, 0}};
+  clear_marks(wave.marks, nav->cells.items, nav->cells.count);
   for (uint32_t i = 1; i < search->frontier.arrivals.count; i++)
-    marks[queue[tail++] = search->frontier.arrivals.items[i].node] = 1;
+    enter_as_hub(&wave, search->frontier.arrivals.items[i].node);
+
+  size_t reached;
   switch (nav->moves.side_count) {
-  case 4: tail = advance(marks, queue, tail, &nav->moves, 4); break;
-  case 6: tail = advance(marks, queue, tail, &nav->moves, 6); break;
-  default: tail = advance(marks, queue, tail, &nav->moves, MAX_SIDES);
+  case 4: reached = advance(wave, search, nav->moves, 4); break;
+  case 6: reached = advance(wave, search, nav->moves, 6); break;
+  default: reached = advance(wave, search, nav->moves, 8);
   }
-  if (tail) field->form = TESSI_FORM_NARROW;
-  field->work = field->reached = (uint32_t)tail;
+  if (reached) field->form = TESSI_FORM_NARROW;
+  field->work = field->reached = (uint32_t)reached;
   return TESS_OK;
 }
