@@ -6,12 +6,12 @@ bench_sources = files(
   'entities.c',
   'main.c',
   'nav.c',
-  'schedule.c',
-  'state.c',
-  'tiers.c',
   'nav_duel.c',
   'nav_plain.c',
   'nav_terrain.c',
+  'schedule.c',
+  'state.c',
+  'tiers.c',
   'world.c',
 )
 

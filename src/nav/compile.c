@@ -79,9 +79,11 @@ static bool is_open(uint32_t rating) {
 static bool is_corner(const tessi_moves_t *moves, const ptrdiff_t *offsets, const uint32_t *rating,
                       uint32_t exits) {
   uint32_t lacking = 0;
-  for (uint32_t along = 0; along < 2; along++)
-    for (uint32_t side = 2; exits >> along & 1 && side < moves->side_count; side++)
-      lacking |= (uint32_t)!is_open(rating[offsets[along] + offsets[side]]) << side;
+  for (uint32_t back = 0; back < 2; back++)
+    for (uint32_t side = 2; exits >> back & 1 && side < moves->side_count; side++)
+      /* A hex side that leans backwards is a neighbour of the tile before, too. */
+      if (moves->vector[side].x * moves->vector[back].x <= 0)
+        lacking |= (uint32_t)!is_open(rating[offsets[back] + offsets[side]]) << side;
   return exits & lacking;
 }
 

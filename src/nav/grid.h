@@ -51,20 +51,24 @@ static inline tessi_node_t tessi_grid_node(const tessi_grid_t *grid, tess_coord_
   return slot == TESSI_NO_SLOT ? TESSI_NO_NODE : tessi_grid_node_in(grid, slot, tile);
 }
 
-/* It divides, so a hot loop does better to carry its tile along. */
+/* It may divide, so a hot loop does better to carry its tile along. */
 static inline tess_coord_t tessi_grid_tile(const tessi_grid_t *grid, tessi_node_t node) {
-  tess_coord_t corner = grid->corner;
   if (grid->paged) {
-    corner = grid->world->chunks.slots.items[node / grid->page_nodes].box.min;
-    node %= grid->page_nodes;
+    const tess_coord_t shift = grid->world->shape.shift;
+    const tess_coord_t within = {(int32_t)(node & (grid->stride_y - 1)),
+                                 (int32_t)((node & (grid->stride_z - 1)) >> shift.x),
+                                 (int32_t)((node & (grid->page_nodes - 1)) >> (shift.x + shift.y))};
+    const tessi_slot_t slot = node >> (shift.x + shift.y + shift.z);
+    return tessi_coord_add(grid->world->chunks.slots.items[slot].box.min, within);
   }
+  tess_coord_t tile = grid->corner;
   if (node >= grid->stride_z) {
-    corner.z += (int32_t)(node / grid->stride_z);
+    tile.z += (int32_t)(node / grid->stride_z);
     node %= grid->stride_z;
   }
-  corner.y += (int32_t)(node / grid->stride_y);
-  corner.x += (int32_t)(node % grid->stride_y);
-  return corner;
+  tile.y += (int32_t)(node / grid->stride_y);
+  tile.x += (int32_t)(node % grid->stride_y);
+  return tile;
 }
 
 /* From a tile to the nearest tile of a box. */

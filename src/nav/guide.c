@@ -4,7 +4,7 @@ static uint64_t distance_to(const tess_nav_t *nav, tess_coord_t tile, tess_box_t
   return tessi_moves_distance(&nav->moves, tessi_gap_to_box(tile, box));
 }
 
-static uint64_t on_foot(const tessi_guide_t *guide, const tess_nav_t *nav, tess_coord_t tile) {
+uint64_t tessi_guide_on_foot(const tessi_guide_t *guide, const tess_nav_t *nav, tess_coord_t tile) {
   uint64_t least = UINT64_MAX;
   for (uint32_t i = 0; i < guide->spot_count; i++) {
     uint64_t distance = distance_to(nav, tile, guide->spots[i].core);
@@ -15,15 +15,6 @@ static uint64_t on_foot(const tessi_guide_t *guide, const tess_nav_t *nav, tess_
     least = TESSI_MIN(least, distance);
   }
   return least * nav->cheapest;
-}
-
-uint64_t tessi_guide_estimate_fully(const tessi_guide_t *guide, const tess_nav_t *nav,
-                                    tess_coord_t tile) {
-  const uint64_t walking = on_foot(guide, nav, tile);
-  if (walking <= guide->by_shortcut) return walking;
-  const uint64_t linked =
-      guide->by_shortcut + nav->cheapest * distance_to(nav, tile, guide->shortcuts);
-  return TESSI_MIN(walking, linked);
 }
 
 /* The most that it can cost, on open ground, to cover a goal's range. */
@@ -63,10 +54,10 @@ void tessi_guide_init(tessi_guide_t *guide, const tess_nav_t *nav, const tess_go
     const tessi_link_t *link = &links->items[i];
     const tess_box_t start = {link->here, link->here};
     if (link->cost >= nav->cheapest * distance_to(nav, link->there, start)) continue;
-    const uint64_t onward = link->cost + on_foot(guide, nav, link->there);
+    const uint64_t onward = link->cost + tessi_guide_on_foot(guide, nav, link->there);
     guide->shortcuts = tessi_box_union(guide->shortcuts, start);
     guide->by_shortcut = TESSI_MIN(guide->by_shortcut, onward);
   }
-  guide->plain = guide->spot_count == 1 && guide->by_shortcut == UINT64_MAX &&
-                 tessi_coord_equal(guide->spots[0].area.min, guide->spots[0].area.max);
+  guide->one_tile = guide->spot_count == 1 &&
+                    tessi_coord_equal(guide->spots[0].area.min, guide->spots[0].area.max);
 }

@@ -19,20 +19,23 @@ typedef struct {
    * at least this. UINT64_MAX if there are none. */
   tess_box_t shortcuts;
   uint64_t by_shortcut;
-  bool plain; /* the first spot is a tile, and all there is */
+  bool one_tile; /* is all that the spots hold */
 } tessi_guide_t;
 
 void tessi_guide_init(tessi_guide_t *guide, const tess_nav_t *nav, const tess_goal_t *goal);
 
-uint64_t tessi_guide_estimate_fully(const tessi_guide_t *guide, const tess_nav_t *nav,
-                                    tess_coord_t tile);
+uint64_t tessi_guide_on_foot(const tessi_guide_t *guide, const tess_nav_t *nav, tess_coord_t tile);
 
 /* It is 0 on every tile of the goal. */
-static inline uint64_t tessi_guide_estimate(const tessi_guide_t *guide, const tess_nav_t *nav,
-                                            tess_coord_t tile) {
-  if (!guide->plain) return tessi_guide_estimate_fully(guide, nav, tile);
-  return nav->cheapest *
-         tessi_moves_distance(&nav->moves, tessi_coord_sub(guide->spots[0].core.min, tile));
+TESSI_INLINE uint64_t tessi_guide_estimate(const tessi_guide_t *guide, const tess_nav_t *nav,
+                                           tess_coord_t tile) {
+  const tess_coord_t gap = tessi_coord_sub(guide->spots[0].core.min, tile);
+  const uint64_t on_foot = guide->one_tile ? nav->cheapest * tessi_moves_distance(&nav->moves, gap)
+                                           : tessi_guide_on_foot(guide, nav, tile);
+  if (guide->by_shortcut == UINT64_MAX) return on_foot;
+  const uint64_t to_shortcut =
+      nav->cheapest * tessi_moves_distance(&nav->moves, tessi_gap_to_box(tile, guide->shortcuts));
+  return TESSI_MIN(on_foot, to_shortcut + guide->by_shortcut);
 }
 
 #endif

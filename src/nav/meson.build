@@ -1,5 +1,6 @@
 library_sources += files(
   'batch.c',
+  'beeline.c',
   'cache.c',
   'class.c',
   'compile.c',

@@ -12,6 +12,22 @@ static void add_pair(tessi_moves_t *moves, const tessi_grid_t *grid, tess_coord_
   }
 }
 
+/* Both the sides and the diagonals of a plane that go no way but those of `sides`. */
+static uint32_t spanned(const tessi_moves_t *moves, uint32_t sides) {
+  for (uint32_t diagonal = moves->side_count; diagonal < moves->count; diagonal++)
+    if ((moves->beside[diagonal] & ~sides) == 0) sides |= 1U << diagonal;
+  return sides;
+}
+
+/* A step may go on, and turn round any wall that kept the route from turning sooner. */
+static uint32_t ways_onward(const tessi_moves_t *moves, uint32_t direction, uint32_t open) {
+  const uint32_t walls = ~open & (PLUS_U | MINUS_U | PLUS_V | MINUS_V);
+  if (direction < TESSI_PLANE_SIDES)
+    return spanned(moves, 1U << direction | (walls & ~(1U << tessi_opposite(direction))));
+  const bool past_corners = moves->diagonals == TESS_DIAGONALS_ONE_CLEAR;
+  return spanned(moves, moves->beside[direction] | (past_corners ? walls : 0));
+}
+
 void tessi_moves_init(tessi_moves_t *moves, const tessi_grid_t *grid, const tess_nav_desc_t *desc) {
   *moves = (tessi_moves_t){.hex = grid->world->shape.lattice == TESS_LATTICE_HEX,
                            .deep = grid->deep,
@@ -35,6 +51,9 @@ void tessi_moves_init(tessi_moves_t *moves, const tessi_grid_t *grid, const tess
   beside[1] = MINUS_U | MINUS_V;
   beside[2] = PLUS_U | MINUS_V;
   beside[3] = MINUS_U | PLUS_V;
+  for (uint32_t direction = 0; !grid->deep && direction < moves->count; direction++)
+    for (uint32_t open = 0; open < TESSI_COUNT(moves->onward[0]); open++)
+      moves->onward[direction][open] = (uint8_t)ways_onward(moves, direction, open);
 }
 
 uint32_t tessi_moves_direction(const tessi_moves_t *moves, tess_coord_t gap) {

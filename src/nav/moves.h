@@ -21,6 +21,10 @@ typedef struct {
   uint32_t offset[TESSI_MAX_DIRECTIONS]; /* see tessi_grid_offset */
   uint32_t factor[TESSI_MAX_DIRECTIONS]; /* times the cost of the tile that is entered */
   uint16_t beside[TESSI_MAX_DIRECTIONS]; /* for a diagonal, the bits of its two sides */
+  /* With diagonals in a plane whose tiles cost the same: the directions that are worth taking after
+   * a step, by its direction and the open sides of the tile that it left or, if one clear side is
+   * enough, of the tile that it entered. */
+  uint8_t onward[8][1 << TESSI_PLANE_SIDES];
 } tessi_moves_t;
 
 void tessi_moves_init(tessi_moves_t *moves, const tessi_grid_t *grid, const tess_nav_desc_t *desc);

@@ -48,6 +48,9 @@ tess_status_t tessi_nav_reach(tess_search_t *search, const tess_nav_t *nav,
 
 /* ---- Beginning ---- */
 
+/* Over fewer steps than this, jumps cross open ground about as fast as a beeline. */
+enum { LONG_WAY = 512 };
+
 /* Leaves the search idle if there is nothing to aim at. */
 static tess_status_t take_aim(tess_search_t *search) {
   const tess_nav_t *nav = search->nav;
@@ -75,11 +78,18 @@ static tess_status_t begin(tess_search_t *search) {
   search->overflowed = false;
   TESSI_TRY(take_aim(search));
   if (search->progress == TESSI_IDLE) return TESS_OK;
-  const bool jumps = may_jump(&search->request) && tessi_goal_is_one_tile(&search->aim) &&
-                     tessi_jumps_apply(search->nav);
+  const tess_nav_t *nav = search->nav;
+  const bool direct = may_jump(&search->request) && tessi_goal_is_one_tile(&search->aim);
+  const bool jumps = direct && tessi_jumps_apply(nav);
   search->kernel = jumps ? &tessi_jump_kernel : &tessi_step_kernel;
-  TESSI_TRY(tessi_frontier_reset(search->env, &search->frontier, search->nav->cells.count));
-  return search->kernel->begin(search);
+  search->codes.count = 0;
+  TESSI_TRY(tessi_frontier_reset(search->env, &search->frontier, nav->cells.count));
+  const bool jumps_at_once =
+      jumps && tessi_moves_steps(&nav->moves, tessi_coord_sub(search->aim.tile,
+                                                              search->request.start)) < LONG_WAY;
+  if (!jumps_at_once) tessi_guide_init(&search->guide, nav, &search->aim);
+  if (!jumps_at_once && direct) TESSI_TRY(tessi_try_beeline(search));
+  return search->progress == TESSI_SEARCHING ? search->kernel->begin(search) : TESS_OK;
 }
 
 /* ---- Ending ---- */
@@ -115,7 +125,6 @@ static tess_status_t describe_route(tess_search_t *search, tessi_outcome_t *outc
   const tess_nav_t *nav = search->nav;
   const tessi_arrival_t *last = &search->frontier.arrivals.items[search->last];
   tessi_u8_vec_t *codes = &search->codes;
-  codes->count = 0;
   TESSI_TRY(search->kernel->trace(search));
   for (uint32_t i = 0; i < codes->count / 2; i++) {
     const tessi_code_t code = codes->items[i];

@@ -38,7 +38,8 @@ void tessi_search_destroy(tess_search_t *search);
 tess_status_t tessi_search_reserve(tess_search_t *search, const tess_nav_t *nav, uint32_t entries);
 
 /* Copies a request, and works on it until it is done or the work has reached `work_limit`; 0 is no
- * limit. The last tile may take the work a little past it. Fails only for want of memory. */
+ * limit. The last few tiles, or a beeline, may take the work past it. Fails only for want of
+ * memory. */
 tess_status_t tessi_search_start(tess_search_t *search, const tess_nav_t *nav,
                                  const tessi_request_t *request, uint64_t work_limit,
                                  tessi_outcome_t *outcome);

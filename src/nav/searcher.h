@@ -24,6 +24,10 @@ extern const tessi_kernel_t tessi_step_kernel;
 /* A* over jump points: see nav/jumps.h. */
 extern const tessi_kernel_t tessi_jump_kernel;
 
+/* If a plain walk to an aim of one tile is a cheapest route, arrives with its codes, last step
+ * first, and one arrival that has no parent. It needs the guide, and an empty frontier. */
+tess_status_t tessi_try_beeline(tess_search_t *search);
+
 /* Where the tiles of a batch's route are, until no lane's array can move any more. */
 typedef struct {
   const tess_search_t *lane; /* NULL until the trip is answered */

@@ -37,8 +37,8 @@ static inline void arrive(tess_search_t *search, uint32_t parent, const tessi_st
 
 static tess_status_t begin(tess_search_t *search) {
   const tess_coord_t start = search->request.start;
-  tessi_guide_init(&search->guide, search->nav, &search->aim);
-  arrive(search, 0, &(tessi_step_t){.node = tessi_grid_node(&search->nav->grid, start)}, 0, start);
+  const tessi_step_t entry = {tessi_grid_node(&search->nav->grid, start), 0, TESSI_FIRST_LINK};
+  arrive(search, 0, &entry, 0, start);
   search->least_left = TESS_NO_COST;
   return index_aim(search);
 }
@@ -77,7 +77,7 @@ static void expand_fully(tess_search_t *search, uint32_t index, tess_coord_t til
 enum { MAX_BEAM = 16 };
 
 typedef struct {
-  uint32_t index, cost;
+  uint32_t index, cost, ways;
   tessi_node_t node;
   tess_coord_t tile;
 } member_t;
@@ -90,7 +90,8 @@ typedef struct {
 /* What the kernel is compiled for. */
 typedef struct {
   uint32_t directions;
-  bool manhattan; /* the estimate is a plain one, and each step raises or lowers it alike */
+  bool pruned;    /* see canonical_ways */
+  bool manhattan; /* each step raises or lowers the estimate by the cheapest cost */
 } variant_t;
 
 /* Gives a bit for each direction of each member. */
@@ -121,18 +122,45 @@ TESSI_INLINE uint64_t lower_labels(tess_search_t *search, const beam_t *beam, va
   return gaining;
 }
 
+/* With diagonals in a plane whose tiles cost the same, some cheapest route takes them as early as
+ * walls allow. The steps that no such route takes are left out. */
+TESSI_INLINE uint32_t canonical_ways(const tess_nav_t *nav, const tessi_frontier_t *frontier,
+                                     const tessi_arrival_t *arrival, uint32_t cell) {
+  const tessi_moves_t *moves = &nav->moves;
+  if (arrival->code >= moves->count) return cell & TESSI_CELL_EXITS;
+  const tessi_node_t before = frontier->arrivals.items[arrival->parent].node;
+  const uint32_t telling =
+      moves->diagonals == TESS_DIAGONALS_ONE_CLEAR ? cell : nav->cells.items[before];
+  return cell & moves->onward[arrival->code][telling % (1 << TESSI_PLANE_SIDES)];
+}
+
+TESSI_INLINE uint64_t list_ways(const beam_t *beam, variant_t variant) {
+  uint64_t ways = 0;
+  for (size_t i = beam->count; i-- > 0;) ways = ways << variant.directions | beam->members[i].ways;
+  return ways;
+}
+
 TESSI_INLINE void expand_beam(tess_search_t *search, const beam_t *beam, variant_t variant) {
   const tess_nav_t *nav = search->nav;
   tessi_frontier_t *frontier = &search->frontier;
   const tess_coord_t goal = search->guide.spots[0].core.min;
   const uint32_t key = frontier->last_key, cheapest = nav->cheapest;
-  for (uint64_t gaining = lower_labels(search, beam, variant); gaining; gaining &= gaining - 1) {
-    const uint32_t bit = tessi_lowest_bit(gaining), way = bit % variant.directions;
+  uint64_t ways = variant.pruned ? list_ways(beam, variant) : lower_labels(search, beam, variant);
+  for (; ways; ways &= ways - 1) {
+    const uint32_t bit = tessi_lowest_bit(ways), way = bit % variant.directions;
     const member_t *from = &beam->members[bit / variant.directions];
     const tess_coord_t move = nav->moves.vector[way], gap = tessi_coord_sub(goal, from->tile);
-    const tessi_node_t node = from->node + nav->moves.offset[way];
-    const uint32_t step =
-        variant.directions < 8 ? nav->costs.items[node] : tessi_nav_step_cost(nav, way, node);
+    tessi_node_t node = from->node + nav->moves.offset[way];
+    uint32_t step;
+    if (variant.pruned) {
+      if (nav->cells.items[from->node] & TESSI_CELL_SEAM)
+        node = tessi_nav_neighbour_of(nav, from->node, from->tile, way);
+      step = cheapest * nav->moves.factor[way];
+      if (from->cost + step >= tessi_frontier_cost(frontier, node)) continue;
+      frontier->labels.items[node] = ~(from->cost + step);
+    } else {
+      step = variant.directions < 8 ? nav->costs.items[node] : tessi_nav_step_cost(nav, way, node);
+    }
     uint32_t left;
     if (variant.manhattan) {
       const bool nearer = gap.x * move.x + gap.y * move.y + gap.z * move.z > 0;
@@ -147,25 +175,28 @@ TESSI_INLINE void expand_beam(tess_search_t *search, const beam_t *beam, variant
 
 /* Takes arrivals until the beam is full, and deals with any that are not plain. One that is nearer
  * to the goal than any before it is the last, so that open ground is crossed in a single line. */
-TESSI_INLINE void fill_beam(tess_search_t *search, beam_t *beam, uint32_t width, bool plain) {
+TESSI_INLINE void fill_beam(tess_search_t *search, beam_t *beam, variant_t variant, bool plain) {
   tessi_frontier_t *frontier = &search->frontier;
   const tess_nav_t *nav = search->nav;
   const tessi_grid_t grid = nav->grid;
   const uint32_t key = frontier->last_key, least_left = search->least_left;
-  const uint32_t special = plain ? TESSI_CELL_LINKED | TESSI_CELL_SEAM : TESSI_CELL_OPEN;
+  const uint32_t unusual = TESSI_CELL_LINKED | (variant.pruned ? 0 : TESSI_CELL_SEAM);
+  const uint32_t special = plain ? unusual : TESSI_CELL_OPEN, width = 64 / variant.directions;
   size_t count = 0;
   uint32_t taken = 0;
   for (uint32_t index; taken < width && (index = tessi_frontier_take_equal(frontier)) != 0;) {
     const tessi_arrival_t *arrival = &frontier->arrivals.items[index];
-    const member_t member = {index, arrival->cost, arrival->node,
-                             tessi_grid_tile(&grid, arrival->node)};
+    const uint32_t cell = nav->cells.items[arrival->node];
+    const member_t member = {index, arrival->cost,
+                             variant.pruned ? canonical_ways(nav, frontier, arrival, cell) : 0,
+                             arrival->node, tessi_grid_tile(&grid, arrival->node)};
     if (member.cost == key && is_aim(search, member.node, member.tile)) {
       search->progress = TESSI_ARRIVED;
       search->last = index;
       break;
     }
     taken++;
-    if (nav->cells.items[member.node] & special)
+    if (cell & special)
       expand_fully(search, index, member.tile);
     else
       beam->members[count++] = member;
@@ -182,7 +213,8 @@ TESSI_INLINE tess_status_t run_as(tess_search_t *search, uint64_t limit, variant
   const uint32_t safe_key = TESS_NO_COST - 2 * TESS_MAX_TILE_COST * TESS_COST_DIAGONAL;
   const uint32_t links = search->nav->links.by_heading[TESSI_FORWARD].count;
   const uint32_t most_steps = 64 + MAX_BEAM * TESSI_MIN(links, TESS_MAX_TILE_LINKS);
-  const bool plain = !search->request.toll && !search->request.seed;
+  const bool plain =
+      !search->request.toll && !search->request.seed && search->nav->moves.offset[0] == 1;
   tessi_frontier_t *frontier = &search->frontier;
   while (search->progress == TESSI_SEARCHING && search->work < limit) {
     TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, most_steps));
@@ -191,7 +223,7 @@ TESSI_INLINE tess_status_t run_as(tess_search_t *search, uint64_t limit, variant
       break;
     }
     beam_t beam;
-    fill_beam(search, &beam, 64 / variant.directions, plain && frontier->last_key < safe_key);
+    fill_beam(search, &beam, variant, plain && frontier->last_key < safe_key);
     expand_beam(search, &beam, variant);
   }
   return TESS_OK;
@@ -199,14 +231,18 @@ TESSI_INLINE tess_status_t run_as(tess_search_t *search, uint64_t limit, variant
 
 static tess_status_t run(tess_search_t *search, uint64_t limit) {
   const tessi_moves_t *moves = &search->nav->moves;
-  const bool manhattan = search->guide.plain && !moves->hex && !moves->diagonals;
-  if (manhattan && moves->count == 4) return run_as(search, limit, (variant_t){4, true});
-  if (manhattan) return run_as(search, limit, (variant_t){6, true});
+  const bool manhattan = search->guide.one_tile && search->guide.by_shortcut == UINT64_MAX &&
+                         !moves->hex && !moves->diagonals;
+  if (moves->diagonals && !moves->deep && search->nav->cheapest == search->nav->dearest)
+    return run_as(search, limit, (variant_t){8, .pruned = true});
+  if (manhattan && moves->count == 4)
+    return run_as(search, limit, (variant_t){4, .manhattan = true});
+  if (manhattan) return run_as(search, limit, (variant_t){6, .manhattan = true});
   switch (moves->count) {
-  case 4: return run_as(search, limit, (variant_t){4, false});
-  case 6: return run_as(search, limit, (variant_t){6, false});
-  case 8: return run_as(search, limit, (variant_t){8, false});
-  default: return run_as(search, limit, (variant_t){TESSI_MAX_DIRECTIONS, false});
+  case 4: return run_as(search, limit, (variant_t){4});
+  case 6: return run_as(search, limit, (variant_t){6});
+  case 8: return run_as(search, limit, (variant_t){8});
+  default: return run_as(search, limit, (variant_t){TESSI_MAX_DIRECTIONS});
   }
 }
 

@@ -1,18 +1,8 @@
 #include "nav/steps.h"
 
 tessi_node_t tessi_nav_cross_seam(const tess_nav_t *nav, tessi_node_t node, uint32_t direction) {
-  /* A page's sides are powers of two, so there is no need to divide. */
-  const tess_coord_t shift = nav->world->shape.shift;
-  const tessi_slot_t slot = node >> (shift.x + shift.y + shift.z);
-  const tess_box_t *chunk = &nav->world->chunks.slots.items[slot].box;
-  const tess_coord_t within = {
-      (int32_t)(node & (nav->grid.stride_y - 1)),
-      (int32_t)((node & (nav->grid.stride_z - 1)) >> shift.x),
-      (int32_t)((node & (nav->grid.page_nodes - 1)) >> (shift.x + shift.y))};
-  const tess_coord_t next =
-      tessi_coord_add(tessi_coord_add(chunk->min, within), nav->moves.vector[direction]);
-  if (tessi_box_contains(*chunk, next)) return node + nav->moves.offset[direction];
-  return tessi_grid_node_in(&nav->grid, tessi_world_slot_at(nav->world, next), next);
+  const tess_coord_t tile = tessi_grid_tile(&nav->grid, node);
+  return tessi_nav_neighbour_of(nav, node, tile, direction);
 }
 
 bool tessi_nav_take_link(const tess_nav_t *nav, tessi_node_t node, uint32_t code,

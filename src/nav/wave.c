@@ -56,9 +56,11 @@ TESSI_INLINE void move_rays(wave_t *wave, list_t *rays, uint32_t offset) {
 
 /* Gives how many tiles it reached, or 0 if the marks ran out. Rays go first, so that they
  * win ties: they are cheaper. */
-TESSI_INLINE size_t advance(wave_t wave, const tess_search_t *search, const tessi_moves_t moves,
+TESSI_INLINE size_t advance(wave_t wave, const tess_search_t *search, const tessi_moves_t *moves,
                             const uint32_t sides) {
   list_t onward = {search->rays[0].items, 0}, back = {search->rays[1].items, 0};
+  uint32_t offsets[TESSI_MAX_DIRECTIONS];
+  for (uint32_t side = 0; side < sides; side++) offsets[side] = moves->offset[side];
   size_t rays_done = 0, hubs_done = 0;
   while (onward.count + back.count > 0 || hubs_done < wave.hubs.count) {
     if (++wave.mark == NEW_CORNER) return 0;
@@ -69,7 +71,7 @@ TESSI_INLINE size_t advance(wave_t wave, const tess_search_t *search, const tess
     for (; hubs_done < hub_end; hubs_done++) {
       const tessi_node_t hub = wave.hubs.nodes[hubs_done];
 #pragma GCC unroll 6
-      for (uint32_t side = 2; side < sides; side++) enter_as_hub(&wave, hub + moves.offset[side]);
+      for (uint32_t side = 2; side < sides; side++) enter_as_hub(&wave, hub + offsets[side]);
       enter_along_u(&wave, hub + 1, &onward);
       enter_along_u(&wave, hub - 1, &back);
     }
@@ -98,9 +100,9 @@ tess_status_t tessi_wave_spread(tessi_distances_t *field, tess_search_t *search,
 
   size_t reached;
   switch (nav->moves.side_count) {
-  case 4: reached = advance(wave, search, nav->moves, 4); break;
-  case 6: reached = advance(wave, search, nav->moves, 6); break;
-  default: reached = advance(wave, search, nav->moves, 8);
+  case 4: reached = advance(wave, search, &nav->moves, 4); break;
+  case 6: reached = advance(wave, search, &nav->moves, 6); break;
+  default: reached = advance(wave, search, &nav->moves, 8);
   }
   if (reached) field->form = TESSI_FORM_NARROW;
   field->work = field->reached = (uint32_t)reached;
