@@ -34,6 +34,10 @@ if with_tools
   subdir('bench')
 endif
 if get_option('tests') and not meson.is_subproject()
+  with_cpp = add_languages('cpp', required: false, native: false)
+  if with_cpp
+    cpp_warnings = meson.get_compiler('cpp').get_supported_arguments('-Wconversion', '-Wshadow')
+  endif
   subdir('tests')
   subdir('docs/examples')
 endif

@@ -41,4 +41,5 @@ foreach room : (with_tools ? ['tools'] : []) + [
   endforeach
 endforeach
 
+subdir('cpp')
 subdir('project')

@@ -8,3 +8,9 @@ foreach name : [
   example = executable(name, name + '.c', c_args: strict_warnings, dependencies: tess_dep)
   test(name, example, suite: 'examples')
 endforeach
+
+if with_cpp
+  sparks = executable('sparks', 'sparks.cpp',
+    cpp_args: cpp_warnings, override_options: 'cpp_std=c++11', dependencies: tess_dep)
+  test('sparks', sparks, suite: 'examples')
+endif

@@ -1,0 +1,148 @@
+#include "testing.hpp"
+
+namespace {
+
+struct counter {
+  int64_t value;
+};
+
+struct frozen {};
+
+enum class mood : uint16_t { calm };
+
+struct everything {
+  bool flag;
+  char letters[3];
+  mood feeling;
+  int16_t grid[2][3];
+  double weight;
+  tess_coord_t home;
+  tess_entity_t friend_of;
+};
+
+template <class Exception, class Body> bool throws(Body body) {
+  try {
+    body();
+  } catch (const Exception &) {
+    return true;
+  }
+  return false;
+}
+
+void expect_member(tess_member_t member, tess_type_t type, size_t offset, uint32_t count) {
+  assert_int_equal(member.type, type);
+  assert_int_equal(member.offset, offset);
+  assert_int_equal(member.count, count);
+}
+
+void members_describe_themselves(void **) {
+#define EXPECT(name, type, count)                                                                  \
+  expect_member(tess::member(#name, &everything::name), type, offsetof(everything, name), count)
+  EXPECT(flag, TESS_TYPE_U8, 1);
+  EXPECT(letters, TESS_TYPE_U8, 3);
+  EXPECT(feeling, TESS_TYPE_U16, 1);
+  EXPECT(grid, TESS_TYPE_I16, 6);
+  EXPECT(weight, TESS_TYPE_F64, 1);
+  EXPECT(home, TESS_TYPE_I32, 3);
+  EXPECT(friend_of, TESS_TYPE_ID, 1);
+  expect_member(tess::member("value", &counter::value), TESS_TYPE_I64, 0, 1);
+}
+
+void a_failed_call_throws_its_status(void **) {
+  const tess::world world = make_world();
+  assert_int_equal(tess::get(tess_world_info, world).bounds.max.x, 31);
+  tess_status_t status = TESS_OK;
+  try {
+    tess::get(tess_tile_get, world, tess_field_t{7}, tess_coord_t{0, 0, 0});
+  } catch (const tess::error &failure) {
+    status = failure.status();
+  }
+  assert_int_equal(status, TESS_ERROR_ARGUMENT);
+}
+
+void lambdas_move_with_their_world_and_outlast_it(void **) {
+  const auto witness = std::make_shared<int>(0);
+  {
+    tess::world first = make_world();
+    auto part = tess::sized<tess_part_desc_t>();
+    part.name = "witness";
+    first.bind(part.destroy, part.context, [witness] { ++*witness; });
+    tess::get(tess_part_create, first, &part);
+    tess::world second = std::move(first);
+    assert_int_equal(witness.use_count(), 2);
+    second = make_world();
+    assert_int_equal(*witness, 1);
+  }
+  assert_int_equal(witness.use_count(), 1);
+}
+
+void columns_are_typed_and_filtered(void **) {
+  const tess::world world = make_world();
+  const tess::component<counter> counters(world, "counter", {tess::member("n", &counter::value)});
+  const tess::component<frozen> tag(world, "frozen", {});
+  const tess_entity_t warm = tess::spawn(world, {counters.of({1})});
+  const tess_entity_t cold = tess::spawn(world, {counters.of({1}), tag.of({})});
+  counters.set(world, warm, {20});
+
+  const tess::query<counter> thawed(world, counters, {{tag, TESS_WITHOUT}});
+  thawed.visit([](const tess_rows_t *, tess::column<counter> column) {
+    for (counter &each : column) each.value++;
+  });
+  assert_int_equal(counters.get(world, warm).value, 21);
+  assert_int_equal(counters.get(world, cold).value, 1);
+  assert_true(throws<int>(
+      [&] { thawed.visit([](const tess_rows_t *, tess::column<counter>) { throw 1; }); }));
+  tess::spawn(world, {counters.of({2})}); // refused if the visit had been unwound
+}
+
+void exceptions_on_workers_reach_the_caller(void **) {
+  auto threads = tess::sized<tess_pool_desc_t>();
+  threads.threads = 4;
+  threads.flags = TESS_POOL_SHARE_ALWAYS;
+  const tess::pool pool(tess::get(tess_pool_create, &threads));
+  tess::world world = make_world(pool);
+  const tess::component<counter> counters(world, "counter", {tess::member("n", &counter::value)});
+  const tess_values_t zero = {counters, 0, nullptr, 0};
+  tess::check(tess_entities_spawn(world, &zero, 1, nullptr, 8 * TESS_CLUSTER_ROWS));
+
+  std::atomic<int> slices{0};
+  tess_schedule_t *schedule = tess::get(tess_schedule_create, world, nullptr);
+  tess::query<const counter>(world, counters)
+      .add_task(world, schedule, task_named("throws"),
+                [&](tess_slice_t *slice, tess::column<const counter>) {
+                  slices++;
+                  if (slice->tick == 1) throw std::logic_error("first tick");
+                });
+  tess::check(tess_schedule_seal(schedule));
+
+  const tess_status_t status = tess_schedule_run_tick(schedule, nullptr);
+  assert_int_equal(status, TESS_ERROR_CALLBACK);
+  assert_int_equal(slices, 8);
+  assert_true(throws<std::logic_error>([&] { world.check(status); }));
+  world.check(tess_schedule_run_tick(schedule, nullptr));
+}
+
+void a_renderer_that_throws_has_refused(void **) {
+  tess::world world = make_world();
+  tess_renderer_fn *renderer = nullptr;
+  void *context = nullptr;
+  world.bind(renderer, context, [](const tess_delta_frame_t *) -> bool { throw 1; });
+  const tess_status_t status =
+      tess_collector_deliver(tess::get(tess_collector_create, world, nullptr), renderer, context);
+  assert_int_equal(status, TESS_ERROR_CALLBACK);
+  assert_true(throws<int>([&] { world.check(status); }));
+}
+
+} // namespace
+
+int main() {
+  const CMUnitTest tests[] = {
+      cmocka_unit_test(members_describe_themselves),
+      cmocka_unit_test(a_failed_call_throws_its_status),
+      cmocka_unit_test(lambdas_move_with_their_world_and_outlast_it),
+      cmocka_unit_test(columns_are_typed_and_filtered),
+      cmocka_unit_test(exceptions_on_workers_reach_the_caller),
+      cmocka_unit_test(a_renderer_that_throws_has_refused),
+  };
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
+}
