@@ -2,6 +2,8 @@
 #ifndef TESSI_BASE_BITS_H
 #define TESSI_BASE_BITS_H
 
+#include "base/compiler.h"
+
 #include <stdint.h>
 
 /* These evaluate their arguments twice. */
@@ -10,18 +12,35 @@
 
 #define TESSI_COUNT(array) (sizeof(array) / sizeof *(array))
 
+static inline uint32_t tessi_count_bits(uint64_t word) {
+#if TESSI_GNU
+  return (uint32_t)__builtin_popcountll(word);
+#else
+  /* Sums of 2 bits, of 4 and of 8; the product then adds all the bytes into the top one. */
+  word -= word >> 1 & UINT64_MAX / 3;
+  word = (word & UINT64_MAX / 5) + (word >> 2 & UINT64_MAX / 5);
+  word = (word + (word >> 4)) & UINT64_MAX / 17;
+  return (uint32_t)(word * (UINT64_MAX / 255) >> 56);
+#endif
+}
+
 /* `word` must not be zero. */
 static inline uint32_t tessi_lowest_bit(uint64_t word) {
+#if TESSI_GNU
   return (uint32_t)__builtin_ctzll(word);
+#else
+  return tessi_count_bits(~word & (word - 1));
+#endif
 }
 
 /* `word` must not be zero. */
 static inline uint32_t tessi_highest_bit(uint64_t word) {
+#if TESSI_GNU
   return 63 - (uint32_t)__builtin_clzll(word);
-}
-
-static inline uint32_t tessi_count_bits(uint64_t word) {
-  return (uint32_t)__builtin_popcountll(word);
+#else
+  for (uint32_t shift = 1; shift < 64; shift *= 2) word |= word >> shift;
+  return tessi_count_bits(word) - 1;
+#endif
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef TESSI_BASE_CALL_H
 #define TESSI_BASE_CALL_H
 
+#include "base/compiler.h"
 #include "base/env.h"
 
 /* The public call in progress. Helpers take it so that their messages name that call. */
@@ -12,10 +13,8 @@ typedef struct {
 
 #define TESSI_CALL(env) ((tessi_call_t){env, __func__})
 
-#if defined(__GNUC__)
-__attribute__((cold, format(printf, 3, 4)))
-#endif
-void tessi_report(tessi_call_t call, tess_status_t status, const char *format, ...);
+TESSI_PRINTF(3, 4)
+TESSI_COLD void tessi_report(tessi_call_t call, tess_status_t status, const char *format, ...);
 
 /* Logs "call: cause" and gives `status`. A macro, so that analysers can see what it gives. */
 #define TESSI_FAIL(call, status, ...) (tessi_report(call, status, __VA_ARGS__), (status))

@@ -6,6 +6,15 @@
 uint64_t tessi_now_ns(void) {
   return uv_hrtime();
 }
+#elif defined(_WIN32)
+#include <windows.h>
+
+uint64_t tessi_now_ns(void) {
+  LARGE_INTEGER now, per_second;
+  QueryPerformanceCounter(&now);
+  QueryPerformanceFrequency(&per_second);
+  return (uint64_t)((double)now.QuadPart * 1e9 / (double)per_second.QuadPart);
+}
 #else
 #include <time.h>
 

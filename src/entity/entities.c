@@ -121,7 +121,7 @@ static inline bool locate(size_t size, const tess_world_t *world,
     const uint8_t *value = columns[tessi_place_cluster(place)];
     if (value)
       value = transient ? tessi_value_at(component, place) : value + tessi_place_row(place) * size;
-    __builtin_prefetch(value);
+    TESSI_PREFETCH(value);
     values[i] = value;
     all &= value != NULL;
   }

@@ -6,10 +6,8 @@
 #ifndef TESSI_NAV_GRID_H
 #define TESSI_NAV_GRID_H
 
+#include "base/compiler.h"
 #include "world/world.h"
-
-/* For the parts of a kernel, which is compiled once for each constant that it is called with. */
-#define TESSI_INLINE static inline __attribute__((always_inline))
 
 typedef uint32_t tessi_node_t;
 #define TESSI_NO_NODE UINT32_MAX

@@ -109,7 +109,7 @@ TESSI_INLINE uint64_t lower_labels(tess_search_t *search, const beam_t *beam, va
     uint32_t *labels = &search->frontier.labels.items[from->node];
     const int64_t own = (int64_t)~from->cost - 1;
     const uint32_t exits = nav->cells.items[from->node];
-#pragma GCC unroll 10
+    TESSI_UNROLL(10)
     for (uint32_t way = variant.directions; way-- > 0;) {
       uint32_t step = costs[offsets[way]];
       if (may_cut) step *= moves->factor[way] * (exits >> way & 1);

@@ -50,7 +50,7 @@ TESSI_INLINE void enter_along_u(wave_t *wave, tessi_node_t node, list_t *rays) {
 TESSI_INLINE void move_rays(wave_t *wave, list_t *rays, uint32_t offset) {
   const size_t count = rays->count;
   rays->count = 0;
-#pragma GCC unroll 2
+  TESSI_UNROLL(2)
   for (size_t i = 0; i < count; i++) enter_along_u(wave, rays->nodes[i] + offset, rays);
 }
 
@@ -70,7 +70,7 @@ TESSI_INLINE size_t advance(wave_t wave, const tess_search_t *search, const tess
     move_rays(&wave, &back, 0 - 1U);
     for (; hubs_done < hub_end; hubs_done++) {
       const tessi_node_t hub = wave.hubs.nodes[hubs_done];
-#pragma GCC unroll 6
+      TESSI_UNROLL(6)
       for (uint32_t side = 2; side < sides; side++) enter_as_hub(&wave, hub + offsets[side]);
       enter_along_u(&wave, hub + 1, &onward);
       enter_along_u(&wave, hub - 1, &back);

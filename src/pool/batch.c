@@ -1,5 +1,6 @@
 #include "base/bits.h"
 #include "base/clock.h"
+#include "base/compiler.h"
 #include "pool/board.h"
 #include "pool/walk.h"
 
@@ -32,13 +33,10 @@ struct tessi_batch_t {
 };
 
 void tessi_pool_relax(uint32_t turn) {
-  if (turn >= PAUSES_BEFORE_YIELDING) {
+  if (turn < PAUSES_BEFORE_YIELDING)
+    tessi_pause();
+  else
     yield_core();
-    return;
-  }
-#if defined(__x86_64__) || defined(__i386__)
-  __builtin_ia32_pause();
-#endif
 }
 
 /* Gives how many items it ran. */

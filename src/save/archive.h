@@ -58,11 +58,4 @@ tess_status_t tessi_archive_capture(tessi_call_t call, tess_snapshot_t *snapshot
 tess_status_t tessi_archive_emit(tessi_call_t call, const tess_snapshot_t *snapshot,
                                  const tessi_image_t *recording, const tess_archive_desc_t *desc);
 
-/* Replaces a file's content in one step, or not at all. */
-tess_status_t tessi_file_replace(tessi_call_t call, const char *path, const void *bytes,
-                                 size_t size);
-
-/* Refuses the call with what errno says. */
-tess_status_t tessi_file_refuse(tessi_call_t call, const char *verb, const char *path);
-
 #endif

@@ -1,1 +1,9 @@
-library_sources += files('compare.c', 'file.c', 'inspect.c', 'load.c', 'read.c', 'snapshot.c', 'write.c')
+library_sources += files(
+  'compare.c',
+  host_machine.system() == 'windows' ? 'file_windows.c' : 'file_posix.c',
+  'inspect.c',
+  'load.c',
+  'read.c',
+  'snapshot.c',
+  'write.c',
+)

@@ -1,8 +1,8 @@
 /* From an archive's bytes to its parts and sections. Nothing in the bytes is trusted. */
 #include "base/hash.h"
 #include "save/archive.h"
+#include "save/file.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define CORRUPT(call, ...) TESSI_FAIL(call, TESS_ERROR_CORRUPT, __VA_ARGS__)
@@ -64,7 +64,7 @@ static tess_status_t read_from_file(void *file, void *bytes, size_t capacity, si
 static tess_status_t read_stream(tessi_call_t call, tess_archive_t *archive,
                                  tess_archive_desc_t stream) {
   if (!stream.path) return read_bytes(call, archive, &stream);
-  FILE *file = fopen(stream.path, "rb");
+  FILE *file = tessi_file_open(stream.path);
   if (!file) return tessi_file_refuse(call, "read", stream.path);
   stream.read = read_from_file;
   stream.context = file;

@@ -1,5 +1,6 @@
 /* From a world to an archive's bytes. */
 #include "save/archive.h"
+#include "save/file.h"
 #include "save/snapshot.h"
 #include "world/parts.h"
 

@@ -1,11 +1,16 @@
 #include "save/archive.h"
 #include "save/farm.h"
 
-#include <signal.h>
 #include <stdio.h>
+
+#ifdef _WIN32
+#include <direct.h>
+#else
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#endif
 
 static saved_t save_worked_farm(bool sparse, uint64_t seed) {
   farm_t farm;
@@ -133,6 +138,37 @@ static uint64_t hash_in_file(const char *path) {
   return info.hash;
 }
 
+#ifdef _WIN32
+static void a_file_is_replaced_whole_or_not_at_all(void **state) {
+  char folder[] = "archive-XXXXXX";
+  assert_non_null(_mktemp(folder));
+  assert_int_equal(_mkdir(folder) || _chdir(folder), 0);
+  const tess_archive_desc_t *in_utf8 = DESC(archive, .path = "\xe8\xbe\xb2");
+  const wchar_t *in_utf16 = L"\x8fb2";
+  farm_t farm;
+  farm_init(&farm, false);
+  const uint64_t first = world_hash(farm.world);
+  assert_ok(tess_archive_write(farm.world, in_utf8));
+  const uint64_t second = farm_future(&farm, 1);
+
+  FILE *in_use = _wfopen(in_utf16, L"rb");
+  assert_non_null(in_use);
+  assert_refused(tess_archive_write(farm.world, in_utf8), TESS_ERROR_SYSTEM, "cannot write");
+  assert_int_equal(fclose(in_use), 0);
+  assert_int_equal(hash_in_file(in_utf8->path), first);
+
+  assert_ok(tess_archive_write(farm.world, in_utf8));
+  assert_int_equal(hash_in_file(in_utf8->path), second);
+  assert_refused(tess_archive_write(farm.world, DESC(archive, .path = ".")), TESS_ERROR_SYSTEM,
+                 "not a regular file");
+  tess_archive_t *archive;
+  assert_refused(tess_archive_read(DESC(archive, .path = "barn", .hooks = &host.hooks), &archive),
+                 TESS_ERROR_SYSTEM, "(error 2)");
+  tess_world_destroy(farm.world);
+  /* The folder can go only if no temporary file was left in it. */
+  assert_int_equal(_wremove(in_utf16) || _chdir("..") || _rmdir(folder), 0);
+}
+#else
 static void a_file_is_replaced_whole_or_not_at_all(void **state) {
   char folder[] = "archive-XXXXXX";
   assert_non_null(mkdtemp(folder));
@@ -169,6 +205,7 @@ static void a_file_is_replaced_whole_or_not_at_all(void **state) {
   assert_int_equal(remove("farm") | remove("link") | chdir(".."), 0);
   assert_int_equal(remove(folder), 0);
 }
+#endif
 
 static void assert_difference(farm_t *farms, tess_difference_kind_t kind, const char *part,
                               tess_coord_t tile) {

@@ -1,12 +1,13 @@
-# cmocka as a static library for the tests, on POSIX systems. Nothing is installed.
+# cmocka as a static library for the tests, with GCC or Clang. Nothing is installed.
 project('cmocka', 'c',
   version: '1.1.5',
   license: 'Apache-2.0',
   default_options: ['c_std=gnu99', 'warning_level=0', 'werror=false'])
 
-features = ['-DHAVE_CLOCK_REALTIME']
-foreach feature : ['INTTYPES_H', 'SIGNAL_H', 'STRINGS_H', 'SIGLONGJMP', 'STRSIGNAL',
-                   'STRUCT_TIMESPEC', 'GCC_THREAD_LOCAL_STORAGE']
+posix = host_machine.system() == 'windows' ? [] : ['CLOCK_REALTIME', 'SIGLONGJMP', 'STRSIGNAL']
+features = []
+foreach feature : posix + ['INTTYPES_H', 'SIGNAL_H', 'STRINGS_H', 'STRUCT_TIMESPEC',
+                           'GCC_THREAD_LOCAL_STORAGE']
   features += '-DHAVE_' + feature
 endforeach
 

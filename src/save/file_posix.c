@@ -1,12 +1,11 @@
-/* Replacing a file so that a crash or a full disk cannot damage what it held. */
 #define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier): for realpath */
+#define _DARWIN_C_SOURCE  /* NOLINT(bugprone-reserved-identifier): for F_FULLFSYNC */
 
-#include "save/archive.h"
+#include "save/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,10 +17,12 @@ tess_status_t tessi_file_refuse(tessi_call_t call, const char *verb, const char 
   return TESSI_FAIL(call, TESS_ERROR_SYSTEM, "cannot %s %s: %s", verb, path, reason);
 }
 
-/* Another writer, or one that crashed, may hold the first names. */
+FILE *tessi_file_open(const char *path) {
+  return fopen(path, "rb");
+}
+
 static FILE *create_beside(const char *target, char *name, size_t room) {
-  enum { ATTEMPTS = 1000 };
-  for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+  for (int attempt = 0; attempt < TESSI_TEMPORARY_NAMES; attempt++) {
     (void)snprintf(name, room, "%s.%d.tmp", target, attempt);
     FILE *file = fopen(name, "wbx");
     if (file || errno != EEXIST) return file;
@@ -29,11 +30,19 @@ static FILE *create_beside(const char *target, char *name, size_t room) {
   return NULL;
 }
 
+/* On macOS, fsync leaves the bytes in the drive's cache. */
+static bool sync_to_disk(int file) {
+#ifdef F_FULLFSYNC
+  if (fcntl(file, F_FULLFSYNC) == 0) return true;
+#endif
+  return fsync(file) == 0;
+}
+
 static bool fill_and_close(FILE *file, const char *target, const void *bytes, size_t size) {
   struct stat old;
   if (stat(target, &old) == 0) (void)fchmod(fileno(file), old.st_mode & 0777);
   const bool written =
-      fwrite(bytes, 1, size, file) == size && fflush(file) == 0 && fsync(fileno(file)) == 0;
+      fwrite(bytes, 1, size, file) == size && fflush(file) == 0 && sync_to_disk(fileno(file));
   const int cause = errno;
   const bool closed = fclose(file) == 0;
   if (!written) errno = cause;

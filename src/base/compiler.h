@@ -1,0 +1,52 @@
+/* What GCC and Clang offer beyond C11, each with a form for other compilers. Only this file and
+ * base/bits.h may use such extensions. */
+#ifndef TESSI_BASE_COMPILER_H
+#define TESSI_BASE_COMPILER_H
+
+/* A test sets it to 0, to run the other forms. */
+#ifndef TESSI_GNU
+#if defined(__GNUC__) || defined(__clang__)
+#define TESSI_GNU 1
+#else
+#define TESSI_GNU 0
+#endif
+#endif
+
+/* For the parts of a kernel, which is compiled once for each constant that it is called with. */
+#if TESSI_GNU
+#define TESSI_INLINE static inline __attribute__((always_inline))
+#elif defined(_MSC_VER)
+#define TESSI_INLINE static __forceinline
+#else
+#define TESSI_INLINE static inline
+#endif
+
+#if TESSI_GNU
+#define TESSI_PRAGMA(words) _Pragma(#words)
+#define TESSI_UNROLL(times) TESSI_PRAGMA(GCC unroll times)
+#define TESSI_PREFETCH(address) __builtin_prefetch(address)
+#define TESSI_COLD __attribute__((cold))
+#else
+#define TESSI_UNROLL(times)
+#define TESSI_PREFETCH(address) ((void)(address))
+#define TESSI_COLD
+#endif
+
+/* Has calls checked like printf's. To MinGW's GCC, "printf" means a Microsoft one from before C99.
+ */
+#if TESSI_GNU && defined(__MINGW32__) && !defined(__clang__)
+#define TESSI_PRINTF(text, values) __attribute__((format(gnu_printf, text, values)))
+#elif TESSI_GNU
+#define TESSI_PRINTF(text, values) __attribute__((format(printf, text, values)))
+#else
+#define TESSI_PRINTF(text, values)
+#endif
+
+/* Tells the processor that this thread is waiting in a loop. */
+static inline void tessi_pause(void) {
+#if TESSI_GNU && (defined(__x86_64__) || defined(__i386__))
+  __builtin_ia32_pause();
+#endif
+}
+
+#endif

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# The library is C11: what only some compilers or systems have is kept where it has another form.
+# shellcheck source=tests/project/common.sh
+source "$(dirname "$0")/common.sh"
+
+grep -rnE '__builtin|__attribute|__typeof|__int128|__asm|# *pragma|_Pragma|\(\{' src |
+  sed -E '/^src\/base\/(bits|compiler)\.h:/d' | expect_none "Extensions that belong in base/compiler.h"
+
+c11='assert|ctype|errno|fenv|float|inttypes|limits|math|std[a-z]+|string'
+grep -rnE '^ *# *include *<' src | expect_some "nothing is included" |
+  sed -E "/<(tess\/.*|xxhash|$c11)\.h>/d" |
+  sed -E '/^src\/(base\/clock|pool\/batch|pool\/workers|save\/file_[a-z]+)\.c:/d' |
+  expect_none "System headers outside the files that know each system"
