@@ -35,7 +35,7 @@ typedef struct tess_patch_t {
   void *const *after; /* copies, to be changed inside the box; NULL for a field that is read */
 } tess_patch_t;
 
-/* One call of a task. It lasts, with all that it points to, until the task returns. */
+/* One call of a task, to be read only. It lasts, with all that it points to, until the task returns. */
 typedef struct tess_slice_t {
   uint32_t size;
   tess_task_t task;

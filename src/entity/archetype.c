@@ -5,6 +5,8 @@
 enum { EMPTY_KEY = 1 };
 
 void tessi_archetype_free(tessi_env_t *env, tessi_archetype_t *archetype) {
+  for (uint32_t i = 0; i < archetype->slabs.count; i++) tessi_slab_free(env, &archetype->slabs.items[i]);
+  tessi_release(env, archetype->slabs.items);
   tessi_release(env, archetype->columns.items);
   tessi_release(env, archetype->homes);
   tessi_release(env, archetype->inhabited);
@@ -115,15 +117,7 @@ tess_status_t tessi_archetype_after(tessi_store_t *store, const tessi_archetype_
 tess_status_t tessi_archetype_admit(tessi_store_t *store, tessi_archetype_t *archetype,
                                     tessi_component_t *transient) {
   if (tessi_archetype_has(archetype, transient)) return TESS_OK;
-  TESSI_TRY(TESSI_PUSH(&store->world->env, &archetype->columns, transient));
-  for (uint32_t i = 1; i < store->clusters.count; i++) {
-    if (store->clusters.items[i].archetype != archetype) continue;
-    if (tessi_cluster_rebuild(store, i, store->clusters.items[i].capacity) == TESS_OK) continue;
-    while (--i > 0)
-      if (store->clusters.items[i].archetype == archetype) transient->columns.items[i] = NULL;
-    archetype->columns.count--;
-    return TESS_ERROR_MEMORY;
-  }
+  TESSI_TRY(tessi_archetype_add_column(store, archetype, transient));
   mark_column(archetype, transient);
   return TESS_OK;
 }

@@ -79,22 +79,31 @@ static tessi_component_t *component_of(const tessi_store_t *store, const tess_va
   return store->components.items[values->component.id - 1];
 }
 
-/* Claims a row for each spawn, in the cell of its position, if it has one. */
+/* Claims a row for each spawn. If they have positions, it goes cell by cell, so that each home grows
+ * once and neighbouring cells are neighbours in memory. */
 static tess_status_t claim_for_spawn(tessi_store_t *store, tessi_archetype_t *archetype,
                                      const tessi_change_t *change, tessi_place_t *places) {
-  if (!archetype->position) return tessi_rows_claim(store, archetype, 0, places, change->count);
+  const uint32_t count = change->count;
+  if (!archetype->position) return tessi_rows_claim(store, archetype, 0, places, count, count);
+  TESSI_TRY(TESSI_RESERVE(&store->world->env, &store->order, count));
+  TESSI_TRY(TESSI_RESERVE(&store->world->env, &store->sources, count));
   const tess_values_t *values = change->components;
   while (values->component.id != archetype->position->id.id) values++;
   const tessi_source_t source = tessi_source(archetype->position, values);
-  for (uint32_t i = 0; i < change->count; i++)
-    places[i] = tessi_position_cell(store, archetype->position, source.first + i * source.stride);
-  for (uint32_t first = 0, end = 0; first < change->count; first = end) {
-    const uint32_t cell = places[first];
-    while (end < change->count && places[end] == cell) end++;
-    if (tessi_rows_claim(store, archetype, cell, places + first, end - first) == TESS_OK) continue;
-    tessi_rows_unclaim(store, places, first);
+  tessi_pair_t *by_cell = store->order.items;
+  for (uint32_t i = 0; i < count; i++)
+    by_cell[i] = (tessi_pair_t){tessi_position_cell(store, archetype->position, source.first + i * source.stride), i};
+  tessi_sort_pairs(by_cell, count);
+
+  tessi_place_t *claimed = store->sources.items;
+  for (uint32_t first = 0, end = 0; first < count; first = end) {
+    const uint32_t cell = (uint32_t)by_cell[first].key;
+    while (end < count && by_cell[end].key == cell) end++;
+    if (tessi_rows_claim(store, archetype, cell, claimed + first, end - first, count - first) == TESS_OK) continue;
+    tessi_rows_unclaim(store, claimed, first);
     return TESS_ERROR_MEMORY;
   }
+  for (uint32_t i = 0; i < count; i++) places[by_cell[i].value] = claimed[i];
   return TESS_OK;
 }
 
@@ -107,22 +116,30 @@ static tess_status_t spawn(tessi_store_t *store, const tessi_change_t *change) {
   TESSI_TRY(TESSI_RESERVE(&store->world->env, &ids->slots, ids->slots.count));
   TESSI_TRY(claim_for_spawn(store, archetype, change, places));
 
-  for (uint32_t i = 0; i < count; i++) {
-    const tess_entity_t entity = change->entities[i];
-    const tessi_place_t place = places[i];
-    tessi_cluster_at(store, place)->entities[tessi_place_row(place)] = entity;
-    ids->slots.items[tessi_id_index(entity.id)] =
-        (tessi_id_slot_t){tessi_id_generation(entity.id), place};
-  }
+  tessi_rows_name(store, places, change->entities, count);
   for (uint32_t k = 0; k < change->component_count; k++) {
     const tessi_component_t *component = component_of(store, &change->components[k]);
     const tessi_source_t source = tessi_source(component, &change->components[k]);
     tessi_rows_write(component, places, count, source.first, source.stride);
   }
-  tessi_rows_note_entry(store, places, count);
   for (uint32_t i = 0; store->observers.count > 0 && i < count; i++)
     tell_difference(store, true, places[i], NULL);
   return TESS_OK;
+}
+
+/* Ends the ids that are live entities', and lists where those were. Gives how many. */
+static uint32_t retire(tessi_ids_t *world_ids, const tess_entity_t *entities, uint32_t count, tessi_place_t *places) {
+  tessi_ids_t ids = *world_ids; /* a copy, which the stores below cannot alias */
+  uint32_t ended = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const uint64_t id = entities[i].id;
+    const tessi_place_t place = tessi_id_place(&ids, id);
+    if (!place) continue;
+    places[ended++] = place;
+    tessi_ids_retire(&ids, id);
+  }
+  *world_ids = ids;
+  return ended;
 }
 
 static tess_status_t destroy(tessi_store_t *store, const tessi_change_t *change,
@@ -130,24 +147,25 @@ static tess_status_t destroy(tessi_store_t *store, const tessi_change_t *change,
   tess_world_t *world = store->world;
   /* Spawning sets no room aside for this, so that a world which only grows does not pay for it. */
   TESSI_TRY(TESSI_RESERVE(&world->env, &world->ids.spare, world->ids.slots.count));
-  for (uint32_t i = 0; i < change->count; i++) {
-    const tess_entity_t entity = change->entities[i];
-    const tessi_place_t place = tessi_entity_place(world, entity);
-    if (!place) {
-      ++*ignored;
-      continue;
+  tessi_place_t *places = store->places.items;
+  uint32_t ended = 0;
+  if (store->observers.count == 0) {
+    ended = retire(&world->ids, change->entities, change->count, places);
+  } else {
+    for (uint32_t i = 0; i < change->count; i++) {
+      const tessi_place_t place = tessi_entity_place(world, change->entities[i]);
+      if (place) tell_difference(store, false, place, NULL);
+      ended += retire(&world->ids, &change->entities[i], 1, places + ended);
     }
-    if (store->observers.count > 0) tell_difference(store, false, place, NULL);
-    tessi_row_vacate(store, place);
-    world->ids.slots.items[tessi_id_index(entity.id)].place = 0;
-    tessi_ids_retire(&world->ids, entity.id);
   }
+  tessi_rows_vacate(store, places, ended);
+  *ignored += change->count - ended;
   return TESS_OK;
 }
 
 /* ---- Transient components ---- */
 
-static inline void give_sized(size_t size, const tessi_component_t *component,
+TESSI_SIZED_FUNCTION void give_sized(size_t size, const tessi_component_t *component,
                               const tessi_place_t *places, uint32_t count, tessi_source_t source) {
   for (uint32_t i = 0; i < count; i++) {
     if (!places[i]) continue;
@@ -165,7 +183,7 @@ static void toggle_followed(tessi_store_t *store, tessi_component_t *component, 
     tell_transient(store, false, component, entity, tessi_value_at(component, place));
   if (had != gained) {
     tessi_set_present(component, place, gained);
-    tessi_rows_note_entry(store, &place, 1);
+    tessi_cluster_note_entry(store, tessi_place_cluster(place));
   }
   if (gained) tessi_value_set(store, component, place, new_value, store->now);
   if (gained && !had)
@@ -190,6 +208,7 @@ static tess_status_t toggle(tessi_store_t *store, const tessi_change_t *change, 
   }
   *ignored += dead;
 
+  for (uint32_t i = 0; store->stamped && i < count; i++) tessi_cluster_touch(store, tessi_place_cluster(places[i]));
   if (store->watching || is_observed(store, component)) {
     for (uint32_t i = 0; i < count; i++)
       if (places[i])
@@ -227,7 +246,7 @@ static tess_status_t claim_for_moves(tessi_store_t *store, const tessi_change_t 
           tessi_position_cell(store, next->position,
                               next->position == component ? source.first + i * source.stride
                                                           : tessi_value_at(next->position, from));
-    TESSI_TRY(tessi_rows_claim(store, next, cell, &store->places.items[store->sources.count], 1));
+    TESSI_TRY(tessi_rows_claim(store, next, cell, &store->places.items[store->sources.count], 1, 1));
     TESSI_APPEND(&store->sources, from);
     store->world->ids.slots.items[tessi_id_index(change->entities[i].id)].place = 0;
   }
@@ -260,7 +279,7 @@ static tess_status_t move(tessi_store_t *store, const tessi_change_t *change, ui
     while (end < count && archetype_at(store, from[end]) == archetype_at(store, from[first])) end++;
     tessi_rows_copy(store, from + first, to + first, end - first);
   }
-  for (uint32_t i = 0; i < count; i++) tessi_row_vacate(store, from[i]);
+  tessi_rows_vacate(store, from, count);
 
   tessi_component_t *component = component_of(store, change->components);
   const tessi_source_t source = tessi_source(component, change->components);
@@ -281,8 +300,8 @@ tess_status_t tessi_change_apply(tessi_store_t *store, const tessi_change_t *cha
     const tessi_store_observer_t *observer = &store->observers.items[i];
     if (observer->reserve) TESSI_TRY(observer->reserve(observer->context, change->count));
   }
-  if (change->kind == TESSI_DESTROY) return destroy(store, change, ignored);
   TESSI_TRY(TESSI_RESERVE(&store->world->env, &store->places, change->count));
+  if (change->kind == TESSI_DESTROY) return destroy(store, change, ignored);
   if (change->kind == TESSI_SPAWN) return spawn(store, change);
   const bool transient = tessi_is_transient(component_of(store, change->components));
   return transient ? toggle(store, change, ignored) : move(store, change, ignored);

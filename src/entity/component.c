@@ -34,6 +34,7 @@ tess_component_t tess_component_find(const tess_world_t *world, const char *name
 tess_status_t tessi_component_reserve(tessi_env_t *env, tessi_component_t *component,
                                       uint32_t clusters) {
   if (component->flags & TESS_COMPONENT_SINGLETON) return TESS_OK;
+  if (tessi_is_transient(component)) TESSI_TRY(TESSI_RESERVE(env, &component->presence, clusters));
   if (component->watched) TESSI_TRY(TESSI_RESERVE(env, &component->changed_at, clusters));
   return TESSI_RESERVE(env, &component->columns, clusters);
 }
@@ -52,6 +53,7 @@ void tessi_component_free(tessi_env_t *env, tessi_component_t *component) {
   tessi_release(env, component->name);
   tessi_release(env, component->value);
   tessi_release(env, component->columns.items);
+  tessi_release(env, component->presence.items);
   tessi_release(env, component->changed_at.items);
   tessi_release(env, component);
 }

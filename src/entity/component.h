@@ -57,9 +57,9 @@ typedef struct {
   tess_type_t axis_type; /* of a position, with the offsets of x, y and z */
   uint32_t axis_offsets[3];
 
-  /* By cluster: its values there, or NULL. A tag has an address, though no bytes. A transient
-   * component keeps the bits of the rows that have it just before its values. */
+  /* By cluster: its values there, or NULL. A tag has an address, though no bytes. */
   TESSI_VEC(uint8_t *) columns;
+  TESSI_VEC(tessi_row_bits_t) presence; /* of a transient component: the rows that have it */
   bool watched; /* whether anything needs to know, by cluster, when a value last changed */
   TESSI_VEC(tessi_moment_t) changed_at;
 } tessi_component_t;
@@ -80,28 +80,24 @@ static inline bool tessi_components_exclude(const tessi_component_t *a,
          ((a->group && a->group == b->group) || (tessi_is_position(a) && tessi_is_position(b)));
 }
 
-static inline tessi_row_bits_t *tessi_presence(uint8_t *transient_column) {
-  return (tessi_row_bits_t *)(void *)transient_column - 1;
+/* These two are for a transient component. */
+static inline bool tessi_is_present(const tessi_component_t *component, tessi_place_t place) {
+  const tessi_row_bits_t *bits = &component->presence.items[tessi_place_cluster(place)];
+  return bits->words[tessi_place_row(place) / 64] >> place % 64 & 1;
+}
+
+static inline void tessi_set_present(const tessi_component_t *component, tessi_place_t place, bool present) {
+  tessi_row_bits_t *bits = &component->presence.items[tessi_place_cluster(place)];
+  uint64_t *word = &bits->words[tessi_place_row(place) / 64];
+  const uint64_t bit = UINT64_C(1) << place % 64;
+  *word = present ? *word | bit : *word & ~bit;
 }
 
 /* The value of the entity at a place, or NULL if it lacks the component. */
 static inline uint8_t *tessi_value_at(const tessi_component_t *component, tessi_place_t place) {
   uint8_t *column = component->columns.items[tessi_place_cluster(place)];
-  const uint32_t row = tessi_place_row(place);
-  if (!column) return NULL;
-  if (tessi_is_transient(component) && !(tessi_presence(column)->words[row / 64] >> row % 64 & 1))
-    return NULL;
-  return column + (size_t)row * component->layout.size;
-}
-
-/* The cluster must have a column for the transient component. */
-static inline void tessi_set_present(const tessi_component_t *component, tessi_place_t place,
-                                     bool present) {
-  uint8_t *column = component->columns.items[tessi_place_cluster(place)];
-  const uint32_t row = tessi_place_row(place);
-  uint64_t *word = &tessi_presence(column)->words[row / 64];
-  const uint64_t bit = UINT64_C(1) << row % 64;
-  *word = present ? *word | bit : *word & ~bit;
+  if (!column || (tessi_is_transient(component) && !tessi_is_present(component, place))) return NULL;
+  return column + (size_t)tessi_place_row(place) * component->layout.size;
 }
 
 /* Finds a caller's component, of the kind that `singleton` asks for. */

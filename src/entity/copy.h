@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-/* Calls an inline `function(size, ...)`, with a copy of it for each common size, in which memcpy
+#define TESSI_SIZED_FUNCTION static inline __attribute__((always_inline))
+
+/* Calls such a `function(size, ...)`, with a copy of it for each common size, in which memcpy
  * is a plain move. */
 #define TESSI_CALL_SIZED(function, size, ...)                                                      \
   ((size) == 4    ? function(4, __VA_ARGS__)                                                       \

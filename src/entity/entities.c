@@ -16,11 +16,13 @@ static tess_status_t refuse_missing(tessi_call_t call, const tess_world_t *world
   return TESSI_FAIL(call, TESS_ERROR_STALE, "0x%" PRIx64 " is not a live entity", entity.id);
 }
 
-static void drop_if_large(tessi_env_t *env, tessi_u32_vec_t *scratch) {
-  if (scratch->capacity <= KEPT_SCRATCH) return;
-  tessi_release(env, scratch->items);
-  *scratch = (tessi_u32_vec_t){0};
-}
+/* Frees scratch that has grown large since it had `before` items. */
+#define DROP_IF_GROWN(env, scratch, before) \
+  do { \
+    if ((scratch)->capacity <= TESSI_MAX(before, KEPT_SCRATCH)) break; \
+    tessi_release(env, (scratch)->items); \
+    memset(scratch, 0, sizeof *(scratch)); \
+  } while (0)
 
 static tess_status_t check_change(tessi_call_t call, const tess_world_t *world,
                                   const tessi_change_t *change) {
@@ -37,11 +39,12 @@ static tess_status_t check_change(tessi_call_t call, const tess_world_t *world,
 /* The change stands even if there is no memory to migrate a stray: the next commit does that. */
 static tess_status_t apply(tessi_store_t *store, const tessi_change_t *change) {
   uint64_t repeated = 0;
-  const uint32_t places = store->places.capacity, sources = store->sources.capacity;
+  const uint32_t places = store->places.capacity, sources = store->sources.capacity, order = store->order.capacity;
   const tess_status_t status = tessi_change_apply(store, change, &repeated);
   (void)tessi_store_commit(store);
-  if (store->places.capacity != places) drop_if_large(&store->world->env, &store->places);
-  if (store->sources.capacity != sources) drop_if_large(&store->world->env, &store->sources);
+  DROP_IF_GROWN(&store->world->env, &store->places, places);
+  DROP_IF_GROWN(&store->world->env, &store->sources, sources);
+  DROP_IF_GROWN(&store->world->env, &store->order, order);
   return status;
 }
 
@@ -106,39 +109,27 @@ tess_status_t tess_entities_remove(tess_world_t *world, tess_component_t compone
 
 /* ---- Reading ---- */
 
-enum { LOOKUP_BATCH = 64 };
+enum { LOOKUP_BATCH = 256 };
 
-/* Finds a batch of values and starts fetching them, so that their cache misses overlap. Gives
- * whether it found them all. */
-static inline bool locate(size_t size, const tess_world_t *world,
-                          const tessi_component_t *component, const tess_entity_t *entities,
-                          uint32_t count, const uint8_t **values) {
+/* Each pass does so little for one entity that the cache misses of many overlap. Gives whether it
+ * found them all. */
+TESSI_SIZED_FUNCTION bool gather(size_t size, const tess_world_t *world, const tessi_component_t *component,
+                          const tess_entity_t *entities, uint32_t count, uint8_t *out, uint8_t *found) {
   uint8_t *const *columns = component->columns.items;
-  const bool transient = tessi_is_transient(component);
-  bool all = true;
-  for (uint32_t i = 0; i < count; i++) {
-    const tessi_place_t place = tessi_entity_place(world, entities[i]);
-    const uint8_t *value = columns[tessi_place_cluster(place)];
-    if (value)
-      value = transient ? tessi_value_at(component, place) : value + tessi_place_row(place) * size;
-    TESSI_PREFETCH(value);
-    values[i] = value;
-    all &= value != NULL;
-  }
-  return all;
-}
-
-static inline bool gather(size_t size, const tess_world_t *world,
-                          const tessi_component_t *component, const tess_entity_t *entities,
-                          uint32_t count, uint8_t *out, uint8_t *found) {
   bool all = true;
   for (uint32_t first = 0; first < count; first += LOOKUP_BATCH) {
-    const uint8_t *values[LOOKUP_BATCH];
     const uint32_t length = TESSI_MIN(count - first, LOOKUP_BATCH);
-    all &= locate(size, world, component, entities + first, length, values);
-    for (uint32_t i = 0; out && i < length; i++)
-      if (values[i]) memcpy(out + (first + i) * size, values[i], size);
-    for (uint32_t i = 0; found && i < length; i++) found[first + i] = values[i] != NULL;
+    tessi_place_t places[LOOKUP_BATCH];
+    for (uint32_t i = 0; i < length; i++) places[i] = tessi_entity_place(world, entities[first + i]);
+    for (uint32_t i = 0; tessi_is_transient(component) && i < length; i++)
+      if (!tessi_is_present(component, places[i])) places[i] = 0;
+    for (uint32_t i = 0; found && i < length; i++)
+      found[first + i] = columns[tessi_place_cluster(places[i])] != NULL;
+    for (uint32_t i = 0; i < length; i++) {
+      const uint8_t *column = columns[tessi_place_cluster(places[i])];
+      if (!column) all = false;
+      else if (out) memcpy(out + (first + i) * size, column + tessi_place_row(places[i]) * size, size);
+    }
   }
   return all;
 }
@@ -191,6 +182,7 @@ void tessi_value_set(tessi_store_t *store, tessi_component_t *component, tessi_p
       tessi_layout_hash(0, layout, stored, 1) != tessi_layout_hash(0, layout, value, 1))
     component->changed_at.items[cluster] = now;
   memmove(stored, value, layout->size);
+  tessi_cluster_touch(store, cluster);
   if (tessi_is_position(component)) tessi_note_strays(store, cluster, row, row + 1);
 }
 

@@ -8,6 +8,7 @@ library_sources += files(
   'position.c',
   'query.c',
   'rows.c',
+  'slabs.c',
   'store.c',
   'visit.c',
 )

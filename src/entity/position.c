@@ -85,9 +85,9 @@ static tess_status_t migrate(tessi_store_t *store, uint32_t index) {
     const uint32_t cell = tessi_position_cell(store, position, tessi_value_at(position, from));
     if (cell == own_cell) continue;
     tessi_place_t to;
-    TESSI_TRY(tessi_rows_claim(store, cluster.archetype, cell, &to, 1));
+    TESSI_TRY(tessi_rows_claim(store, cluster.archetype, cell, &to, 1, 1));
     tessi_rows_copy(store, &from, &to, 1);
-    tessi_row_vacate(store, from);
+    tessi_rows_vacate(store, &from, 1);
   }
   return TESS_OK;
 }

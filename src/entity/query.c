@@ -47,6 +47,7 @@ static tess_status_t add_term(tessi_call_t call, const tess_world_t *world, tess
   const uint32_t at = has_column ? query->column_count++ : query->term_count;
   query->terms[query->term_count++] = query->terms[at];
   query->terms[at] = (tessi_term_t){component, term.mode};
+  query->writes |= term.mode == TESS_WRITE;
   query->writes_position |= term.mode == TESS_WRITE && tessi_is_position(component);
   query->has_transient_terms |= tessi_is_transient(component);
   return TESS_OK;
@@ -163,10 +164,9 @@ tessi_row_bits_t tessi_query_match(const tess_query_t *query, uint32_t cluster) 
   for (uint32_t i = 0; i < query->term_count; i++) {
     const tessi_term_t term = query->terms[i];
     if (!tessi_is_transient(term.component)) continue;
-    uint8_t *column = term.component->columns.items[cluster];
     const uint64_t flip = term.mode == TESS_WITHOUT ? UINT64_MAX : 0;
     for (uint32_t w = 0; w < TESSI_ROW_WORDS; w++)
-      match.words[w] &= (column ? tessi_presence(column)->words[w] : 0) ^ flip;
+      match.words[w] &= term.component->presence.items[cluster].words[w] ^ flip;
   }
   return match;
 }

@@ -14,7 +14,7 @@ struct tess_query_t {
   tessi_store_t *store;
   char *name;
   tess_tiers_t tiers;
-  bool changed_only, has_transient_terms, writes_position;
+  bool changed_only, has_transient_terms, writes, writes_position;
   uint32_t term_count, column_count;
   tessi_term_t terms[TESS_MAX_TERMS]; /* those with columns come first */
   tessi_archetype_vec_t archetypes;   /* that can match, by key */

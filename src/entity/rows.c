@@ -2,45 +2,14 @@
 #include "entity/copy.h"
 #include "entity/store.h"
 
-/* With capacities in steps of this, every column starts on a multiple of 16 bytes. */
-enum { CAPACITY_STEP = 16 };
-
 enum { MAX_CLUSTERS = UINT32_MAX / TESS_CLUSTER_ROWS };
 
-static size_t column_header(const tessi_component_t *component) {
-  return tessi_is_transient(component) ? sizeof(tessi_row_bits_t) : 0;
-}
-
-tess_status_t tessi_cluster_rebuild(tessi_store_t *store, uint32_t index, uint32_t capacity) {
-  tessi_cluster_t *cluster = &store->clusters.items[index];
-  const tessi_component_vec_t *columns = &cluster->archetype->columns;
-  uint64_t bytes = (uint64_t)capacity * sizeof(tess_entity_t);
-  for (uint32_t i = 0; i < columns->count; i++)
-    bytes += column_header(columns->items[i]) + (uint64_t)capacity * columns->items[i]->layout.size;
-  uint8_t *block = tessi_allocate(&store->world->env, (size_t)(bytes / 16), 16);
-  if (!block) return TESS_ERROR_MEMORY;
-
-  if (cluster->count) memcpy(block, cluster->entities, cluster->count * sizeof(tess_entity_t));
-  uint8_t *at = block + capacity * sizeof(tess_entity_t);
-  for (uint32_t i = 0; i < columns->count; i++) {
-    const size_t header = column_header(columns->items[i]), size = columns->items[i]->layout.size;
-    uint8_t **column = &columns->items[i]->columns.items[index];
-    if (*column) memcpy(at, *column - header, header + cluster->count * size);
-    *column = at + header;
-    at += header + capacity * size;
-  }
-  tessi_release(&store->world->env, cluster->entities);
-  cluster->entities = (tess_entity_t *)(void *)block;
-  cluster->capacity = (uint16_t)capacity;
-  return TESS_OK;
-}
-
 static uint32_t capacity_for(uint64_t rows) {
-  const uint64_t stepped = (rows + CAPACITY_STEP - 1) / CAPACITY_STEP * CAPACITY_STEP;
+  const uint64_t stepped = (rows + TESSI_CAPACITY_STEP - 1) / TESSI_CAPACITY_STEP * TESSI_CAPACITY_STEP;
   return (uint32_t)TESSI_MIN(stepped, TESS_CLUSTER_ROWS);
 }
 
-static tess_status_t make_spare(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t rows) {
+static tess_status_t make_spare(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t capacity, uint32_t total) {
   tessi_env_t *env = &store->world->env;
   const uint32_t index = store->clusters.count;
   if (index == MAX_CLUSTERS) {
@@ -49,7 +18,7 @@ static tess_status_t make_spare(tessi_store_t *store, tessi_archetype_t *archety
   }
   TESSI_TRY(tessi_store_reserve(store, index + 1));
   store->clusters.items[index] = (tessi_cluster_t){.archetype = archetype};
-  TESSI_TRY(tessi_cluster_rebuild(store, index, capacity_for(rows)));
+  TESSI_TRY(tessi_cluster_enlarge(store, index, capacity, total));
   archetype->spare_cluster = store->clusters.count++;
   return TESS_OK;
 }
@@ -66,6 +35,7 @@ static void link_spare(tessi_store_t *store, tessi_archetype_t *archetype, uint3
   for (uint32_t i = 0; i < store->timelines.count; i++)
     store->timelines.items[i]->seen_at.items[index] = store->now - 1;
   *(home->last ? &store->clusters.items[home->last].next : &home->first) = index;
+  tessi_cluster_touch(store, home->last);
   home->last = index;
   archetype->inhabited[cell / 64] |= UINT64_C(1) << cell % 64;
   store->epoch++;
@@ -77,6 +47,7 @@ static void unlink_last(tessi_store_t *store, tessi_home_t *home) {
   cluster->next = archetype->spare_cluster;
   archetype->spare_cluster = home->last;
   home->last = cluster->previous;
+  tessi_cluster_touch(store, home->last);
   *(home->last ? &store->clusters.items[home->last].next : &home->first) = 0;
   const uint32_t cell = tessi_cluster_cell(cluster);
   if (!home->last) archetype->inhabited[cell / 64] &= ~(UINT64_C(1) << cell % 64);
@@ -85,32 +56,38 @@ static void unlink_last(tessi_store_t *store, tessi_home_t *home) {
 
 /* Leaves the home's last cluster with room for `rows` more, or for as many as it can hold. */
 static tess_status_t extend_home(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t cell,
-                                 uint32_t rows) {
+                                 uint32_t rows, uint32_t total) {
   const uint32_t last = archetype->homes[cell].last;
   const bool full = !last || store->clusters.items[last].count == TESS_CLUSTER_ROWS;
-  if (full && !archetype->spare_cluster) TESSI_TRY(make_spare(store, archetype, rows));
+  /* A home that has filled one cluster is likely to fill the next. */
+  if (full && last) rows = TESS_CLUSTER_ROWS;
+  if (full && !archetype->spare_cluster) TESSI_TRY(make_spare(store, archetype, capacity_for(rows), total));
   const uint32_t index = full ? archetype->spare_cluster : last;
   const tessi_cluster_t *cluster = &store->clusters.items[index];
   const uint64_t wanted = (uint64_t)cluster->count + rows;
   if (capacity_for(wanted) > cluster->capacity)
-    TESSI_TRY(tessi_cluster_rebuild(store, index,
-                                    capacity_for(TESSI_MAX(wanted, cluster->capacity * 3U / 2))));
+    TESSI_TRY(tessi_cluster_enlarge(store, index, capacity_for(TESSI_MAX(wanted, cluster->capacity * 3U / 2)), total));
   if (full) link_spare(store, archetype, cell);
   return TESS_OK;
 }
 
 tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t cell,
-                               tessi_place_t *places, uint32_t count) {
+                               tessi_place_t *places, uint32_t count, uint32_t total) {
   tessi_home_t *home = &archetype->homes[cell];
   uint32_t done = 0;
   tessi_place_t hole = home->hole;
-  for (; hole && done < count; done++) {
-    places[done] = hole;
-    hole = (tessi_place_t)tessi_cluster_at(store, hole)->entities[tessi_place_row(hole)].id;
+  while (hole && done < count) {
+    /* Holes come in runs within one cluster, and then each step is a single load. */
+    const uint32_t cluster = tessi_place_cluster(hole);
+    const tess_entity_t *entities = store->clusters.items[cluster].entities;
+    for (; tessi_place_cluster(hole) == cluster && done < count; done++) {
+      places[done] = hole;
+      hole = (tessi_place_t)entities[tessi_place_row(hole)].id;
+    }
   }
   home->hole = hole;
   while (done < count) {
-    if (extend_home(store, archetype, cell, count - done) != TESS_OK) {
+    if (extend_home(store, archetype, cell, count - done, total - done) != TESS_OK) {
       tessi_rows_unclaim(store, places, done);
       return TESS_ERROR_MEMORY;
     }
@@ -121,9 +98,32 @@ tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetyp
   return TESS_OK;
 }
 
+/* A row that is not in use has no transient components. */
+static void clear_presence(const tessi_archetype_t *archetype, tessi_place_t place) {
+  for (uint32_t i = archetype->own_count; i < archetype->columns.count; i++)
+    tessi_set_present(archetype->columns.items[i], place, false);
+}
+
+void tessi_rows_vacate(tessi_store_t *store, const tessi_place_t *places, uint32_t count) {
+  for (uint32_t first = 0, end = 0; first < count; first = end) {
+    const uint32_t index = tessi_place_cluster(places[first]);
+    const tessi_cluster_t cluster = store->clusters.items[index];
+    tessi_place_t hole = cluster.home->hole;
+    for (; end < count && tessi_place_cluster(places[end]) == index; end++) {
+      cluster.entities[tessi_place_row(places[end])].id = hole;
+      hole = places[end];
+    }
+    cluster.home->hole = hole;
+    if (cluster.archetype->own_count < cluster.archetype->columns.count)
+      for (uint32_t i = first; i < end; i++) clear_presence(cluster.archetype, places[i]);
+    tessi_cluster_touch(store, index);
+    if (!cluster.home->unsettled) TESSI_APPEND(&store->unsettled, cluster.home);
+    cluster.home->unsettled = true;
+  }
+}
+
 void tessi_rows_unclaim(tessi_store_t *store, const tessi_place_t *places, uint32_t count) {
-  while (count-- > 0)
-    if (places[count]) tessi_row_vacate(store, places[count]);
+  while (count-- > 0) tessi_rows_vacate(store, &places[count], 1);
 }
 
 static inline uint8_t *address(const tessi_component_t *component, tessi_place_t place,
@@ -131,7 +131,7 @@ static inline uint8_t *address(const tessi_component_t *component, tessi_place_t
   return component->columns.items[tessi_place_cluster(place)] + tessi_place_row(place) * size;
 }
 
-static inline void write_sized(size_t size, const tessi_component_t *component,
+TESSI_SIZED_FUNCTION void write_sized(size_t size, const tessi_component_t *component,
                                const tessi_place_t *places, uint32_t count, const uint8_t *values,
                                size_t stride) {
   uint8_t *const *columns = component->columns.items;
@@ -148,15 +148,25 @@ void tessi_rows_write(const tessi_component_t *component, const tessi_place_t *p
     tessi_set_present(component, places[i], true);
 }
 
-static inline void copy_sized(size_t size, const tessi_component_t *component,
+TESSI_SIZED_FUNCTION void copy_sized(size_t size, const tessi_component_t *component,
                               const tessi_place_t *from, const tessi_place_t *to, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
     memcpy(address(component, to[i], size), address(component, from[i], size), size);
 }
 
-void tessi_rows_note_entry(tessi_store_t *store, const tessi_place_t *places, uint32_t count) {
-  for (uint32_t i = 0; store->watching && i < count; i++)
-    tessi_cluster_at(store, places[i])->entered_at = store->now;
+void tessi_rows_name(tessi_store_t *store, const tessi_place_t *places, const tess_entity_t *entities, uint32_t count) {
+  tessi_id_slot_t *slots = store->world->ids.slots.items;
+  for (uint32_t i = 0; i < count;) {
+    const uint32_t index = tessi_place_cluster(places[i]);
+    tess_entity_t *column = store->clusters.items[index].entities;
+    for (; i < count && tessi_place_cluster(places[i]) == index; i++) {
+      const uint64_t id = entities[i].id;
+      column[tessi_place_row(places[i])].id = id;
+      slots[tessi_id_index(id)] = (tessi_id_slot_t){tessi_id_generation(id), places[i]};
+    }
+    tessi_cluster_note_entry(store, index);
+  }
+  tessi_touch(&store->world->ids.stamp);
 }
 
 void tessi_rows_copy(tessi_store_t *store, const tessi_place_t *from, const tessi_place_t *to,
@@ -170,22 +180,18 @@ void tessi_rows_copy(tessi_store_t *store, const tessi_place_t *from, const tess
     if (component->layout.size)
       TESSI_CALL_SIZED(copy_sized, component->layout.size, component, from, to, count);
     for (uint32_t i = 0; tessi_is_transient(component) && i < count; i++)
-      tessi_set_present(component, to[i], tessi_value_at(component, from[i]) != NULL);
+      tessi_set_present(component, to[i], tessi_is_present(component, from[i]));
   }
-  for (uint32_t i = 0; i < count; i++) {
-    const tess_entity_t entity =
-        tessi_cluster_at(store, from[i])->entities[tessi_place_row(from[i])];
-    tessi_cluster_at(store, to[i])->entities[tessi_place_row(to[i])] = entity;
-    store->world->ids.slots.items[tessi_id_index(entity.id)].place = to[i];
-  }
-  tessi_rows_note_entry(store, to, count);
+  for (uint32_t i = 0; i < count; i++)
+    tessi_rows_name(store, &to[i], &tessi_cluster_at(store, from[i])->entities[tessi_place_row(from[i])], 1);
 }
 
 /* ---- Closing up ---- */
 
 static void drop_last_row(tessi_store_t *store, tessi_home_t *home) {
   tessi_cluster_t *last = &store->clusters.items[home->last];
-  tessi_row_clear_presence(last->archetype, tessi_place(home->last, --last->count));
+  tessi_cluster_touch(store, home->last);
+  clear_presence(last->archetype, tessi_place(home->last, --last->count));
   if (last->count == 0) unlink_last(store, home);
 }
 

@@ -53,8 +53,6 @@ static void destroy_store(void *context) {
   tessi_env_t *env = &store->world->env;
   for (uint32_t i = 0; i < store->queries.count; i++)
     tessi_query_free(env, store->queries.items[i]);
-  for (uint32_t i = 0; i < store->clusters.count; i++)
-    tessi_release(env, store->clusters.items[i].entities);
   for (uint32_t i = 0; i < store->archetypes.count; i++)
     tessi_archetype_free(env, store->archetypes.items[i]);
   for (uint32_t i = 0; i < store->components.count; i++)
@@ -63,7 +61,7 @@ static void destroy_store(void *context) {
     tessi_release(env, store->timelines.items[i]->seen_at.items);
     tessi_release(env, store->timelines.items[i]);
   }
-  void *arrays[] = {store->timelines.items,  store->components.items,
+  void *arrays[] = {store->timelines.items, store->stamps.items,  store->components.items,
                     store->archetypes.items, store->archetype_by_key.entries,
                     store->clusters.items,   store->queries.items,
                     store->observers.items,  store->unsettled.items,
@@ -82,7 +80,8 @@ tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_s
   made->world = world;
   made->now = tessi_moment(0, TESSI_LAST_TURN);
   const tess_part_desc_t part = {.context = made, .hash = hash_store, .destroy = destroy_store};
-  tess_status_t status = TESSI_PUSH(&world->env, &made->clusters, (tessi_cluster_t){0});
+  tess_status_t status = tessi_store_reserve(made, 1);
+  made->clusters.count = 1;
   if (status == TESS_OK) status = tessi_part_attach(call, world, part, "tess.entities", NULL);
   if (status == TESS_OK)
     *store = world->entities = made;
@@ -98,6 +97,7 @@ tess_status_t tessi_store_observe(tessi_store_t *store, tessi_store_observer_t o
 tess_status_t tessi_store_reserve(tessi_store_t *store, uint32_t clusters) {
   tessi_env_t *env = &store->world->env;
   TESSI_TRY(TESSI_RESERVE(env, &store->clusters, clusters));
+  TESSI_TRY(TESSI_RESERVE(env, &store->stamps, clusters));
   TESSI_TRY(TESSI_RESERVE(env, &store->unsettled, clusters));
   TESSI_TRY(TESSI_RESERVE(env, &store->strayed, clusters));
   for (uint32_t i = 0; i < store->components.count; i++)

@@ -2,17 +2,33 @@
  *
  * An archetype is a set of components, transient ones aside. Its entities have a home for each
  * cell, or just one if they have no position. A home is a chain of clusters, all full but the
- * last, and a cluster is one block of columns. */
+ * last, and a cluster has a plot of rows in one of the archetype's slabs. */
 #ifndef TESSI_ENTITY_STORE_H
 #define TESSI_ENTITY_STORE_H
 
 #include "entity/component.h"
+#include "world/stamp.h"
 
 typedef struct {
   uint32_t first, last; /* clusters, or 0 */
   tessi_place_t hole;   /* the newest row that was vacated; its id holds the one before */
   bool unsettled;       /* it is in the store's list of homes to close up */
 } tessi_home_t;
+
+/* An array for each column of an archetype. */
+typedef struct {
+  tess_entity_t *entities;
+  TESSI_VEC(uint8_t *) columns;
+  uint32_t rows;
+} tessi_slab_t;
+
+/* Where some rows start. Slabs count from 1 here, so all zero is nowhere. */
+typedef struct {
+  uint32_t slab, row;
+} tessi_plot_t;
+
+/* With capacities in steps of this, every column starts on a multiple of 16 bytes. */
+enum { TESSI_CAPACITY_STEP = 16 };
 
 typedef struct {
   uint64_t key;                  /* the sum of its components' keys: both its name and its rank */
@@ -24,18 +40,23 @@ typedef struct {
   uint64_t *inhabited; /* a bit for each home that has a cluster */
   uint32_t home_count;
   uint32_t spare_cluster; /* a chain of empty ones, kept for reuse */
+  TESSI_VEC(tessi_slab_t) slabs;
+  tessi_plot_t unused; /* the rest of the last slab */
+  /* By capacity: plots that clusters have outgrown. The first id of each holds the next. */
+  tessi_plot_t free_plots[TESS_CLUSTER_ROWS / TESSI_CAPACITY_STEP];
 } tessi_archetype_t;
 
 typedef TESSI_VEC(tessi_archetype_t *) tessi_archetype_vec_t;
 
 typedef struct {
-  tess_entity_t *entities; /* the start of its block */
+  tess_entity_t *entities;
   tessi_archetype_t *archetype;
   tessi_home_t *home;
   uint16_t count, capacity;
   uint32_t previous, next, rank; /* in its home's chain */
+  tessi_plot_t plot;
   bool strayed;                  /* it is in the store's list of clusters with rows to migrate */
-  tessi_moment_t entered_at;     /* when a row last came, kept only while the store is `watching` */
+  tessi_moment_t entered_at;     /* when a row last came; transient components count only if the store is `watching` */
 } tessi_cluster_t;
 
 /* Lets another room follow the entities that gain or lose a component, in commits and in the calls
@@ -61,7 +82,9 @@ struct tessi_store_t {
   tessi_archetype_vec_t archetypes;
   tessi_map_t archetype_by_key;
   TESSI_VEC(tessi_cluster_t) clusters;
-  uint64_t epoch; /* rises whenever a home gains or loses a cluster */
+  TESSI_VEC(tessi_stamp_t) stamps; /* by cluster */
+  bool stamped;   /* it has been hashed or saved, so the stamps may say something */
+  uint64_t epoch; /* rises whenever a home gains or loses a cluster, or a column moves */
   TESSI_VEC(tess_query_t *) queries;
   TESSI_VEC(tessi_store_observer_t) observers;
   TESSI_VEC(tessi_timeline_t *) timelines;
@@ -95,10 +118,13 @@ tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key, tessi_tim
 
 /* Where a live entity is, or 0. */
 static inline tessi_place_t tessi_entity_place(const tess_world_t *world, tess_entity_t entity) {
-  const uint32_t index = tessi_id_index(entity.id);
-  if (index >= world->ids.slots.capacity) return 0;
-  const tessi_id_slot_t slot = world->ids.slots.items[index];
-  return slot.generation == tessi_id_generation(entity.id) ? slot.place : 0;
+  return tessi_id_place(&world->ids, entity.id);
+}
+
+/* Must follow every change to a cluster. Workers may call it at once. */
+static inline void tessi_cluster_touch(tessi_store_t *store, uint32_t cluster) {
+  uint64_t *serial = &store->stamps.items[cluster].serial;
+  if (__atomic_load_n(serial, __ATOMIC_RELAXED)) __atomic_store_n(serial, 0, __ATOMIC_RELAXED);
 }
 
 static inline tessi_cluster_t *tessi_cluster_at(const tessi_store_t *store, tessi_place_t place) {
@@ -140,34 +166,26 @@ tess_status_t tessi_archetype_walk(const tessi_store_t *store, const tessi_arche
 
 void tessi_archetype_free(tessi_env_t *env, tessi_archetype_t *archetype);
 
+/* ---- Slabs ---- */
+
+/* Moves a cluster to a larger plot. About `coming` rows will be needed soon, these included. */
+tess_status_t tessi_cluster_enlarge(tessi_store_t *store, uint32_t index, uint32_t capacity, uint64_t coming);
+
+tess_status_t tessi_archetype_add_column(tessi_store_t *store, tessi_archetype_t *archetype, tessi_component_t *component);
+void tessi_slab_free(tessi_env_t *env, tessi_slab_t *slab);
+
 /* ---- Rows ----
  *
  * A change of membership leaves holes, which later claims fill. Nothing may walk the clusters
  * again until tessi_store_settle has closed the rest. */
 
-/* Sets `count` rows aside in one home. If it fails, it claims none. */
+/* Sets `count` rows aside in one home, of `total` that are about to be. If it fails, it claims none. */
 tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t cell,
-                               tessi_place_t *places, uint32_t count);
+                               tessi_place_t *places, uint32_t count, uint32_t total);
 
-/* A row that is not in use has no transient components. */
-static inline void tessi_row_clear_presence(const tessi_archetype_t *archetype,
-                                            tessi_place_t place) {
-  for (uint32_t i = archetype->own_count; i < archetype->columns.count; i++)
-    tessi_set_present(archetype->columns.items[i], place, false);
-}
+void tessi_rows_vacate(tessi_store_t *store, const tessi_place_t *places, uint32_t count);
 
-static inline void tessi_row_vacate(tessi_store_t *store, tessi_place_t place) {
-  const tessi_cluster_t *cluster = tessi_cluster_at(store, place);
-  tessi_row_clear_presence(cluster->archetype, place);
-  tessi_home_t *home = cluster->home;
-  cluster->entities[tessi_place_row(place)].id = home->hole;
-  home->hole = place;
-  if (home->unsettled) return;
-  home->unsettled = true;
-  TESSI_APPEND(&store->unsettled, home);
-}
-
-/* Gives back claimed rows that were not used. Places that are 0 are passed over. */
+/* Gives back claimed rows that were not used. */
 void tessi_rows_unclaim(tessi_store_t *store, const tessi_place_t *places, uint32_t count);
 
 /* Copies entities to other rows, with every component that both have a column for. The sources
@@ -179,11 +197,14 @@ void tessi_rows_copy(tessi_store_t *store, const tessi_place_t *from, const tess
 void tessi_rows_write(const tessi_component_t *component, const tessi_place_t *places,
                       uint32_t count, const uint8_t *values, size_t stride);
 
-/* Notes, if anything asks, that these rows are new to their clusters. */
-void tessi_rows_note_entry(tessi_store_t *store, const tessi_place_t *places, uint32_t count);
+/* Puts live or promised ids in claimed rows. */
+void tessi_rows_name(tessi_store_t *store, const tessi_place_t *places, const tess_entity_t *entities, uint32_t count);
 
-/* Moves a cluster to a new block that has all of its archetype's columns. */
-tess_status_t tessi_cluster_rebuild(tessi_store_t *store, uint32_t index, uint32_t capacity);
+/* Notes that a cluster has a row that is new to it, or to some query. */
+static inline void tessi_cluster_note_entry(tessi_store_t *store, uint32_t cluster) {
+  store->clusters.items[cluster].entered_at = store->now;
+  tessi_cluster_touch(store, cluster);
+}
 
 void tessi_store_settle(tessi_store_t *store);
 

@@ -32,14 +32,9 @@ static tess_status_t visit_cluster(void *context, uint32_t cluster) {
     tessi_query_point(query, cluster, row, columns);
     status = visitor->visit(visitor->context, &rows);
   }
+  if (query->writes) tessi_cluster_touch(query->store, cluster);
   tessi_query_note_writes(query, cluster, &imprint, query->store->now);
   return status;
-}
-
-static bool writes(const tess_query_t *query) {
-  for (uint32_t i = 0; i < query->column_count; i++)
-    if (query->terms[i].mode == TESS_WRITE) return true;
-  return false;
 }
 
 tess_status_t tess_query_visit(const tess_query_t *query, uint64_t since_tick, tess_rows_fn *visit,
@@ -47,7 +42,7 @@ tess_status_t tess_query_visit(const tess_query_t *query, uint64_t since_tick, t
   TESSI_ENTER(query, &query->store->world->env);
   TESSI_REQUIRE_GIVEN(call, visit);
   tess_world_t *world = query->store->world;
-  if (writes(query)) TESSI_TRY(tessi_world_check_writable(call, world));
+  if (query->writes) TESSI_TRY(tessi_world_check_writable(call, world));
   visitor_t visitor = {query, since_tick, visit, context};
   world->busy++;
   const tess_status_t status = tessi_query_walk(query, filter_of(query), visit_cluster, &visitor);

@@ -20,7 +20,7 @@ static bool needs_attention(const chooser_t *chooser, uint32_t cluster) {
   const tess_task_desc_t *desc = &task->desc;
   const tessi_moment_t changed = tessi_query_changed_at(desc->query, cluster);
   if (tessi_task_is_view(task))
-    return tessi_changed_after(changed, chooser->tick - task->run.elapsed_ticks);
+    return tessi_changed_after(changed, chooser->tick - task->slice.shown.elapsed_ticks);
   const tessi_moment_t seen = task->timeline->seen_at.items[cluster];
   if (changed > seen) return true;
   if (desc->heartbeat && chooser->tick - tessi_moment_tick(seen) >= desc->heartbeat) return true;
@@ -40,50 +40,53 @@ static tess_status_t choose_clusters(tess_schedule_t *schedule, tessi_task_t *ta
   TESSI_TRY(TESSI_RESERVE(&schedule->world->env, &task->clusters, query->store->clusters.count));
   const bool sleeps = query->changed_only || task->desc.sleep_after;
   task->clusters.count = 0;
-  task->clusters_epoch = sleeps || task->desc.amortization > 1 ? 0 : epoch;
-  return tessi_query_walk(query, tessi_task_filter(schedule, task),
-                          sleeps ? choose_if_awake : choose, &(chooser_t){task, schedule->tick});
+  tessi_query_walk(query, tessi_task_filter(schedule, task), sleeps ? choose_if_awake : choose,
+                   &(chooser_t){task, schedule->tick});
+
+  const size_t width = query->column_count;
+  task->clusters_epoch = 0;
+  TESSI_TRY(TESSI_RESERVE(&schedule->world->env, &task->columns, (uint64_t)task->clusters.count * width + 1));
+  for (size_t k = 0; k < width; k++) {
+    uint8_t *const *by_cluster = query->terms[k].component->columns.items;
+    for (size_t i = 0; i < task->clusters.count; i++) task->columns.items[i * width + k] = by_cluster[task->clusters.items[i]];
+  }
+  if (!sleeps && task->desc.amortization <= 1) task->clusters_epoch = epoch;
+  return TESS_OK;
 }
 
 /* ---- Running them ---- */
+
+/* How far ahead, and how much of each column, to fetch where clusters are not neighbours. */
+enum { FETCH_AHEAD = 2, FETCHED_BYTES = 1536 };
 
 typedef struct {
   const tessi_slice_t *model;
   uint32_t piece_length;
   uint32_t imprinted; /* the columns to compare before and after */
-  bool simple;        /* a cluster is one slice, and nothing is noted about it */
+  bool notes_writes;
   _Atomic uint64_t work[TESS_TIER_COUNT];
 } sweep_t;
 
-static bool call_task(tessi_slice_t *slice) {
+static bool call_task(tessi_slice_t *slice, const tess_entity_t *entities, void *const *columns, uint32_t count) {
   const tess_task_desc_t *desc = &slice->task->desc;
+  slice->shown.count = count;
+  slice->shown.entities = entities;
+  slice->shown.columns = columns;
   const tess_status_t status = desc->run(desc->context, &slice->shown);
   if (status != TESS_OK) tessi_slice_fail(slice, status);
   return status == TESS_OK;
 }
 
-static bool run_rows(tessi_slice_t *slice, void **columns, uint32_t cluster, uint32_t first,
-                     uint32_t count) {
+/* For a query with transient terms. Adds the rows to `*rows`, and gives whether all went well. */
+static bool run_matches(tessi_slice_t *slice, uint32_t cluster, uint64_t *rows) {
   const tess_query_t *query = slice->task->desc.query;
-  slice->shown.count = count;
-  slice->shown.entities = query->store->clusters.items[cluster].entities + first;
-  tessi_query_point(query, cluster, first, columns);
-  return call_task(slice);
-}
-
-/* Adds the rows to `*rows`, and gives whether all went well. */
-static bool run_matches(tessi_slice_t *slice, void **columns, uint32_t cluster, uint64_t *rows) {
-  const tess_query_t *query = slice->task->desc.query;
-  if (!query->has_transient_terms) {
-    const uint32_t count = query->store->clusters.items[cluster].count;
-    *rows += count;
-    return run_rows(slice, columns, cluster, 0, count);
-  }
   const tessi_row_bits_t match = tessi_query_match(query, cluster);
   bool well = true;
   for (uint32_t row = 0, count; (count = tessi_next_run(&match, &row)) > 0; row += count) {
+    void *columns[TESS_MAX_TERMS];
+    tessi_query_point(query, cluster, row, columns);
     *rows += count;
-    well &= run_rows(slice, columns, cluster, row, count);
+    well &= call_task(slice, query->store->clusters.items[cluster].entities + row, columns, count);
   }
   return well;
 }
@@ -101,42 +104,70 @@ static void check_changes(tessi_slice_t *slice, uint32_t changed) {
   }
 }
 
-static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, void **columns,
-                        uint32_t cluster, uint64_t work[TESS_TIER_COUNT]) {
+static void fetch(const tessi_task_t *task, uint32_t at, uint32_t rows) {
+  const tess_query_t *query = task->desc.query;
+  for (uint32_t k = 0; k < query->column_count; k++) {
+    const char *column = task->columns.items[(size_t)at * query->column_count + k];
+    const size_t bytes = TESSI_MIN((size_t)rows * query->terms[k].component->layout.size, FETCHED_BYTES);
+    for (size_t byte = 0; column && byte < bytes; byte += TESSI_CACHE_LINE) __builtin_prefetch(column + byte);
+  }
+}
+
+static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, uint32_t at, uint64_t work[TESS_TIER_COUNT]) {
   const tessi_task_t *task = slice->task;
   const tess_query_t *query = task->desc.query;
-  const tessi_moment_t now = tessi_task_moment(slice->schedule, task);
-  tessi_moment_t *seen = task->timeline ? &task->timeline->seen_at.items[cluster] : NULL;
+  const uint32_t index = task->clusters.items[at];
+  const tessi_cluster_t *cluster = &query->store->clusters.items[index];
+  if (task->desc.amortization > 1 && at + FETCH_AHEAD < task->clusters.count)
+    fetch(task, at + FETCH_AHEAD, cluster->count);
+  tessi_moment_t *seen = task->timeline ? &task->timeline->seen_at.items[index] : NULL;
   if (seen) slice->shown.elapsed_ticks = slice->shown.tick - tessi_moment_tick(*seen);
-  const uint32_t cell = tessi_cluster_cell(&query->store->clusters.items[cluster]);
-  const uint32_t tier = task->tiers ? slice->shown.world->tiers->current[cell] : 0;
+  uint64_t *rows = &work[task->tiers ? slice->shown.world->tiers->current[tessi_cluster_cell(cluster)] : 0];
 
   tessi_imprint_t imprint;
-  tessi_query_imprint(query, cluster, sweep->imprinted, &imprint);
-  /* After a failure, the time is still owed. */
-  if (run_matches(slice, columns, cluster, &work[tier]) && seen) *seen = now;
-  const uint32_t changed = tessi_query_note_writes(query, cluster, &imprint, now);
+  if (sweep->notes_writes) tessi_query_imprint(query, index, sweep->imprinted, &imprint);
+  bool well;
+  if (query->has_transient_terms) {
+    well = run_matches(slice, index, rows);
+  } else {
+    *rows += cluster->count;
+    well = call_task(slice, cluster->entities, &task->columns.items[(size_t)at * query->column_count], cluster->count);
+  }
+  const tessi_moment_t now = tessi_task_moment(slice->shown.tick, task);
+  if (well && seen) *seen = now; /* after a failure, the time is still owed */
+  if (!sweep->notes_writes) return;
+  const uint32_t changed = tessi_query_note_writes(query, index, &imprint, now);
   if (slice->schedule->checking_seed) check_changes(slice, changed);
 }
 
-static void run_pieces(sweep_t *sweep, tessi_slice_t *slice, uint32_t first, uint32_t end) {
-  const tessi_u32_vec_t clusters = slice->task->clusters;
-  const tessi_cluster_t *all = slice->task->desc.query->store->clusters.items;
-  void *columns[TESS_MAX_TERMS];
-  slice->shown.columns = columns;
-  uint64_t work[TESS_TIER_COUNT] = {0};
-  for (uint32_t piece = first, i = first * sweep->piece_length; piece < end; piece++) {
-    slice->piece = piece;
-    for (const uint32_t last = TESSI_MIN(i + sweep->piece_length, clusters.count); i < last; i++) {
-      const uint32_t cluster = clusters.items[i];
-      if (sweep->simple)
-        run_rows(slice, columns, cluster, 0, all[cluster].count);
-      else
-        run_cluster(sweep, slice, columns, cluster, work);
-    }
+/* For a task that is given whole clusters, and of which nothing is noted. */
+static void run_plainly(tessi_slice_t *slice, uint32_t piece_length, uint32_t first, uint32_t end) {
+  const tessi_task_t *task = slice->task;
+  const tessi_cluster_t *all = task->desc.query->store->clusters.items;
+  const size_t width = task->desc.query->column_count;
+  void *const *columns = task->columns.items + first * width;
+  uint32_t left = piece_length;
+  for (const uint32_t *at = task->clusters.items + first; at < task->clusters.items + end; at++) {
+    call_task(slice, all[*at].entities, columns, all[*at].count);
+    columns += width;
+    if (--left > 0) continue;
+    left = piece_length;
+    slice->piece++;
   }
-  slice->shown.columns = NULL;
-  for (uint32_t tier = 0; slice->task->tiers && tier < TESS_TIER_COUNT; tier++)
+}
+
+static void run_pieces(sweep_t *sweep, tessi_slice_t *slice, uint32_t first_piece, uint32_t end_piece) {
+  const tessi_task_t *task = slice->task;
+  const uint32_t length = sweep->piece_length, end = TESSI_MIN(end_piece * length, task->clusters.count);
+  slice->piece = first_piece;
+  if (!sweep->notes_writes && !task->timeline && !task->desc.query->has_transient_terms) {
+    run_plainly(slice, length, first_piece * length, end);
+    return;
+  }
+  uint64_t work[TESS_TIER_COUNT] = {0};
+  for (uint32_t at = first_piece * length; at < end; slice->piece++)
+    for (const uint32_t last = TESSI_MIN(at + length, end); at < last; at++) run_cluster(sweep, slice, at, work);
+  for (uint32_t tier = 0; task->tiers && tier < TESS_TIER_COUNT; tier++)
     if (work[tier]) sweep->work[tier] += work[tier];
 }
 
@@ -171,8 +202,9 @@ tess_status_t tessi_task_run_query(tessi_slice_t *slice, uint64_t work[TESS_TIER
     sweep.imprinted = (1U << query->column_count) - 1;
     task->was_checked = true;
   }
-  sweep.simple =
-      !sweep.imprinted && !task->timeline && !query->has_transient_terms && !query->writes_position;
+  sweep.notes_writes = sweep.imprinted || query->writes_position;
+  for (uint32_t i = 0; query->store->stamped && (query->writes || task->timeline) && i < task->clusters.count; i++)
+    tessi_cluster_touch(query->store, task->clusters.items[i]);
   if (task->splits && may_be_worth_splitting(schedule, task))
     tessi_task_run_pieces(schedule, task, true, pieces, run_piece, &sweep);
   else

@@ -23,16 +23,15 @@ static tess_status_t run_views(tessi_call_t call, tess_schedule_t *schedule, dou
   if (schedule->agenda.views.count == 0) return TESS_OK;
   const tess_tick_stats_t last_tick = schedule->last_tick;
   tessi_schedule_begin_turns(call, schedule);
-  schedule->alpha = (float)alpha;
   tessi_world_freeze(schedule->world);
   for (uint32_t i = 0; i < schedule->agenda.views.count; i++) {
     tessi_task_t *view = schedule->agenda.views.items[i];
     /* One view's failure need not hold up the next, which cannot depend on it. */
     schedule->any_failed = false;
+    view->slice.shown.alpha = (float)alpha;
     tessi_task_take_turn(schedule, view);
   }
   tessi_world_thaw(schedule->world);
-  schedule->alpha = 0;
   schedule->last_tick = last_tick;
   return tessi_schedule_end_turns(schedule);
 }

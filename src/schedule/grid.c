@@ -334,6 +334,7 @@ tess_status_t tess_slice_run_grid(tess_slice_t *slice, const tess_grid_desc_t *d
   const tess_status_t status = run_loop(&loop, true);
   task->runs_loops = true;
   inner->piece = inner->owner->run.piece_count - 1;
-  if (!tessi_task_is_view(task)) inner->owner->run.recorded = inner->recorded = true;
+  if (!tessi_task_is_view(task)) inner->owner->run.recorded = true;
+  task->plain = false;
   return status;
 }

@@ -80,8 +80,8 @@ static uint32_t run_job(tess_schedule_t *schedule, uint32_t index, tessi_task_t 
   tessi_jobs_t *jobs = &schedule->jobs;
   tessi_job_t *job = &jobs->list.items[index];
   tessi_task_t *kind = kind_of(schedule, job);
-  tessi_slice_t slice;
-  tessi_slice_init(&slice, schedule, kind);
+  tessi_slice_t slice = kind->slice;
+  slice.shown.tick = schedule->tick;
   slice.owner = owner;
   slice.piece = owner->run.piece_count - 1;
   slice.shown.budget = budget;
@@ -108,7 +108,7 @@ static uint32_t run_job(tess_schedule_t *schedule, uint32_t index, tessi_task_t 
   } else {
     wait_as_asked(schedule, job, &slice);
   }
-  if (slice.recorded) tessi_task_deliver(schedule, owner, false);
+  if (owner->run.recorded) tessi_task_deliver(schedule, owner, false);
   return slice.shown.budget;
 }
 
@@ -167,7 +167,7 @@ static void resume_job(tess_schedule_t *schedule, uint32_t index, tessi_task_t *
   run_job(schedule, index, owner, 0);
   if (traced) tessi_probe_end(schedule, &probe, kind);
   kind->stats.runs++;
-  kind->stats.last_run = schedule->tick;
+  kind->slice.shown.tick = schedule->tick;
   kind->stats.failures += schedule->jobs.list.items[index].outcome == TESS_JOB_FAILED;
 }
 

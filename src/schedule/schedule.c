@@ -40,8 +40,6 @@ tess_status_t tess_schedule_create(tess_world_t *world, const tess_schedule_desc
   tess_schedule_t *made = TESSI_NEW(&world->env, tess_schedule_t, 1);
   if (!made) return TESS_ERROR_MEMORY;
   made->world = world;
-  made->plain_slice =
-      (tessi_slice_t){{TESS_SIZED(tess_slice_t), .elapsed_ticks = 1, .world = world}, made};
   made->seed = given.seed;
   made->max_rounds = given.max_rounds ? given.max_rounds : DEFAULT_MAX_ROUNDS;
   made->accumulator = (tessi_accumulator_t){

@@ -63,8 +63,6 @@ struct tess_schedule_t {
   tess_status_t status;
   _Atomic bool any_failed;
   _Atomic uint64_t failed[TESS_MAX_TASKS / 64]; /* by position in `order` */
-  float alpha;
-  tessi_slice_t plain_slice;
 
   /* If set, runs in place of each tick that the host asks for, and calls tessi_schedule_tick
    * itself. */

@@ -87,7 +87,7 @@ tess_status_t tess_slice_set(tess_slice_t *slice, tess_component_t component,
   TESSI_ENTER_SLICE(slice);
   tessi_component_t *found;
   TESSI_TRY(use_component(call, slice, component, false, TESS_WRITE, &found));
-  const tessi_moment_t now = inner->task->declared ? tessi_task_moment(inner->schedule, inner->task)
+  const tessi_moment_t now = inner->task->declared ? tessi_task_moment(slice->tick, inner->task)
                                                    : slice->world->entities->now;
   const tess_values_t written = {component, .values = values, .bytes = bytes};
   return tessi_entities_set(call, slice->world, &written, entities, count, now);

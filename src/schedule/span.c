@@ -169,7 +169,7 @@ static bool is_likely_due(const tess_schedule_t *schedule, const tessi_task_t *t
   if (task->disabled) return false;
   if (task->desc.cadence == TESS_CADENCE_TICK)
     return schedule->tick % task->desc.period == task->desc.offset;
-  return task->requested || task->pending || task->stats.last_run + 1 == schedule->tick;
+  return task->requested || task->pending || task->slice.shown.tick + 1 == schedule->tick;
 }
 
 /* By what the tasks cost last time: sharing can save at most all but the longest. */
@@ -206,5 +206,5 @@ void tessi_span_run(tess_schedule_t *schedule, const tessi_span_t *span) {
   tessi_world_thaw(schedule->world);
   for (uint32_t i = 0; i < span->count; i++) tessi_task_close(schedule, runner.tasks[i]);
   if (schedule->world->entities)
-    schedule->world->entities->now = tessi_task_moment(schedule, runner.tasks[span->count - 1]) + 1;
+    schedule->world->entities->now = tessi_task_moment(schedule->tick, runner.tasks[span->count - 1]) + 1;
 }

@@ -58,9 +58,9 @@ void tessi_stream_show(const tessi_stream_t *stream, uint64_t sequence, tess_sli
   const uint32_t skipped = (uint32_t)(sequence - stream->first);
   slice->first_sequence = sequence;
   slice->event_count = stream->ticks.count - skipped;
-  if (slice->event_count == 0) return;
-  slice->events = stream->bytes.items + (size_t)skipped * stream->layout.size;
-  slice->event_ticks = stream->ticks.items + skipped;
+  const bool any = slice->event_count > 0;
+  slice->events = any ? stream->bytes.items + (size_t)skipped * stream->layout.size : NULL;
+  slice->event_ticks = any ? stream->ticks.items + skipped : NULL;
 }
 
 void tessi_stream_end_tick(tessi_stream_t *stream) {

@@ -167,7 +167,7 @@ void tessi_task_destroy(tessi_env_t *env, tessi_task_t *task) {
   free_names(env, task->desc.before, task->desc.before_count);
   free_names(env, task->desc.after, task->desc.after_count);
   void *arrays[] = {(char *)task->desc.name,   task->access.items,   task->pieces.items,
-                    task->spawns_before.items, task->clusters.items, task->chunk_times.items};
+                    task->spawns_before.items, task->clusters.items, task->columns.items, task->chunk_times.items};
   for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(env, arrays[i]);
   tessi_release(env, task);
 }
@@ -184,6 +184,7 @@ static tess_status_t add_task(tessi_call_t call, tess_schedule_t *schedule,
   TESSI_APPEND(&schedule->tasks, task);
   if (desc->mask) TESSI_APPEND(&schedule->waiters, task);
   task->id.id = schedule->tasks.count;
+  task->slice = (tessi_slice_t){{TESS_SIZED(tess_slice_t), .task = task->id, .world = schedule->world}, schedule, task, task};
   return init_task(call, schedule, task, desc);
 }
 
@@ -256,6 +257,8 @@ tess_status_t tess_task_stats(const tess_schedule_t *schedule, tess_task_t task,
   TESSI_TRY(TESSI_CHECK_RESULT(call, stats));
   tessi_task_t *found;
   TESSI_TRY(tessi_task_find(call, schedule, task, &found));
-  TESSI_WRITE_RESULT(stats, &found->stats);
+  tess_task_stats_t counted = found->stats;
+  counted.last_run = found->slice.shown.tick;
+  TESSI_WRITE_RESULT(stats, &counted);
   return TESS_OK;
 }

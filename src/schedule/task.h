@@ -31,11 +31,25 @@ typedef struct {
   bool was_requested;
   _Atomic bool recorded, saw_temporary_ids, slice_failed;
   uint32_t piece_count;
-  uint64_t elapsed_ticks, events_end, items, rejected_events;
+  uint64_t items, rejected_events;
 } tessi_run_t;
 
+typedef struct {
+  tess_slice_t shown; /* first, so that the caller's pointer is also one to this */
+  tess_schedule_t *schedule;
+  tessi_task_t *task;
+  tessi_task_t *owner; /* of the pieces: the task, but jobs of all kinds share one, to keep order */
+  uint32_t piece;
+  bool is_step;   /* of a loop inside a task */
+  bool more_work; /* what it reported, and whether that was too much */
+  bool overspent;
+  uint32_t wait_ticks; /* of a job */
+  tess_stream_t wait_stream;
+} tessi_slice_t;
+
 struct tessi_task_t {
-  /* It is due every tick, runs alone and needs nothing prepared, so a tick just calls it. */
+  /* It is due every tick, runs alone and needs nothing prepared, so a tick just calls it.
+ * Whatever needs more of the tick clears this. */
   bool plain;
   tess_task_t id;
   tess_task_stats_t stats;
@@ -60,16 +74,18 @@ struct tessi_task_t {
   bool settles_in_order;
   tessi_timeline_t *timeline;
 
-  /* State, with `stats.last_run`. */
+  /* State, with the tick in its slice, which is that of its last run. */
   bool disabled, requested;
   _Atomic uint32_t pending; /* bits of its mask */
   uint64_t next_event;
   tessi_chunk_time_vec_t chunk_times; /* of a time keeper with a grid, by slot */
 
   tessi_run_t run;
-  TESSI_VEC(tessi_task_piece_t) pieces;
+  tessi_slice_t slice; /* what all its slices start from */
+  TESSI_VEC(tessi_piece_t) pieces;
   tessi_u32_vec_t spawns_before; /* by piece */
   tessi_u32_vec_t clusters;      /* its query's domain */
+  TESSI_VEC(void *) columns; /* of each of those in turn */
   uint64_t clusters_epoch;       /* the store's when that was listed, plus one; 0 to list it anew */
   tessi_grid_scratch_t grid_scratch;
   _Atomic uint32_t changed_columns; /* in checking mode */
@@ -85,20 +101,6 @@ struct tessi_task_t {
 };
 
 typedef TESSI_VEC(tessi_task_t *) tessi_task_vec_t;
-
-typedef struct {
-  tess_slice_t shown; /* first, so that the caller's pointer is also one to this */
-  tess_schedule_t *schedule;
-  tessi_task_t *task;
-  tessi_task_t *owner; /* of the pieces: the task, but jobs of all kinds share one, to keep order */
-  uint32_t piece;
-  bool recorded;
-  bool is_step;   /* of a loop inside a task */
-  bool more_work; /* what it reported, and whether that was too much */
-  bool overspent;
-  uint32_t wait_ticks; /* of a job */
-  tess_stream_t wait_stream;
-} tessi_slice_t;
 
 static inline bool tessi_task_is_view(const tessi_task_t *task) {
   return task->desc.cadence == TESS_CADENCE_VIEW;
@@ -132,11 +134,10 @@ void tessi_task_close(tess_schedule_t *schedule, tessi_task_t *task);
 /* Takes a task that runs alone through all of them. */
 void tessi_task_take_turn(tess_schedule_t *schedule, tessi_task_t *task);
 
-/* The slice that every slice of a prepared task starts as. */
-void tessi_slice_init(tessi_slice_t *slice, tess_schedule_t *schedule, tessi_task_t *task);
-
-/* When a declared task's writes happen. */
-tessi_moment_t tessi_task_moment(const tess_schedule_t *schedule, const tessi_task_t *task);
+/* When a declared task's writes happen. The even turns are for what happens between spans. */
+static inline tessi_moment_t tessi_task_moment(uint64_t tick, const tessi_task_t *task) {
+  return tessi_moment(tick, 2 * task->position + 3);
+}
 
 /* The cells that a task's domain is limited to in this tick. */
 tessi_cell_filter_t tessi_task_filter(const tess_schedule_t *schedule, const tessi_task_t *task);

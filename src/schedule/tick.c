@@ -1,31 +1,25 @@
 /* One tick, from its first task to its last commit. */
 #include "schedule/schedule.h"
 
-/* Calls tasks for as long as they are plain and do nothing that needs attention. They share one
- * slice, and their runs stay as their first turn left them. Gives the position after the last. */
+/* Calls tasks for as long as they are plain and do nothing that needs attention. Their runs and
+ * slices stay as their last full turn left them. Gives the position after the last. */
 static uint32_t run_plain_tasks(tess_schedule_t *schedule, uint32_t first) {
   tessi_task_t *const *const order = schedule->agenda.order.items;
   tessi_task_t *const *const end = order + schedule->agenda.order.count;
   tessi_task_t *const *next = order + first;
   const uint64_t tick = schedule->tick;
-  tessi_slice_t *slice = &schedule->plain_slice;
-  slice->shown.tick = tick;
   tessi_task_t *task;
   tess_status_t status;
   do {
     task = *next++;
-    slice->shown.task = task->id;
-    slice->task = slice->owner = task;
+    task->slice.shown.tick = tick;
     task->stats.runs++;
-    task->stats.last_run = tick;
-    status = task->desc.run(task->desc.context, &slice->shown);
-  } while (status == TESS_OK && !slice->recorded && next < end && (*next)->plain);
+    status = task->desc.run(task->desc.context, &task->slice.shown);
+  } while (status == TESS_OK && task->plain && next < end && (*next)->plain);
 
   const uint32_t position = (uint32_t)(next - order);
   schedule->last_tick.tasks_run += position - first;
-  if (status == TESS_OK && !slice->recorded) return position;
-  slice->recorded = false;
-  slice->piece = 0;
+  if (status == TESS_OK && task->plain) return position;
   task->run.status = status;
   schedule->last_tick.tasks_run--;
   tessi_task_settle(schedule, task);

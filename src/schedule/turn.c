@@ -10,11 +10,6 @@ static tessi_stream_t *stream_of(const tess_schedule_t *schedule, const tessi_ta
   return task->desc.stream.id ? schedule->streams.items[task->desc.stream.id - 1] : NULL;
 }
 
-tessi_moment_t tessi_task_moment(const tess_schedule_t *schedule, const tessi_task_t *task) {
-  /* The even turns are for what happens between spans. */
-  return tessi_moment(schedule->tick, 2 * task->position + 3);
-}
-
 tessi_cell_filter_t tessi_task_filter(const tess_schedule_t *schedule, const tessi_task_t *task) {
   const uint32_t buckets = TESSI_MAX(task->desc.amortization, 1);
   return (tessi_cell_filter_t){task->tiers, buckets,
@@ -63,13 +58,17 @@ static void prepare(tess_schedule_t *schedule, tessi_task_t *task) {
   run->turn = TESSI_SKIPPED;
   if (task->disabled || waits_for_a_failure(schedule, task)) return;
 
-  *run = (tessi_run_t){TESSI_RUNNING, .was_requested = task->requested,
-                       .elapsed_ticks = schedule->tick - task->stats.last_run};
+  *run = (tessi_run_t){TESSI_RUNNING, .was_requested = task->requested};
   task->requested = false;
-  if (task->desc.mask) run->consumed = atomic_exchange(&task->pending, 0);
-  if (task->desc.stream.id) run->events_end = tessi_stream_end(stream_of(schedule, task));
+  tess_slice_t *slice = &task->slice.shown;
+  slice->elapsed_ticks = schedule->tick - slice->tick;
+  slice->tick = schedule->tick;
+  if (task->desc.mask) {
+    const bool on_dirty = task->desc.cadence == TESS_CADENCE_ON_DIRTY;
+    *(on_dirty ? &slice->dirty_mask : &slice->event_mask) = run->consumed = atomic_exchange(&task->pending, 0);
+  }
+  if (task->desc.stream.id) tessi_stream_show(stream_of(schedule, task), task->next_event, slice);
   task->stats.runs++;
-  task->stats.last_run = schedule->tick;
 }
 
 /* ---- Pieces ---- */
@@ -124,32 +123,21 @@ tess_status_t tessi_task_take_failure(tessi_task_t *task, uint32_t first) {
 
 /* ---- Running ---- */
 
-void tessi_slice_init(tessi_slice_t *slice, tess_schedule_t *schedule, tessi_task_t *task) {
-  *slice = (tessi_slice_t){{TESS_SIZED(tess_slice_t), .task = task->id, .budget = task->desc.budget,
-                            .alpha = schedule->alpha, .tick = schedule->tick,
-                            .elapsed_ticks = task->run.elapsed_ticks, .world = schedule->world},
-                           schedule,
-                           task,
-                           task};
-  const bool on_dirty = task->desc.cadence == TESS_CADENCE_ON_DIRTY;
-  *(on_dirty ? &slice->shown.dirty_mask : &slice->shown.event_mask) = task->run.consumed;
-  if (task->desc.stream.id)
-    tessi_stream_show(stream_of(schedule, task), task->next_event, &slice->shown);
-}
-
 static tess_status_t run_domain(tess_schedule_t *schedule, tessi_task_t *task, uint64_t *work) {
   if (task->desc.cadence == TESS_CADENCE_JOB) {
     tessi_jobs_advance(schedule, task);
     return TESS_OK;
   }
-  tessi_slice_t slice;
-  tessi_slice_init(&slice, schedule, task);
-  if (task->desc.query) return tessi_task_run_query(&slice, work);
-  if (task->desc.grid) return tessi_task_run_grid(&slice.shown, work);
+  tessi_slice_t *slice = &task->slice;
+  if (task->desc.query) return tessi_task_run_query(slice, work);
+  if (task->desc.grid) return tessi_task_run_grid(&slice->shown, work);
   task->run.piece_count = 1;
-  const tess_status_t status = task->desc.run(task->desc.context, &slice.shown);
-  task->requested |= slice.more_work;
-  return status == TESS_OK && slice.overspent ? TESS_ERROR_ARGUMENT : status;
+  slice->piece = 0;
+  slice->more_work = slice->overspent = false;
+  slice->shown.budget = task->desc.budget;
+  const tess_status_t status = task->desc.run(task->desc.context, &slice->shown);
+  task->requested |= slice->more_work;
+  return status == TESS_OK && slice->overspent ? TESS_ERROR_ARGUMENT : status;
 }
 
 static bool needs_timing(const tess_schedule_t *schedule, const tessi_task_t *task) {
@@ -196,7 +184,7 @@ void tessi_task_settle(tess_schedule_t *schedule, tessi_task_t *task) {
     tessi_task_deliver(schedule, task, true);
   }
   if (run->status == TESS_OK) {
-    task->next_event = run->events_end;
+    if (task->desc.stream.id) task->next_event += task->slice.shown.event_count;
     return;
   }
   task->requested |= run->was_requested;
@@ -226,6 +214,10 @@ void tessi_task_close(tess_schedule_t *schedule, tessi_task_t *task) {
   task->stats.items += run->items;
   task->stats.last_status = run->status;
   task->plain = run->status == TESS_OK && can_be_plain(schedule, task);
+  if (task->plain) {
+    task->slice.shown.elapsed_ticks = 1;
+    task->slice.piece = 0;
+  }
   if (run->status != TESS_OK) {
     task->stats.failures++;
     tessi_report(schedule->call, run->status, "task \"%s\" failed: %s", task->desc.name,

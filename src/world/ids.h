@@ -6,6 +6,7 @@
 #define TESSI_WORLD_IDS_H
 
 #include "base/vec.h"
+#include "world/stamp.h"
 
 typedef struct {
   uint32_t generation;
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
   TESSI_VEC(tessi_id_slot_t) slots; /* the count includes promised ids, so it may pass capacity */
   tessi_u32_vec_t spare;            /* indices to reuse, last first */
+  tessi_stamp_t stamp;
 } tessi_ids_t;
 
 static inline uint32_t tessi_id_index(uint64_t id) {
@@ -28,6 +30,13 @@ static inline uint32_t tessi_id_generation(uint64_t id) {
 static inline bool tessi_ids_alive(const tessi_ids_t *ids, uint64_t id) {
   return tessi_id_index(id) < ids->slots.capacity && tessi_id_generation(id) % 2 == 1 &&
          ids->slots.items[tessi_id_index(id)].generation == tessi_id_generation(id);
+}
+
+/* The place of a live id, or 0. */
+static inline uint32_t tessi_id_place(const tessi_ids_t *ids, uint64_t id) {
+  if (tessi_id_index(id) >= ids->slots.capacity) return 0;
+  const tessi_id_slot_t slot = ids->slots.items[tessi_id_index(id)];
+  return slot.generation == tessi_id_generation(id) ? slot.place : 0;
 }
 
 /* Makes sure that `more` ids can be issued, and later retired. Their indices will be below
@@ -47,6 +56,7 @@ static inline void tessi_ids_promise(tessi_ids_t *ids, uint32_t count) {
   const uint32_t reused = count < ids->spare.count ? count : ids->spare.count;
   ids->spare.count -= reused;
   ids->slots.count += count - reused;
+  tessi_touch(&ids->stamp);
 }
 
 static inline uint64_t tessi_ids_issue(tessi_ids_t *ids) {
@@ -58,8 +68,10 @@ static inline uint64_t tessi_ids_issue(tessi_ids_t *ids) {
 
 /* Ends a live id. An index whose generations have run out is never used again. */
 static inline void tessi_ids_retire(tessi_ids_t *ids, uint64_t id) {
-  if (++ids->slots.items[tessi_id_index(id)].generation != 0)
-    TESSI_APPEND(&ids->spare, tessi_id_index(id));
+  const uint32_t generation = tessi_id_generation(id) + 1;
+  ids->slots.items[tessi_id_index(id)] = (tessi_id_slot_t){generation};
+  if (generation != 0) TESSI_APPEND(&ids->spare, tessi_id_index(id));
+  tessi_touch(&ids->stamp);
 }
 
 uint64_t tessi_ids_hash(const tessi_ids_t *ids);

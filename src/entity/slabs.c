@@ -1,0 +1,131 @@
+/* Where clusters keep their rows. Those that are made one after another are neighbours in every
+ * column, so a task that walks them reads memory as it would a bare array. */
+#include "entity/store.h"
+
+#include <string.h>
+
+/* A slab grows with its archetype up to the first size, and with one large spawn up to the second. */
+enum { GROWN_SLAB_BYTES = 2 << 20, LARGEST_SLAB_BYTES = 64 << 20 };
+
+static uint8_t *allocate_column(tessi_env_t *env, const tessi_component_t *component, uint32_t rows) {
+  return tessi_allocate(env, rows, component->layout.size);
+}
+
+void tessi_slab_free(tessi_env_t *env, tessi_slab_t *slab) {
+  for (uint32_t i = 0; i < slab->columns.count; i++) tessi_release(env, slab->columns.items[i]);
+  tessi_release(env, slab->columns.items);
+  tessi_release(env, slab->entities);
+}
+
+/* Gives a slab the columns that its archetype has gained. */
+static tess_status_t complete_slab(tessi_env_t *env, const tessi_archetype_t *archetype,
+                                   tessi_slab_t *slab) {
+  TESSI_TRY(TESSI_RESERVE(env, &slab->columns, archetype->columns.count));
+  while (slab->columns.count < archetype->columns.count) {
+    uint8_t *column = allocate_column(env, archetype->columns.items[slab->columns.count], slab->rows);
+    if (!column) return TESS_ERROR_MEMORY;
+    TESSI_APPEND(&slab->columns, column);
+  }
+  return TESS_OK;
+}
+
+static uint32_t rows_for_slab(const tessi_archetype_t *archetype, uint32_t capacity, uint64_t coming) {
+  uint64_t row_bytes = sizeof(tess_entity_t), existing = 0;
+  for (uint32_t i = 0; i < archetype->columns.count; i++)
+    row_bytes += archetype->columns.items[i]->layout.size;
+  for (uint32_t i = 0; i < archetype->slabs.count; i++) existing += archetype->slabs.items[i].rows;
+  const uint64_t grown = TESSI_MIN(existing / 2, GROWN_SLAB_BYTES / row_bytes);
+  const uint64_t rows = TESSI_MAX(grown, TESSI_MIN(coming, LARGEST_SLAB_BYTES / row_bytes));
+  return (uint32_t)TESSI_MAX((rows + capacity - 1) / capacity, 1) * capacity;
+}
+
+static tess_status_t add_slab(tessi_env_t *env, tessi_archetype_t *archetype, uint32_t rows) {
+  TESSI_TRY(TESSI_RESERVE_MORE(env, &archetype->slabs, 1));
+  tessi_slab_t slab = {.entities = TESSI_NEW(env, tess_entity_t, rows), .rows = rows};
+  if (!slab.entities || complete_slab(env, archetype, &slab) != TESS_OK) {
+    tessi_slab_free(env, &slab);
+    return TESS_ERROR_MEMORY;
+  }
+  TESSI_APPEND(&archetype->slabs, slab);
+  return TESS_OK;
+}
+
+static tessi_slab_t *slab_of(const tessi_archetype_t *archetype, tessi_plot_t plot) {
+  return &archetype->slabs.items[plot.slab - 1];
+}
+
+static tessi_plot_t *free_plots(tessi_archetype_t *archetype, uint32_t capacity) {
+  return &archetype->free_plots[capacity / TESSI_CAPACITY_STEP - 1];
+}
+
+static void release_plot(tessi_archetype_t *archetype, tessi_plot_t plot, uint32_t capacity) {
+  tessi_plot_t *first = free_plots(archetype, capacity);
+  memcpy(&slab_of(archetype, plot)->entities[plot.row], first, sizeof *first);
+  *first = plot;
+}
+
+static tess_status_t take_plot(tessi_env_t *env, tessi_archetype_t *archetype, uint32_t capacity,
+                               uint64_t coming, tessi_plot_t *plot) {
+  tessi_plot_t *first = free_plots(archetype, capacity);
+  if (first->slab) {
+    *plot = *first;
+    memcpy(first, &slab_of(archetype, *plot)->entities[plot->row], sizeof *first);
+    return TESS_OK;
+  }
+  const tessi_plot_t rest = archetype->unused;
+  const uint32_t left = rest.slab ? slab_of(archetype, rest)->rows - rest.row : 0;
+  if (left < capacity) {
+    TESSI_TRY(add_slab(env, archetype, rows_for_slab(archetype, capacity, coming)));
+    if (left > 0) release_plot(archetype, rest, left);
+    archetype->unused = (tessi_plot_t){archetype->slabs.count, 0};
+  }
+  *plot = archetype->unused;
+  archetype->unused.row += capacity;
+  return TESS_OK;
+}
+
+static uint8_t *column_in(const tessi_archetype_t *archetype, tessi_plot_t plot, uint32_t column) {
+  return slab_of(archetype, plot)->columns.items[column] +
+         (size_t)plot.row * archetype->columns.items[column]->layout.size;
+}
+
+tess_status_t tessi_cluster_enlarge(tessi_store_t *store, uint32_t index, uint32_t capacity,
+                                    uint64_t coming) {
+  tessi_cluster_t *cluster = &store->clusters.items[index];
+  tessi_archetype_t *archetype = cluster->archetype;
+  tessi_plot_t plot;
+  TESSI_TRY(take_plot(&store->world->env, archetype, capacity, coming, &plot));
+  tess_entity_t *entities = slab_of(archetype, plot)->entities + plot.row;
+  if (cluster->count) memcpy(entities, cluster->entities, cluster->count * sizeof *entities);
+  for (uint32_t i = 0; i < archetype->columns.count; i++) {
+    const tessi_component_t *component = archetype->columns.items[i];
+    uint8_t **column = &component->columns.items[index], *moved = column_in(archetype, plot, i);
+    if (cluster->count) memcpy(moved, *column, (size_t)cluster->count * component->layout.size);
+    *column = moved;
+  }
+  if (cluster->capacity) release_plot(archetype, cluster->plot, cluster->capacity);
+  cluster->entities = entities;
+  cluster->plot = plot;
+  cluster->capacity = (uint16_t)capacity;
+  store->epoch++;
+  return TESS_OK;
+}
+
+tess_status_t tessi_archetype_add_column(tessi_store_t *store, tessi_archetype_t *archetype,
+                                         tessi_component_t *component) {
+  tessi_env_t *env = &store->world->env;
+  const uint32_t column = archetype->columns.count;
+  TESSI_TRY(TESSI_PUSH(env, &archetype->columns, component));
+  tessi_slab_t *slabs = archetype->slabs.items;
+  for (uint32_t i = 0; i < archetype->slabs.count; i++) {
+    if (complete_slab(env, archetype, &slabs[i]) == TESS_OK) continue;
+    while (i-- > 0) tessi_release(env, slabs[i].columns.items[--slabs[i].columns.count]);
+    archetype->columns.count--;
+    return TESS_ERROR_MEMORY;
+  }
+  for (uint32_t i = 1; i < store->clusters.count; i++)
+    if (store->clusters.items[i].archetype == archetype)
+      component->columns.items[i] = column_in(archetype, store->clusters.items[i].plot, column);
+  store->epoch++;
+  return TESS_OK;
+}
