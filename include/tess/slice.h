@@ -35,7 +35,8 @@ typedef struct tess_patch_t {
   void *const *after; /* copies, to be changed inside the box; NULL for a field that is read */
 } tess_patch_t;
 
-/* One call of a task, to be read only. It lasts, with all that it points to, until the task returns. */
+/* One call of a task, to be read only. It lasts, with all that it points to, until the task
+ * returns. */
 typedef struct tess_slice_t {
   uint32_t size;
   tess_task_t task;
@@ -51,9 +52,9 @@ typedef struct tess_slice_t {
   uint64_t first_sequence; /* a stream numbers its events from 0 */
   tess_job_t job;
   tess_world_t *world;
-  const tess_entity_t *entities; /* these two are as in tess_rows_t */
-  void *const *columns;
-  const tess_patch_t *patch;
+  void *const *columns;      /* of a query, as in tess_rows_t */
+  const tess_patch_t *patch; /* of a grid */
+  const tess_entity_t *entities;
   /* The events that have come since the task last ran without failing, or since the job began to
    * wait, and the tick in which each was sent. */
   const void *events;

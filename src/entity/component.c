@@ -45,6 +45,7 @@ tess_status_t tessi_component_watch(tessi_store_t *store, tessi_component_t *com
   for (uint32_t i = 0; i < store->clusters.count; i++) component->changed_at.items[i] = store->now;
   component->watched = true;
   store->watched_count++;
+  store->epoch++;
   return TESS_OK;
 }
 

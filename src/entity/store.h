@@ -55,8 +55,9 @@ typedef struct {
   uint16_t count, capacity;
   uint32_t previous, next, rank; /* in its home's chain */
   tessi_plot_t plot;
-  bool strayed;                  /* it is in the store's list of clusters with rows to migrate */
-  tessi_moment_t entered_at;     /* when a row last came; transient components count only if the store is `watching` */
+  bool strayed;              /* it is in the store's list of clusters with rows to migrate */
+  tessi_moment_t entered_at; /* when a row last came; transient components count only if the store
+                                is `watching` */
 } tessi_cluster_t;
 
 /* Lets another room follow the entities that gain or lose a component, in commits and in the calls
@@ -83,8 +84,9 @@ struct tessi_store_t {
   tessi_map_t archetype_by_key;
   TESSI_VEC(tessi_cluster_t) clusters;
   TESSI_VEC(tessi_stamp_t) stamps; /* by cluster */
-  bool stamped;   /* it has been hashed or saved, so the stamps may say something */
-  uint64_t epoch; /* rises whenever a home gains or loses a cluster, or a column moves */
+  bool stamped; /* it has been hashed or saved, so the stamps may say something */
+  uint64_t
+      epoch; /* rises whenever a home gains or loses a cluster, a column moves or one is watched */
   TESSI_VEC(tess_query_t *) queries;
   TESSI_VEC(tessi_store_observer_t) observers;
   TESSI_VEC(tessi_timeline_t *) timelines;
@@ -169,9 +171,11 @@ void tessi_archetype_free(tessi_env_t *env, tessi_archetype_t *archetype);
 /* ---- Slabs ---- */
 
 /* Moves a cluster to a larger plot. About `coming` rows will be needed soon, these included. */
-tess_status_t tessi_cluster_enlarge(tessi_store_t *store, uint32_t index, uint32_t capacity, uint64_t coming);
+tess_status_t tessi_cluster_enlarge(tessi_store_t *store, uint32_t index, uint32_t capacity,
+                                    uint64_t coming);
 
-tess_status_t tessi_archetype_add_column(tessi_store_t *store, tessi_archetype_t *archetype, tessi_component_t *component);
+tess_status_t tessi_archetype_add_column(tessi_store_t *store, tessi_archetype_t *archetype,
+                                         tessi_component_t *component);
 void tessi_slab_free(tessi_env_t *env, tessi_slab_t *slab);
 
 /* ---- Rows ----
@@ -179,7 +183,8 @@ void tessi_slab_free(tessi_env_t *env, tessi_slab_t *slab);
  * A change of membership leaves holes, which later claims fill. Nothing may walk the clusters
  * again until tessi_store_settle has closed the rest. */
 
-/* Sets `count` rows aside in one home, of `total` that are about to be. If it fails, it claims none. */
+/* Sets `count` rows aside in one home, of `total` that are about to be. If it fails, it claims
+ * none. */
 tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t cell,
                                tessi_place_t *places, uint32_t count, uint32_t total);
 
@@ -198,7 +203,8 @@ void tessi_rows_write(const tessi_component_t *component, const tessi_place_t *p
                       uint32_t count, const uint8_t *values, size_t stride);
 
 /* Puts live or promised ids in claimed rows. */
-void tessi_rows_name(tessi_store_t *store, const tessi_place_t *places, const tess_entity_t *entities, uint32_t count);
+void tessi_rows_name(tessi_store_t *store, const tessi_place_t *places,
+                     const tess_entity_t *entities, uint32_t count);
 
 /* Notes that a cluster has a row that is new to it, or to some query. */
 static inline void tessi_cluster_note_entry(tessi_store_t *store, uint32_t cluster) {

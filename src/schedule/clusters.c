@@ -45,19 +45,18 @@ static tess_status_t choose_clusters(tess_schedule_t *schedule, tessi_task_t *ta
 
   const size_t width = query->column_count;
   task->clusters_epoch = 0;
-  TESSI_TRY(TESSI_RESERVE(&schedule->world->env, &task->columns, (uint64_t)task->clusters.count * width + 1));
+  TESSI_TRY(TESSI_RESERVE(&schedule->world->env, &task->columns,
+                          (uint64_t)task->clusters.count * width + 1));
   for (size_t k = 0; k < width; k++) {
     uint8_t *const *by_cluster = query->terms[k].component->columns.items;
-    for (size_t i = 0; i < task->clusters.count; i++) task->columns.items[i * width + k] = by_cluster[task->clusters.items[i]];
+    for (size_t i = 0; i < task->clusters.count; i++)
+      task->columns.items[i * width + k] = by_cluster[task->clusters.items[i]];
   }
   if (!sleeps && task->desc.amortization <= 1) task->clusters_epoch = epoch;
   return TESS_OK;
 }
 
 /* ---- Running them ---- */
-
-/* How far ahead, and how much of each column, to fetch where clusters are not neighbours. */
-enum { FETCH_AHEAD = 2, FETCHED_BYTES = 1536 };
 
 typedef struct {
   const tessi_slice_t *model;
@@ -67,7 +66,10 @@ typedef struct {
   _Atomic uint64_t work[TESS_TIER_COUNT];
 } sweep_t;
 
-static bool call_task(tessi_slice_t *slice, const tess_entity_t *entities, void *const *columns, uint32_t count) {
+/* The slice keeps `entities` and `columns` apart: as neighbours they would be stored as one vector,
+ * and reading half of that back stalls every call. */
+static bool call_task(tessi_slice_t *slice, const tess_entity_t *entities, void *const *columns,
+                      uint32_t count) {
   const tess_task_desc_t *desc = &slice->task->desc;
   slice->shown.count = count;
   slice->shown.entities = entities;
@@ -104,25 +106,21 @@ static void check_changes(tessi_slice_t *slice, uint32_t changed) {
   }
 }
 
-static void fetch(const tessi_task_t *task, uint32_t at, uint32_t rows) {
-  const tess_query_t *query = task->desc.query;
-  for (uint32_t k = 0; k < query->column_count; k++) {
-    const char *column = task->columns.items[(size_t)at * query->column_count + k];
-    const size_t bytes = TESSI_MIN((size_t)rows * query->terms[k].component->layout.size, FETCHED_BYTES);
-    for (size_t byte = 0; column && byte < bytes; byte += TESSI_CACHE_LINE) __builtin_prefetch(column + byte);
-  }
+static uint32_t tier_of(const tessi_task_t *task, const tessi_cluster_t *cluster) {
+  if ((task->tiers & (task->tiers - 1)) == 0)
+    return task->tiers ? tessi_lowest_bit(task->tiers) : 0;
+  return task->desc.query->store->world->tiers->current[tessi_cluster_cell(cluster)];
 }
 
-static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, uint32_t at, uint64_t work[TESS_TIER_COUNT]) {
+static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, uint32_t at,
+                        uint64_t work[TESS_TIER_COUNT]) {
   const tessi_task_t *task = slice->task;
   const tess_query_t *query = task->desc.query;
   const uint32_t index = task->clusters.items[at];
   const tessi_cluster_t *cluster = &query->store->clusters.items[index];
-  if (task->desc.amortization > 1 && at + FETCH_AHEAD < task->clusters.count)
-    fetch(task, at + FETCH_AHEAD, cluster->count);
   tessi_moment_t *seen = task->timeline ? &task->timeline->seen_at.items[index] : NULL;
   if (seen) slice->shown.elapsed_ticks = slice->shown.tick - tessi_moment_tick(*seen);
-  uint64_t *rows = &work[task->tiers ? slice->shown.world->tiers->current[tessi_cluster_cell(cluster)] : 0];
+  uint64_t *rows = &work[tier_of(task, cluster)];
 
   tessi_imprint_t imprint;
   if (sweep->notes_writes) tessi_query_imprint(query, index, sweep->imprinted, &imprint);
@@ -131,7 +129,8 @@ static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, uint32_t at,
     well = run_matches(slice, index, rows);
   } else {
     *rows += cluster->count;
-    well = call_task(slice, cluster->entities, &task->columns.items[(size_t)at * query->column_count], cluster->count);
+    well = call_task(slice, cluster->entities,
+                     &task->columns.items[(size_t)at * query->column_count], cluster->count);
   }
   const tessi_moment_t now = tessi_task_moment(slice->shown.tick, task);
   if (well && seen) *seen = now; /* after a failure, the time is still owed */
@@ -141,7 +140,8 @@ static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, uint32_t at,
 }
 
 /* For a task that is given whole clusters, and of which nothing is noted. */
-static void run_plainly(tessi_slice_t *slice, uint32_t piece_length, uint32_t first, uint32_t end) {
+static inline void run_plainly(tessi_slice_t *slice, uint32_t piece_length, uint32_t first,
+                               uint32_t end) {
   const tessi_task_t *task = slice->task;
   const tessi_cluster_t *all = task->desc.query->store->clusters.items;
   const size_t width = task->desc.query->column_count;
@@ -156,9 +156,11 @@ static void run_plainly(tessi_slice_t *slice, uint32_t piece_length, uint32_t fi
   }
 }
 
-static void run_pieces(sweep_t *sweep, tessi_slice_t *slice, uint32_t first_piece, uint32_t end_piece) {
+static void run_pieces(sweep_t *sweep, tessi_slice_t *slice, uint32_t first_piece,
+                       uint32_t end_piece) {
   const tessi_task_t *task = slice->task;
-  const uint32_t length = sweep->piece_length, end = TESSI_MIN(end_piece * length, task->clusters.count);
+  const uint32_t length = sweep->piece_length,
+                 end = TESSI_MIN(end_piece * length, task->clusters.count);
   slice->piece = first_piece;
   if (!sweep->notes_writes && !task->timeline && !task->desc.query->has_transient_terms) {
     run_plainly(slice, length, first_piece * length, end);
@@ -166,7 +168,8 @@ static void run_pieces(sweep_t *sweep, tessi_slice_t *slice, uint32_t first_piec
   }
   uint64_t work[TESS_TIER_COUNT] = {0};
   for (uint32_t at = first_piece * length; at < end; slice->piece++)
-    for (const uint32_t last = TESSI_MIN(at + length, end); at < last; at++) run_cluster(sweep, slice, at, work);
+    for (const uint32_t last = TESSI_MIN(at + length, end); at < last; at++)
+      run_cluster(sweep, slice, at, work);
   for (uint32_t tier = 0; task->tiers && tier < TESS_TIER_COUNT; tier++)
     if (work[tier]) sweep->work[tier] += work[tier];
 }
@@ -187,6 +190,31 @@ static bool may_be_worth_splitting(const tess_schedule_t *schedule, const tessi_
          (pool && tessi_pool_would_share(pool, cost * tessi_pool_lanes(pool) * 2));
 }
 
+static void touch_clusters(const tessi_task_t *task) {
+  const tess_query_t *query = task->desc.query;
+  if (!query->store->stamped || !(query->writes || task->timeline)) return;
+  for (uint32_t i = 0; i < task->clusters.count; i++)
+    tessi_cluster_touch(query->store, task->clusters.items[i]);
+}
+
+bool tessi_task_has_plain_query(const tessi_task_t *task) {
+  const tess_query_t *query = task->desc.query;
+  return query && !task->time_keeper && !query->has_transient_terms && !query->writes_position &&
+         !tessi_query_watched_writes(query);
+}
+
+bool tessi_task_sweep_plainly(tessi_task_t *task, uint64_t tick) {
+  if (task->clusters_epoch != 1 + task->desc.query->store->epoch) return false;
+  const uint32_t count = task->clusters.count;
+  task->stats.runs++;
+  task->run.piece_count = tessi_piece_count(count);
+  task->slice.shown.tick = tick;
+  task->slice.piece = 0;
+  touch_clusters(task);
+  run_plainly(&task->slice, tessi_piece_length(count), 0, count);
+  return true;
+}
+
 tess_status_t tessi_task_run_query(tessi_slice_t *slice, uint64_t work[TESS_TIER_COUNT]) {
   tess_schedule_t *schedule = slice->schedule;
   tessi_task_t *task = slice->task;
@@ -203,8 +231,7 @@ tess_status_t tessi_task_run_query(tessi_slice_t *slice, uint64_t work[TESS_TIER
     task->was_checked = true;
   }
   sweep.notes_writes = sweep.imprinted || query->writes_position;
-  for (uint32_t i = 0; query->store->stamped && (query->writes || task->timeline) && i < task->clusters.count; i++)
-    tessi_cluster_touch(query->store, task->clusters.items[i]);
+  touch_clusters(task);
   if (task->splits && may_be_worth_splitting(schedule, task))
     tessi_task_run_pieces(schedule, task, true, pieces, run_piece, &sweep);
   else

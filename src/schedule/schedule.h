@@ -118,6 +118,16 @@ static inline tess_status_t tessi_schedule_drive(tessi_call_t call, tess_schedul
                           : tessi_schedule_tick(call, schedule);
 }
 
+/* Whether this is one of the few ticks in which even cheap tasks are timed, in case they have
+ * grown. */
+static inline bool tessi_times_all_tasks(const tess_schedule_t *schedule) {
+  return schedule->world->pool && schedule->tick % 64 == 0;
+}
+
+static inline bool tessi_schedule_has_failed(const tess_schedule_t *schedule) {
+  return atomic_load_explicit(&schedule->any_failed, memory_order_relaxed);
+}
+
 /* Makes the tick end with this status, unless it has a failure already. */
 static inline void tessi_schedule_fail(tess_schedule_t *schedule, const tessi_task_t *task,
                                        tess_status_t status) {

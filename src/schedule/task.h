@@ -48,8 +48,8 @@ typedef struct {
 } tessi_slice_t;
 
 struct tessi_task_t {
-  /* It is due every tick, runs alone and needs nothing prepared, so a tick just calls it.
- * Whatever needs more of the tick clears this. */
+  /* It is due every tick and needs nothing prepared, timed or merged, so a tick just calls it, with
+   * its run and its slice as its last full turn left them. Whatever needs more clears this. */
   bool plain;
   tess_task_t id;
   tess_task_stats_t stats;
@@ -85,7 +85,7 @@ struct tessi_task_t {
   TESSI_VEC(tessi_piece_t) pieces;
   tessi_u32_vec_t spawns_before; /* by piece */
   tessi_u32_vec_t clusters;      /* its query's domain */
-  TESSI_VEC(void *) columns; /* of each of those in turn */
+  TESSI_VEC(void *) columns;     /* of each of those in turn */
   uint64_t clusters_epoch;       /* the store's when that was listed, plus one; 0 to list it anew */
   tessi_grid_scratch_t grid_scratch;
   _Atomic uint32_t changed_columns; /* in checking mode */
@@ -168,6 +168,12 @@ tess_status_t tessi_task_take_failure(tessi_task_t *task, uint32_t first);
 
 /* Runs a task's query. `work` gets the entities that it was given, by tier, if it has any. */
 tess_status_t tessi_task_run_query(tessi_slice_t *slice, uint64_t work[TESS_TIER_COUNT]);
+
+/* Whether a task has a query whose clusters it is given whole, with nothing noted about them. */
+bool tessi_task_has_plain_query(const tessi_task_t *task);
+
+/* Runs a plain task that has a query, unless its clusters have changed since its last full turn. */
+bool tessi_task_sweep_plainly(tessi_task_t *task, uint64_t tick);
 
 /* Lists the chunks of a task's grid in its scratch, and adds their tiles to `work` likewise. */
 tess_status_t tessi_task_choose_chunks(tess_schedule_t *schedule, tessi_task_t *task,

@@ -1,8 +1,12 @@
 /* One tick, from its first task to its last commit. */
 #include "schedule/schedule.h"
 
-/* Calls tasks for as long as they are plain and do nothing that needs attention. Their runs and
- * slices stay as their last full turn left them. Gives the position after the last. */
+static bool is_plain_and_alone(const tessi_task_t *task) {
+  return task->plain && !task->declared;
+}
+
+/* Calls tasks for as long as they are plain and do nothing that needs attention. Gives the position
+ * after the last. */
 static uint32_t run_plain_tasks(tess_schedule_t *schedule, uint32_t first) {
   tessi_task_t *const *const order = schedule->agenda.order.items;
   tessi_task_t *const *const end = order + schedule->agenda.order.count;
@@ -15,7 +19,7 @@ static uint32_t run_plain_tasks(tess_schedule_t *schedule, uint32_t first) {
     task->slice.shown.tick = tick;
     task->stats.runs++;
     status = task->desc.run(task->desc.context, &task->slice.shown);
-  } while (status == TESS_OK && task->plain && next < end && (*next)->plain);
+  } while (status == TESS_OK && task->plain && next < end && is_plain_and_alone(*next));
 
   const uint32_t position = (uint32_t)(next - order);
   schedule->last_tick.tasks_run += position - first;
@@ -27,15 +31,11 @@ static uint32_t run_plain_tasks(tess_schedule_t *schedule, uint32_t first) {
   return position;
 }
 
-static bool has_failed(const tess_schedule_t *schedule) {
-  return atomic_load_explicit(&schedule->any_failed, memory_order_relaxed);
-}
-
 static void run_tasks(tess_schedule_t *schedule) {
   const tessi_agenda_t *agenda = &schedule->agenda;
   for (uint32_t position = 0; position < agenda->order.count;) {
     tessi_task_t *task = agenda->order.items[position];
-    if (task->plain && !has_failed(schedule)) {
+    if (is_plain_and_alone(task) && !tessi_schedule_has_failed(schedule)) {
       position = run_plain_tasks(schedule, position);
     } else if (task->span) {
       const tessi_span_t *span = &agenda->spans.items[task->span - 1];
@@ -57,7 +57,7 @@ static bool commit(tess_schedule_t *schedule) {
       return false;
     }
   }
-  return !has_failed(schedule);
+  return !tessi_schedule_has_failed(schedule);
 }
 
 static bool run_handlers(tess_schedule_t *schedule) {
@@ -104,7 +104,7 @@ static void run_everything(tess_schedule_t *schedule) {
 }
 
 tess_status_t tessi_schedule_end_turns(tess_schedule_t *schedule) {
-  if (has_failed(schedule)) {
+  if (tessi_schedule_has_failed(schedule)) {
     schedule->any_failed = false;
     for (size_t w = 0; w < TESSI_COUNT(schedule->failed); w++) schedule->failed[w] = 0;
   }

@@ -4,7 +4,7 @@
 #include "schedule/schedule.h"
 
 /* A task that is cheaper than this is timed only now and then, since the clock costs too. */
-enum { CHEAP_NS = 2000, RUNS_BETWEEN_TIMINGS = 64 };
+enum { CHEAP_NS = 2000 };
 
 static tessi_stream_t *stream_of(const tess_schedule_t *schedule, const tessi_task_t *task) {
   return task->desc.stream.id ? schedule->streams.items[task->desc.stream.id - 1] : NULL;
@@ -41,7 +41,7 @@ static bool is_due(const tess_schedule_t *schedule, tessi_task_t *task) {
 }
 
 static bool waits_for_a_failure(const tess_schedule_t *schedule, const tessi_task_t *task) {
-  if (!atomic_load_explicit(&schedule->any_failed, memory_order_relaxed)) return false;
+  if (!tessi_schedule_has_failed(schedule)) return false;
   if (!task->declared) return true;
   const uint64_t *ancestors = tessi_relation_row(&schedule->agenda.ancestors, task->position);
   for (uint32_t w = 0; w <= task->position / 64; w++)
@@ -53,6 +53,7 @@ static bool waits_for_a_failure(const tess_schedule_t *schedule, const tessi_tas
 /* Decides whether the task runs, and if so takes its triggers. */
 static void prepare(tess_schedule_t *schedule, tessi_task_t *task) {
   tessi_run_t *run = &task->run;
+  task->plain = false;
   run->turn = TESSI_IDLE;
   if (!is_due(schedule, task)) return;
   run->turn = TESSI_SKIPPED;
@@ -65,7 +66,8 @@ static void prepare(tess_schedule_t *schedule, tessi_task_t *task) {
   slice->tick = schedule->tick;
   if (task->desc.mask) {
     const bool on_dirty = task->desc.cadence == TESS_CADENCE_ON_DIRTY;
-    *(on_dirty ? &slice->dirty_mask : &slice->event_mask) = run->consumed = atomic_exchange(&task->pending, 0);
+    *(on_dirty ? &slice->dirty_mask : &slice->event_mask) = run->consumed =
+        atomic_exchange(&task->pending, 0);
   }
   if (task->desc.stream.id) tessi_stream_show(stream_of(schedule, task), task->next_event, slice);
   task->stats.runs++;
@@ -107,6 +109,7 @@ void tessi_task_run_pieces(tess_schedule_t *schedule, tessi_task_t *task, bool s
 void tessi_slice_fail(const tessi_slice_t *slice, tess_status_t status) {
   tessi_task_piece_t *piece = &slice->owner->pieces.items[slice->piece];
   if (piece->status == TESS_OK) piece->status = status;
+  if (!slice->is_step && slice->task->plain) slice->task->plain = false;
   atomic_store_explicit(&slice->owner->run.slice_failed, true, memory_order_relaxed);
 }
 
@@ -144,7 +147,7 @@ static bool needs_timing(const tess_schedule_t *schedule, const tessi_task_t *ta
   if (task->tiers) return true;
   if (!task->declared || !schedule->world->pool) return false;
   return task->last_cost_ns >= CHEAP_NS || task->desc.cadence != TESS_CADENCE_TICK ||
-         task->stats.runs % RUNS_BETWEEN_TIMINGS == 1;
+         task->desc.period > 1 || task->last_cost_ns == 0 || tessi_times_all_tasks(schedule);
 }
 
 static void run_timed(tess_schedule_t *schedule, tessi_task_t *task) {
@@ -195,9 +198,11 @@ void tessi_task_settle(tess_schedule_t *schedule, tessi_task_t *task) {
 }
 
 static bool can_be_plain(const tess_schedule_t *schedule, const tessi_task_t *task) {
-  return !task->declared && task->desc.cadence == TESS_CADENCE_TICK && task->desc.period == 1 &&
-         !task->desc.stream.id && !task->disabled && !task->requested &&
-         !tessi_trace_is_on(&schedule->trace);
+  if (task->desc.cadence != TESS_CADENCE_TICK || task->desc.period > 1 || task->desc.stream.id ||
+      task->disabled || task->requested || tessi_trace_is_on(&schedule->trace))
+    return false;
+  return !task->declared ||
+         (tessi_task_has_plain_query(task) && !task->raises_dirty && task->last_cost_ns < CHEAP_NS);
 }
 
 void tessi_task_close(tess_schedule_t *schedule, tessi_task_t *task) {
@@ -206,7 +211,6 @@ void tessi_task_close(tess_schedule_t *schedule, tessi_task_t *task) {
   if (run->turn != TESSI_RUNNING) {
     task->stats.skips += run->turn == TESSI_SKIPPED;
     stats->tasks_skipped += run->turn == TESSI_SKIPPED;
-    task->plain = false;
     return;
   }
   stats->tasks_run++;

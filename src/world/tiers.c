@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* In a wide grid, runs of cells share a bucket, so that a tick reads neighbouring memory. */
-enum { RUNS_IN_A_ROW = 16, LONGEST_RUN_SHIFT = 4 };
+/* In a large grid, runs of cells share a bucket, so that a tick reads neighbouring memory. */
+enum { FEWEST_RUNS = 256, LONGEST_RUN_SHIFT = 8 };
 
 /* Each row's buckets start this far from the last row's, so that a narrow area spreads over all. */
 enum { ROW_SKEW = 67 };
@@ -177,7 +177,8 @@ static tess_status_t build_tiers(tessi_call_t call, tessi_tiers_t *tiers, tess_c
   tiers->cell_count = (uint32_t)tiers->grid.chunk_count;
   tiers->width = (uint32_t)tiers->grid.chunks.x;
   tiers->row_count = tiers->cell_count / tiers->width;
-  tiers->run_shift = TESSI_MIN(tessi_highest_bit(tiers->width / RUNS_IN_A_ROW | 1), LONGEST_RUN_SHIFT);
+  tiers->run_shift =
+      TESSI_MIN(tessi_highest_bit(tiers->cell_count / FEWEST_RUNS | 1), LONGEST_RUN_SHIFT);
   TESSI_TRY(TESSI_RESERVE(env, &tiers->painted_rows, tiers->row_count));
   TESSI_TRY(TESSI_RESERVE(env, &tiers->edited_rows, tiers->row_count));
   tiers->current = TESSI_NEW(env, uint8_t, tiers->cell_count);
