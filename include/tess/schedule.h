@@ -137,7 +137,7 @@ enum {
   TESS_SOURCE_LOST
 };
 
-typedef struct tess_event_stream_desc_t {
+typedef struct tess_stream_desc_t {
   uint32_t size;
   tess_source_t source;
   tess_component_t component;
@@ -150,11 +150,10 @@ typedef struct tess_event_stream_desc_t {
   uint32_t reserved;
   const tess_member_t *members;
   const char *name; /* required; unique among the schedule's streams */
-} tess_event_stream_desc_t;
+} tess_stream_desc_t;
 
 /* Adds a stream to a schedule that is not sealed yet. */
-TESS_API tess_status_t tess_stream_create(tess_schedule_t *schedule,
-                                          const tess_event_stream_desc_t *desc,
+TESS_API tess_status_t tess_stream_create(tess_schedule_t *schedule, const tess_stream_desc_t *desc,
                                           tess_stream_t *stream);
 
 /* Sends events between ticks, stamped with the last one. Fails with TESS_ERROR_LIMIT if they do not

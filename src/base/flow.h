@@ -23,6 +23,12 @@ static inline void tessi_flow_end(tess_flow_t *flow, uint64_t *outcome, uint64_t
   flow->outstanding -= count;
 }
 
+/* After a load: what was outstanding counts as superseded by what is now. */
+static inline void tessi_flow_restart(tess_flow_t *flow, uint64_t outstanding) {
+  tessi_flow_end(flow, &flow->superseded, flow->outstanding);
+  tessi_flow_admit(flow, outstanding);
+}
+
 /* Called once a tick, with the age in ticks of the oldest item that is outstanding, or 0. */
 static inline void tessi_flow_observe(tess_flow_t *flow, uint64_t oldest_age) {
   if (!TESSI_DIAGNOSTICS) return;

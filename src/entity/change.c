@@ -79,8 +79,8 @@ static tessi_component_t *component_of(const tessi_store_t *store, const tess_va
   return store->components.items[values->component.id - 1];
 }
 
-/* Claims a row for each spawn. If they have positions, it goes cell by cell, so that each home grows
- * once and neighbouring cells are neighbours in memory. */
+/* Claims a row for each spawn. If they have positions, it goes cell by cell, so that each home
+ * grows once and neighbouring cells are neighbours in memory. */
 static tess_status_t claim_for_spawn(tessi_store_t *store, tessi_archetype_t *archetype,
                                      const tessi_change_t *change, tessi_place_t *places) {
   const uint32_t count = change->count;
@@ -92,14 +92,17 @@ static tess_status_t claim_for_spawn(tessi_store_t *store, tessi_archetype_t *ar
   const tessi_source_t source = tessi_source(archetype->position, values);
   tessi_pair_t *by_cell = store->order.items;
   for (uint32_t i = 0; i < count; i++)
-    by_cell[i] = (tessi_pair_t){tessi_position_cell(store, archetype->position, source.first + i * source.stride), i};
+    by_cell[i] = (tessi_pair_t){
+        tessi_position_cell(store, archetype->position, source.first + i * source.stride), i};
   tessi_sort_pairs(by_cell, count);
 
   tessi_place_t *claimed = store->sources.items;
   for (uint32_t first = 0, end = 0; first < count; first = end) {
     const uint32_t cell = (uint32_t)by_cell[first].key;
     while (end < count && by_cell[end].key == cell) end++;
-    if (tessi_rows_claim(store, archetype, cell, claimed + first, end - first, count - first) == TESS_OK) continue;
+    if (tessi_rows_claim(store, archetype, cell, claimed + first, end - first, count - first) ==
+        TESS_OK)
+      continue;
     tessi_rows_unclaim(store, claimed, first);
     return TESS_ERROR_MEMORY;
   }
@@ -128,7 +131,8 @@ static tess_status_t spawn(tessi_store_t *store, const tessi_change_t *change) {
 }
 
 /* Ends the ids that are live entities', and lists where those were. Gives how many. */
-static uint32_t retire(tessi_ids_t *world_ids, const tess_entity_t *entities, uint32_t count, tessi_place_t *places) {
+static uint32_t retire(tessi_ids_t *world_ids, const tess_entity_t *entities, uint32_t count,
+                       tessi_place_t *places) {
   tessi_ids_t ids = *world_ids; /* a copy, which the stores below cannot alias */
   uint32_t ended = 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -165,8 +169,8 @@ static tess_status_t destroy(tessi_store_t *store, const tessi_change_t *change,
 
 /* ---- Transient components ---- */
 
-TESSI_SIZED_FUNCTION void give_sized(size_t size, const tessi_component_t *component,
-                              const tessi_place_t *places, uint32_t count, tessi_source_t source) {
+TESSI_INLINE void give_sized(size_t size, const tessi_component_t *component,
+                             const tessi_place_t *places, uint32_t count, tessi_source_t source) {
   for (uint32_t i = 0; i < count; i++) {
     if (!places[i]) continue;
     uint8_t *column = component->columns.items[tessi_place_cluster(places[i])];
@@ -208,7 +212,8 @@ static tess_status_t toggle(tessi_store_t *store, const tessi_change_t *change, 
   }
   *ignored += dead;
 
-  for (uint32_t i = 0; store->stamped && i < count; i++) tessi_cluster_touch(store, tessi_place_cluster(places[i]));
+  for (uint32_t i = 0; store->stamped && i < count; i++)
+    tessi_cluster_touch(store, tessi_place_cluster(places[i]));
   if (store->watching || is_observed(store, component)) {
     for (uint32_t i = 0; i < count; i++)
       if (places[i])
@@ -246,7 +251,8 @@ static tess_status_t claim_for_moves(tessi_store_t *store, const tessi_change_t 
           tessi_position_cell(store, next->position,
                               next->position == component ? source.first + i * source.stride
                                                           : tessi_value_at(next->position, from));
-    TESSI_TRY(tessi_rows_claim(store, next, cell, &store->places.items[store->sources.count], 1, 1));
+    TESSI_TRY(
+        tessi_rows_claim(store, next, cell, &store->places.items[store->sources.count], 1, 1));
     TESSI_APPEND(&store->sources, from);
     store->world->ids.slots.items[tessi_id_index(change->entities[i].id)].place = 0;
   }

@@ -8,6 +8,20 @@ enum {
   KNOWN_FLAGS = TESS_COMPONENT_SINGLETON | TESS_COMPONENT_TRANSIENT | TESS_COMPONENT_POSITION
 };
 
+/* The first row from `row` on whose bit, after `flip`, is set. */
+static uint32_t next_set(const tessi_row_bits_t *bits, uint32_t row, uint64_t flip) {
+  for (; row < TESS_CLUSTER_ROWS; row = (row | 63) + 1) {
+    const uint64_t ahead = (bits->words[row / 64] ^ flip) >> row % 64;
+    if (ahead) return row + tessi_lowest_bit(ahead);
+  }
+  return TESS_CLUSTER_ROWS;
+}
+
+uint32_t tessi_next_run(const tessi_row_bits_t *bits, uint32_t *first) {
+  *first = next_set(bits, *first, 0);
+  return next_set(bits, *first, UINT64_MAX) - *first;
+}
+
 tessi_component_t *tessi_component(const tess_world_t *world, tess_component_t id) {
   const tessi_store_t *store = world->entities;
   return store && id.id - 1 < store->components.count ? store->components.items[id.id - 1] : NULL;
@@ -43,6 +57,7 @@ tess_status_t tessi_component_watch(tessi_store_t *store, tessi_component_t *com
   if (component->watched) return TESS_OK;
   TESSI_TRY(TESSI_RESERVE(&store->world->env, &component->changed_at, store->clusters.count));
   for (uint32_t i = 0; i < store->clusters.count; i++) component->changed_at.items[i] = store->now;
+  tessi_store_note_setup(store);
   component->watched = true;
   store->watched_count++;
   store->epoch++;
@@ -92,10 +107,12 @@ static tess_status_t build_component(tessi_call_t call, tess_world_t *world,
                               desc->member_count));
   if (tessi_is_position(component)) TESSI_TRY(find_axes(call, component));
   component->name = tessi_copy_text(env, desc->name);
-  component->value = TESSI_NEW(env, uint8_t, desc->value_size);
+  component->value = tessi_allocate(env, 2, desc->value_size);
   if (!component->name || !component->value) return TESS_ERROR_MEMORY;
   if (desc->default_value)
     tessi_layout_copy(&component->layout, component->value, desc->default_value, 1);
+  component->initial =
+      memcpy(component->value + desc->value_size, component->value, desc->value_size);
 
   tessi_store_t *store;
   TESSI_TRY(tessi_store_ensure(call, world, &store));

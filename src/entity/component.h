@@ -28,6 +28,9 @@ typedef struct {
   uint64_t words[TESSI_ROW_WORDS];
 } tessi_row_bits_t;
 
+/* Moves `*first` on to the next run of set bits and gives its length, which is 0 at the end. */
+uint32_t tessi_next_run(const tessi_row_bits_t *bits, uint32_t *first);
+
 /* When something happened: a tick, and a task's turn within it. Later moments are greater. */
 typedef uint64_t tessi_moment_t;
 enum { TESSI_TURN_BITS = 16, TESSI_LAST_TURN = (1 << TESSI_TURN_BITS) - 1 };
@@ -54,6 +57,7 @@ typedef struct {
   uint64_t key; /* the hash of its name */
   tessi_layout_t layout;
   uint8_t *value;        /* the default or, of a singleton, the state */
+  uint8_t *initial;      /* the default, even of a singleton; it lies in the memory of `value` */
   tess_type_t axis_type; /* of a position, with the offsets of x, y and z */
   uint32_t axis_offsets[3];
 
@@ -61,6 +65,7 @@ typedef struct {
   TESSI_VEC(uint8_t *) columns;
   TESSI_VEC(tessi_row_bits_t) presence; /* of a transient component: the rows that have it */
   bool watched; /* whether anything needs to know, by cluster, when a value last changed */
+  bool steers;  /* and whether a task does, which makes that state */
   TESSI_VEC(tessi_moment_t) changed_at;
 } tessi_component_t;
 
@@ -86,7 +91,8 @@ static inline bool tessi_is_present(const tessi_component_t *component, tessi_pl
   return bits->words[tessi_place_row(place) / 64] >> place % 64 & 1;
 }
 
-static inline void tessi_set_present(const tessi_component_t *component, tessi_place_t place, bool present) {
+static inline void tessi_set_present(const tessi_component_t *component, tessi_place_t place,
+                                     bool present) {
   tessi_row_bits_t *bits = &component->presence.items[tessi_place_cluster(place)];
   uint64_t *word = &bits->words[tessi_place_row(place) / 64];
   const uint64_t bit = UINT64_C(1) << place % 64;
@@ -96,7 +102,8 @@ static inline void tessi_set_present(const tessi_component_t *component, tessi_p
 /* The value of the entity at a place, or NULL if it lacks the component. */
 static inline uint8_t *tessi_value_at(const tessi_component_t *component, tessi_place_t place) {
   uint8_t *column = component->columns.items[tessi_place_cluster(place)];
-  if (!column || (tessi_is_transient(component) && !tessi_is_present(component, place))) return NULL;
+  if (!column || (tessi_is_transient(component) && !tessi_is_present(component, place)))
+    return NULL;
   return column + (size_t)tessi_place_row(place) * component->layout.size;
 }
 

@@ -2,12 +2,12 @@
 #ifndef TESSI_ENTITY_COPY_H
 #define TESSI_ENTITY_COPY_H
 
+#include "base/compiler.h"
+
 #include <string.h>
 
-#define TESSI_SIZED_FUNCTION static inline __attribute__((always_inline))
-
-/* Calls such a `function(size, ...)`, with a copy of it for each common size, in which memcpy
- * is a plain move. */
+/* Calls a TESSI_INLINE `function(size, ...)`, with a copy of it for each common size, in which
+ * memcpy is a plain move. */
 #define TESSI_CALL_SIZED(function, size, ...)                                                      \
   ((size) == 4    ? function(4, __VA_ARGS__)                                                       \
    : (size) == 8  ? function(8, __VA_ARGS__)                                                       \

@@ -17,11 +17,11 @@ static tess_status_t refuse_missing(tessi_call_t call, const tess_world_t *world
 }
 
 /* Frees scratch that has grown large since it had `before` items. */
-#define DROP_IF_GROWN(env, scratch, before) \
-  do { \
-    if ((scratch)->capacity <= TESSI_MAX(before, KEPT_SCRATCH)) break; \
-    tessi_release(env, (scratch)->items); \
-    memset(scratch, 0, sizeof *(scratch)); \
+#define DROP_IF_GROWN(env, scratch, before)                                                        \
+  do {                                                                                             \
+    if ((scratch)->capacity <= TESSI_MAX(before, KEPT_SCRATCH)) break;                             \
+    tessi_release(env, (scratch)->items);                                                          \
+    memset(scratch, 0, sizeof *(scratch));                                                         \
   } while (0)
 
 static tess_status_t check_change(tessi_call_t call, const tess_world_t *world,
@@ -39,7 +39,8 @@ static tess_status_t check_change(tessi_call_t call, const tess_world_t *world,
 /* The change stands even if there is no memory to migrate a stray: the next commit does that. */
 static tess_status_t apply(tessi_store_t *store, const tessi_change_t *change) {
   uint64_t repeated = 0;
-  const uint32_t places = store->places.capacity, sources = store->sources.capacity, order = store->order.capacity;
+  const uint32_t places = store->places.capacity, sources = store->sources.capacity,
+                 order = store->order.capacity;
   const tess_status_t status = tessi_change_apply(store, change, &repeated);
   (void)tessi_store_commit(store);
   DROP_IF_GROWN(&store->world->env, &store->places, places);
@@ -113,22 +114,26 @@ enum { LOOKUP_BATCH = 256 };
 
 /* Each pass does so little for one entity that the cache misses of many overlap. Gives whether it
  * found them all. */
-TESSI_SIZED_FUNCTION bool gather(size_t size, const tess_world_t *world, const tessi_component_t *component,
-                          const tess_entity_t *entities, uint32_t count, uint8_t *out, uint8_t *found) {
+TESSI_INLINE bool gather(size_t size, const tess_world_t *world, const tessi_component_t *component,
+                         const tess_entity_t *entities, uint32_t count, uint8_t *out,
+                         uint8_t *found) {
   uint8_t *const *columns = component->columns.items;
   bool all = true;
   for (uint32_t first = 0; first < count; first += LOOKUP_BATCH) {
     const uint32_t length = TESSI_MIN(count - first, LOOKUP_BATCH);
     tessi_place_t places[LOOKUP_BATCH];
-    for (uint32_t i = 0; i < length; i++) places[i] = tessi_entity_place(world, entities[first + i]);
+    for (uint32_t i = 0; i < length; i++)
+      places[i] = tessi_entity_place(world, entities[first + i]);
     for (uint32_t i = 0; tessi_is_transient(component) && i < length; i++)
       if (!tessi_is_present(component, places[i])) places[i] = 0;
     for (uint32_t i = 0; found && i < length; i++)
       found[first + i] = columns[tessi_place_cluster(places[i])] != NULL;
     for (uint32_t i = 0; i < length; i++) {
       const uint8_t *column = columns[tessi_place_cluster(places[i])];
-      if (!column) all = false;
-      else if (out) memcpy(out + (first + i) * size, column + tessi_place_row(places[i]) * size, size);
+      if (!column)
+        all = false;
+      else if (out)
+        memcpy(out + (first + i) * size, column + tessi_place_row(places[i]) * size, size);
     }
   }
   return all;

@@ -1,6 +1,7 @@
 #include "entity/heap.h"
 
 #include "world/parts.h"
+#include "world/state.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,7 +23,7 @@ struct tess_heap_t {
 struct buffers_t {
   tess_heap_t for_anyone, for_writer;
   tess_world_t *world;
-  tessi_ids_t ids; /* a space of their own */
+  tessi_ids_t ids; /* a space of their own; its stamp covers the buffers too */
   TESSI_VEC(buffer_t) by_index;
   tessi_map_t newest_by_owner;
 };
@@ -54,20 +55,83 @@ static void end_owned(void *context, tess_entity_t owner, void *value) {
     end_buffer(buffers, index);
 }
 
-static uint64_t hash_buffers(void *context) {
-  const buffers_t *buffers = context;
-  uint64_t hash = tessi_ids_hash(&buffers->ids);
-  for (uint32_t i = 0; i < buffers->ids.slots.count; i++) {
-    const buffer_t *buffer = &buffers->by_index.items[i];
-    hash = tessi_hash_bytes(hash ^ buffer->owner.id, buffer->bytes.items, buffer->bytes.count);
-  }
-  return hash;
+/* The owner's map must have room. */
+static void begin_buffer(buffers_t *buffers, uint32_t index, tess_entity_t owner) {
+  buffer_t *made = &buffers->by_index.items[index];
+  made->owner = owner;
+  made->previous = TESSI_ABSENT;
+  made->next = owner.id ? tessi_map_get(&buffers->newest_by_owner, owner.id) : TESSI_ABSENT;
+  if (made->next != TESSI_ABSENT) buffers->by_index.items[made->next].previous = index;
+  if (owner.id) tessi_map_put(&buffers->newest_by_owner, owner.id, index);
 }
+
+/* ---- State ---- */
+
+typedef struct {
+  uint64_t index;
+  tess_entity_t owner;
+} saved_buffer_t;
+
+static bool is_live(const buffers_t *buffers, uint64_t index) {
+  return index < buffers->ids.slots.count && buffers->ids.slots.items[index].generation % 2 == 1;
+}
+
+/* An owner's buffers go oldest first, so that loading links them as they were. */
+static tess_status_t save_buffers(buffers_t *buffers, tess_state_t *state) {
+  for (uint32_t oldest = 0; oldest < buffers->ids.slots.count; oldest++) {
+    if (!is_live(buffers, oldest) || buffers->by_index.items[oldest].next != TESSI_ABSENT) continue;
+    for (uint32_t i = oldest; i != TESSI_ABSENT; i = buffers->by_index.items[i].previous) {
+      saved_buffer_t saved = {i, buffers->by_index.items[i].owner};
+      TESSI_TRY(TESSI_STATE_VALUE(state, "buffer", &saved));
+      TESSI_TRY(TESSI_STATE_VEC(state, "bytes", &buffers->by_index.items[i].bytes, NULL));
+    }
+  }
+  return TESS_OK;
+}
+
+static tess_status_t load_buffers(buffers_t *buffers, tess_state_t *state) {
+  tessi_env_t *env = &buffers->world->env;
+  tessi_map_t *owners = &buffers->newest_by_owner;
+  tessi_map_clear(owners);
+  TESSI_TRY(TESSI_RESERVE(env, &buffers->by_index, buffers->ids.slots.count));
+  for (uint32_t i = 0; i < buffers->ids.slots.count; i++) {
+    buffers->by_index.items[i].bytes.count = 0;
+    buffers->by_index.items[i].previous = i; /* as no buffer that has begun is */
+  }
+  for (uint32_t i = 0; i < buffers->ids.slots.count; i++) {
+    if (!is_live(buffers, i)) continue;
+    saved_buffer_t saved;
+    TESSI_TRY(TESSI_STATE_VALUE(state, "buffer", &saved));
+    TESSI_EXPECT(state,
+                 is_live(buffers, saved.index) &&
+                     buffers->by_index.items[saved.index].previous == saved.index,
+                 "a buffer is dead, or is listed twice");
+    if (saved.owner.id && tessi_map_get(owners, saved.owner.id) == TESSI_ABSENT)
+      TESSI_TRY(tessi_map_reserve(env, owners, owners->count + 1));
+    begin_buffer(buffers, (uint32_t)saved.index, saved.owner);
+    tessi_u8_vec_t *bytes = &buffers->by_index.items[saved.index].bytes;
+    const uint32_t length = tessi_state_next_count(state);
+    TESSI_EXPECT(state, length <= MAX_LENGTH, "a buffer is too long");
+    if (length > 0) TESSI_TRY(TESSI_RESERVE(env, bytes, length + 1));
+    TESSI_TRY(TESSI_STATE_VEC(state, "bytes", bytes, NULL));
+    if (length > 0) bytes->items[length] = 0;
+  }
+  return TESS_OK;
+}
+
+static tess_status_t transfer_buffers(void *context, tess_state_t *state) {
+  buffers_t *buffers = context;
+  if (tessi_state_is_current(state, &buffers->ids.stamp)) return TESS_OK;
+  TESSI_TRY(tessi_ids_transfer(&buffers->ids, state));
+  return state->mode == TESSI_LOADING ? load_buffers(buffers, state) : save_buffers(buffers, state);
+}
+
+/* ---- The heap ---- */
 
 static void destroy_buffers(void *context) {
   buffers_t *buffers = context;
   tessi_env_t *env = &buffers->world->env;
-  for (uint32_t i = 0; i < buffers->ids.slots.count; i++)
+  for (uint32_t i = 0; i < buffers->by_index.capacity; i++)
     tessi_release(env, buffers->by_index.items[i].bytes.items);
   tessi_release(env, buffers->by_index.items);
   tessi_release(env, buffers->newest_by_owner.entries);
@@ -82,7 +146,7 @@ static tess_status_t make_heap(tessi_call_t call, tessi_store_t *store) {
   if (!buffers) return TESS_ERROR_MEMORY;
   *buffers = (buffers_t){{buffers}, {buffers}, .world = world};
   const tess_part_desc_t part = {
-      .context = buffers, .hash = hash_buffers, .destroy = destroy_buffers};
+      .context = buffers, .transfer = transfer_buffers, .destroy = destroy_buffers};
   const tess_status_t status = tessi_part_attach(call, world, part, "tess.heap", &store->heap_part);
   if (status != TESS_OK) {
     destroy_buffers(buffers);
@@ -141,13 +205,7 @@ tess_status_t tess_buffer_create(tess_heap_t *heap, tess_entity_t owner, tess_bu
   if (owner.id) TESSI_TRY(tessi_map_reserve(env, owners, owners->count + 1));
 
   buffer->id = tessi_ids_issue(&buffers->ids);
-  const uint32_t index = tessi_id_index(buffer->id);
-  buffer_t *made = &buffers->by_index.items[index];
-  made->owner = owner;
-  made->previous = TESSI_ABSENT;
-  made->next = owner.id ? tessi_map_get(owners, owner.id) : TESSI_ABSENT;
-  if (made->next != TESSI_ABSENT) buffers->by_index.items[made->next].previous = index;
-  if (owner.id) tessi_map_put(owners, owner.id, index);
+  begin_buffer(buffers, tessi_id_index(buffer->id), owner);
   return TESS_OK;
 }
 
@@ -192,7 +250,7 @@ tess_status_t tess_buffer_splice(tess_heap_t *heap, tess_buffer_t buffer, size_t
   tessi_u8_vec_t next = old;
   if (count >= old.capacity || (uintptr_t)bytes - (uintptr_t)old.items < old.capacity) {
     next = (tessi_u8_vec_t){0};
-    TESSI_TRY(TESSI_RESERVE(env, &next, (uint64_t)count + count / 2 + 1));
+    TESSI_TRY(TESSI_RESERVE(env, &next, TESSI_MAX((uint64_t)count + count / 2 + 1, old.capacity)));
     if (at) memcpy(next.items, old.items, at);
   }
   if (tail) memmove(next.items + at + length, old.items + old.count - tail, tail);
@@ -201,5 +259,6 @@ tess_status_t tess_buffer_splice(tess_heap_t *heap, tess_buffer_t buffer, size_t
   next.count = count;
   if (next.items != old.items) tessi_release(env, old.items);
   found->bytes = next;
+  tessi_touch(&heap->buffers->ids.stamp);
   return TESS_OK;
 }

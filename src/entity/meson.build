@@ -5,10 +5,13 @@ library_sources += files(
   'component.c',
   'entities.c',
   'heap.c',
+  'load.c',
   'position.c',
   'query.c',
   'rows.c',
+  'save.c',
   'slabs.c',
   'store.c',
+  'transfer.c',
   'visit.c',
 )

@@ -75,6 +75,12 @@ void tessi_note_strays(tessi_store_t *store, uint32_t cluster, uint32_t first, u
       cluster;
 }
 
+void tessi_note_all_strays(tessi_store_t *store) {
+  for (uint32_t i = 1; i < store->clusters.count; i++)
+    if (store->clusters.items[i].archetype->position && store->clusters.items[i].count > 0)
+      tessi_note_strays(store, i, 0, store->clusters.items[i].count);
+}
+
 static tess_status_t migrate(tessi_store_t *store, uint32_t index) {
   const tessi_cluster_t cluster = store->clusters.items[index];
   const tessi_component_t *position = cluster.archetype->position;
@@ -121,8 +127,6 @@ tess_status_t tessi_store_commit(tessi_store_t *store) {
   const tess_status_t status = migrate_strays(store);
   tessi_store_settle(store);
   /* Closing up may have carried a stray that is left over to another cluster. */
-  for (uint32_t i = 1; status != TESS_OK && i < store->clusters.count; i++)
-    if (store->clusters.items[i].archetype->position && store->clusters.items[i].count > 0)
-      tessi_note_strays(store, i, 0, store->clusters.items[i].count);
+  if (status != TESS_OK) tessi_note_all_strays(store);
   return status;
 }

@@ -16,6 +16,8 @@ uint32_t tessi_position_cell(const tessi_store_t *store, const tessi_component_t
  * once for different clusters. */
 void tessi_note_strays(tessi_store_t *store, uint32_t cluster, uint32_t first, uint32_t end);
 
+void tessi_note_all_strays(tessi_store_t *store);
+
 /* Moves every stray to its cell, then closes up all holes. Those that it had no memory for stay
  * listed. */
 tess_status_t tessi_store_commit(tessi_store_t *store);

@@ -23,13 +23,15 @@ void tessi_query_free(tessi_env_t *env, tess_query_t *query) {
   tessi_release(env, query);
 }
 
-tess_status_t tessi_query_watch(const tess_query_t *query) {
-  for (uint32_t i = 0; i < query->column_count; i++)
-    TESSI_TRY(tessi_component_watch(query->store, query->terms[i].component));
+tess_status_t tessi_query_watch(const tess_query_t *query, bool steers) {
   tessi_store_t *store = query->store;
-  for (uint32_t i = 0; !store->watching && i < store->clusters.count; i++)
-    store->clusters.items[i].entered_at = store->now;
+  for (uint32_t i = 0; i < query->column_count; i++)
+    TESSI_TRY(tessi_component_watch(store, query->terms[i].component));
   store->watching = true;
+  if (!steers) return TESS_OK;
+  for (uint32_t i = 0; i < query->column_count; i++) query->terms[i].component->steers = true;
+  store->steering = true;
+  tessi_store_note_setup(store);
   return TESS_OK;
 }
 
@@ -66,7 +68,7 @@ static tess_status_t build_query(tessi_call_t call, tess_world_t *world, tess_qu
   TESSI_TRY(TESSI_RESERVE(&world->env, &query->archetypes, store->archetypes.count));
   for (uint32_t i = 0; i < store->archetypes.count; i++)
     tessi_query_consider(query, store->archetypes.items[i]);
-  if (query->changed_only) TESSI_TRY(tessi_query_watch(query));
+  if (query->changed_only) TESSI_TRY(tessi_query_watch(query, false));
   return TESSI_PUSH(&world->env, &store->queries, query);
 }
 
@@ -169,20 +171,6 @@ tessi_row_bits_t tessi_query_match(const tess_query_t *query, uint32_t cluster) 
       match.words[w] &= term.component->presence.items[cluster].words[w] ^ flip;
   }
   return match;
-}
-
-/* The first row from `row` on whose bit, after `flip`, is set. */
-static uint32_t next_set(const tessi_row_bits_t *bits, uint32_t row, uint64_t flip) {
-  for (; row < TESS_CLUSTER_ROWS; row = (row | 63) + 1) {
-    const uint64_t ahead = (bits->words[row / 64] ^ flip) >> row % 64;
-    if (ahead) return row + tessi_lowest_bit(ahead);
-  }
-  return TESS_CLUSTER_ROWS;
-}
-
-uint32_t tessi_next_run(const tessi_row_bits_t *bits, uint32_t *first) {
-  *first = next_set(bits, *first, 0);
-  return next_set(bits, *first, UINT64_MAX) - *first;
 }
 
 /* ---- Noticing writes ---- */

@@ -25,8 +25,9 @@ void tessi_query_consider(tess_query_t *query, tessi_archetype_t *archetype);
 
 void tessi_query_free(tessi_env_t *env, tess_query_t *query);
 
-/* Starts keeping track of when the query's columns change. */
-tess_status_t tessi_query_watch(const tess_query_t *query);
+/* Starts keeping track of when the query's columns change, and says whether that `steers` a task.
+ */
+tess_status_t tessi_query_watch(const tess_query_t *query, bool steers);
 
 /* Whether no entity can match both, and so nothing that tasks keep by cluster is shared either. */
 bool tessi_queries_are_disjoint(const tess_query_t *a, const tess_query_t *b);
@@ -41,9 +42,6 @@ tessi_moment_t tessi_query_changed_at(const tess_query_t *query, uint32_t cluste
 
 /* The rows of a cluster that match a query with transient terms. */
 tessi_row_bits_t tessi_query_match(const tess_query_t *query, uint32_t cluster);
-
-/* Moves `*first` on to the next run of set bits and gives its length, which is 0 at the end. */
-uint32_t tessi_next_run(const tessi_row_bits_t *bits, uint32_t *first);
 
 /* Points `columns` at a cluster's values from `row` on. */
 static inline void tessi_query_point(const tess_query_t *query, uint32_t cluster, uint32_t row,

@@ -5,11 +5,13 @@
 enum { MAX_CLUSTERS = UINT32_MAX / TESS_CLUSTER_ROWS };
 
 static uint32_t capacity_for(uint64_t rows) {
-  const uint64_t stepped = (rows + TESSI_CAPACITY_STEP - 1) / TESSI_CAPACITY_STEP * TESSI_CAPACITY_STEP;
+  const uint64_t stepped =
+      (rows + TESSI_CAPACITY_STEP - 1) / TESSI_CAPACITY_STEP * TESSI_CAPACITY_STEP;
   return (uint32_t)TESSI_MIN(stepped, TESS_CLUSTER_ROWS);
 }
 
-static tess_status_t make_spare(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t capacity, uint32_t total) {
+static tess_status_t make_spare(tessi_store_t *store, tessi_archetype_t *archetype,
+                                uint32_t capacity, uint32_t total) {
   tessi_env_t *env = &store->world->env;
   const uint32_t index = store->clusters.count;
   if (index == MAX_CLUSTERS) {
@@ -61,12 +63,14 @@ static tess_status_t extend_home(tessi_store_t *store, tessi_archetype_t *archet
   const bool full = !last || store->clusters.items[last].count == TESS_CLUSTER_ROWS;
   /* A home that has filled one cluster is likely to fill the next. */
   if (full && last) rows = TESS_CLUSTER_ROWS;
-  if (full && !archetype->spare_cluster) TESSI_TRY(make_spare(store, archetype, capacity_for(rows), total));
+  if (full && !archetype->spare_cluster)
+    TESSI_TRY(make_spare(store, archetype, capacity_for(rows), total));
   const uint32_t index = full ? archetype->spare_cluster : last;
   const tessi_cluster_t *cluster = &store->clusters.items[index];
   const uint64_t wanted = (uint64_t)cluster->count + rows;
   if (capacity_for(wanted) > cluster->capacity)
-    TESSI_TRY(tessi_cluster_enlarge(store, index, capacity_for(TESSI_MAX(wanted, cluster->capacity * 3U / 2)), total));
+    TESSI_TRY(tessi_cluster_enlarge(
+        store, index, capacity_for(TESSI_MAX(wanted, cluster->capacity * 3U / 2)), total));
   if (full) link_spare(store, archetype, cell);
   return TESS_OK;
 }
@@ -131,9 +135,9 @@ static inline uint8_t *address(const tessi_component_t *component, tessi_place_t
   return component->columns.items[tessi_place_cluster(place)] + tessi_place_row(place) * size;
 }
 
-TESSI_SIZED_FUNCTION void write_sized(size_t size, const tessi_component_t *component,
-                               const tessi_place_t *places, uint32_t count, const uint8_t *values,
-                               size_t stride) {
+TESSI_INLINE void write_sized(size_t size, const tessi_component_t *component,
+                              const tessi_place_t *places, uint32_t count, const uint8_t *values,
+                              size_t stride) {
   uint8_t *const *columns = component->columns.items;
   for (uint32_t i = 0; i < count; i++, values += stride)
     memcpy(columns[tessi_place_cluster(places[i])] + tessi_place_row(places[i]) * size, values,
@@ -148,13 +152,14 @@ void tessi_rows_write(const tessi_component_t *component, const tessi_place_t *p
     tessi_set_present(component, places[i], true);
 }
 
-TESSI_SIZED_FUNCTION void copy_sized(size_t size, const tessi_component_t *component,
-                              const tessi_place_t *from, const tessi_place_t *to, uint32_t count) {
+TESSI_INLINE void copy_sized(size_t size, const tessi_component_t *component,
+                             const tessi_place_t *from, const tessi_place_t *to, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
     memcpy(address(component, to[i], size), address(component, from[i], size), size);
 }
 
-void tessi_rows_name(tessi_store_t *store, const tessi_place_t *places, const tess_entity_t *entities, uint32_t count) {
+void tessi_rows_name(tessi_store_t *store, const tessi_place_t *places,
+                     const tess_entity_t *entities, uint32_t count) {
   tessi_id_slot_t *slots = store->world->ids.slots.items;
   for (uint32_t i = 0; i < count;) {
     const uint32_t index = tessi_place_cluster(places[i]);
@@ -183,7 +188,8 @@ void tessi_rows_copy(tessi_store_t *store, const tessi_place_t *from, const tess
       tessi_set_present(component, to[i], tessi_is_present(component, from[i]));
   }
   for (uint32_t i = 0; i < count; i++)
-    tessi_rows_name(store, &to[i], &tessi_cluster_at(store, from[i])->entities[tessi_place_row(from[i])], 1);
+    tessi_rows_name(store, &to[i],
+                    &tessi_cluster_at(store, from[i])->entities[tessi_place_row(from[i])], 1);
 }
 
 /* ---- Closing up ---- */

@@ -1,52 +1,6 @@
-#include "base/hash.h"
 #include "entity/query.h"
+#include "entity/transfer.h"
 #include "world/parts.h"
-
-typedef struct {
-  const tessi_store_t *store;
-  uint64_t hash;
-} hasher_t;
-
-static uint64_t hash_column(const tessi_component_t *component, uint32_t cluster, uint32_t rows) {
-  uint8_t *column = component->columns.items[cluster];
-  if (!tessi_is_transient(component))
-    return tessi_layout_hash(component->key, &component->layout, column, rows);
-  /* A column that no row uses must hash as no column does. */
-  uint64_t hash = 0;
-  for (uint32_t row = 0; row < rows; row++) {
-    const uint8_t *value = tessi_value_at(component, tessi_place(cluster, row));
-    if (value) hash += tessi_layout_hash(component->key + row, &component->layout, value, 1);
-  }
-  return hash;
-}
-
-static tess_status_t hash_cluster(void *context, uint32_t index) {
-  hasher_t *hasher = context;
-  const tessi_cluster_t *cluster = &hasher->store->clusters.items[index];
-  uint64_t sum = tessi_hash_bytes(tessi_cluster_cell(cluster), cluster->entities,
-                                  cluster->count * sizeof(tess_entity_t));
-  for (uint32_t i = 0; i < cluster->archetype->columns.count; i++)
-    sum += hash_column(cluster->archetype->columns.items[i], index, cluster->count);
-  hasher->hash = tessi_hash_word(hasher->hash, sum);
-  return TESS_OK;
-}
-
-/* Sums keyed by name, so that the order in which things were registered does not matter. */
-static uint64_t hash_store(void *context) {
-  const tessi_store_t *store = context;
-  uint64_t sum = 0;
-  for (uint32_t i = 0; i < store->components.count; i++) {
-    const tessi_component_t *component = store->components.items[i];
-    sum += tessi_layout_hash(component->key, &component->layout, component->value, 1);
-  }
-  for (uint32_t i = 0; i < store->archetypes.count; i++) {
-    const tessi_archetype_t *archetype = store->archetypes.items[i];
-    hasher_t hasher = {store, 0};
-    tessi_archetype_walk(store, archetype, 0, archetype->home_count, hash_cluster, &hasher);
-    sum += hasher.hash;
-  }
-  return sum;
-}
 
 static void destroy_store(void *context) {
   tessi_store_t *store = context;
@@ -61,12 +15,19 @@ static void destroy_store(void *context) {
     tessi_release(env, store->timelines.items[i]->seen_at.items);
     tessi_release(env, store->timelines.items[i]);
   }
-  void *arrays[] = {store->timelines.items, store->stamps.items,  store->components.items,
-                    store->archetypes.items, store->archetype_by_key.entries,
-                    store->clusters.items,   store->queries.items,
-                    store->observers.items,  store->unsettled.items,
-                    store->strayed.items,    store->places.items,
-                    store->sources.items,    store->order.items};
+  void *arrays[] = {store->timelines.items,
+                    store->stamps.items,
+                    store->components.items,
+                    store->archetypes.items,
+                    store->archetype_by_key.entries,
+                    store->clusters.items,
+                    store->queries.items,
+                    store->observers.items,
+                    store->unsettled.items,
+                    store->strayed.items,
+                    store->places.items,
+                    store->sources.items,
+                    store->order.items};
   for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(env, arrays[i]);
   store->world->entities = NULL;
   tessi_release(env, store);
@@ -79,7 +40,8 @@ tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_s
   if (!made) return TESS_ERROR_MEMORY;
   made->world = world;
   made->now = tessi_moment(0, TESSI_LAST_TURN);
-  const tess_part_desc_t part = {.context = made, .hash = hash_store, .destroy = destroy_store};
+  const tess_part_desc_t part = {
+      .context = made, .transfer = tessi_store_transfer, .destroy = destroy_store};
   tess_status_t status = tessi_store_reserve(made, 1);
   made->clusters.count = 1;
   if (status == TESS_OK) status = tessi_part_attach(call, world, part, "tess.entities", NULL);
@@ -107,6 +69,11 @@ tess_status_t tessi_store_reserve(tessi_store_t *store, uint32_t clusters) {
   return TESS_OK;
 }
 
+void tessi_store_note_setup(tessi_store_t *store) {
+  store->setup++;
+  for (uint32_t i = 0; i < store->clusters.count; i++) tessi_cluster_touch(store, i);
+}
+
 tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key,
                                    tessi_timeline_t **timeline) {
   for (uint32_t i = 0; i < store->timelines.count; i++) {
@@ -123,6 +90,7 @@ tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key,
   made->key = key;
   for (uint32_t i = 0; i < store->clusters.count; i++) made->seen_at.items[i] = store->now - 1;
   TESSI_APPEND(&store->timelines, made);
+  tessi_store_note_setup(store);
   *timeline = made;
   return TESS_OK;
 }

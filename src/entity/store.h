@@ -94,6 +94,8 @@ struct tessi_store_t {
   tess_part_t heap_part;
   uint32_t watched_count; /* of its components */
   bool watching;          /* some query or task asks what has changed */
+  bool steering;          /* some task's outcome depends on that */
+  uint32_t setup;         /* rises whenever more of each cluster becomes state */
   tessi_moment_t now;     /* for changes that no declared task makes; the schedule advances it */
 
   /* These two have room for every cluster. */
@@ -115,6 +117,9 @@ tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_s
 /* The observer must last as long as the world, or be taken off `observers` again. */
 tess_status_t tessi_store_observe(tessi_store_t *store, tessi_store_observer_t observer);
 
+/* Notes that more of each cluster has become state. */
+void tessi_store_note_setup(tessi_store_t *store);
+
 /* Finds or makes the timeline with this key. */
 tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key, tessi_timeline_t **timeline);
 
@@ -125,8 +130,9 @@ static inline tessi_place_t tessi_entity_place(const tess_world_t *world, tess_e
 
 /* Must follow every change to a cluster. Workers may call it at once. */
 static inline void tessi_cluster_touch(tessi_store_t *store, uint32_t cluster) {
-  uint64_t *serial = &store->stamps.items[cluster].serial;
-  if (__atomic_load_n(serial, __ATOMIC_RELAXED)) __atomic_store_n(serial, 0, __ATOMIC_RELAXED);
+  _Atomic uint64_t *serial = (_Atomic uint64_t *)&store->stamps.items[cluster].serial;
+  if (atomic_load_explicit(serial, memory_order_relaxed))
+    atomic_store_explicit(serial, 0, memory_order_relaxed);
 }
 
 static inline tessi_cluster_t *tessi_cluster_at(const tessi_store_t *store, tessi_place_t place) {

@@ -32,24 +32,30 @@ tess_status_t tessi_job_check(tessi_call_t call, const tess_schedule_t *schedule
   return check_state(call, *kind, state, bytes);
 }
 
-tess_status_t tessi_job_add(tess_schedule_t *schedule, tessi_task_t *kind, const void *state,
-                            uint64_t ticket, bool kept) {
+tess_status_t tessi_jobs_append(tess_schedule_t *schedule, tessi_job_t job, void **state) {
   tessi_env_t *env = &schedule->world->env;
   tessi_jobs_t *jobs = &schedule->jobs;
-  const uint32_t words = tessi_state_words(kind);
+  const uint32_t words = tessi_state_words(kind_of(schedule, &job));
   TESSI_TRY(TESSI_RESERVE_MORE(env, &jobs->list, 1));
   TESSI_TRY(TESSI_RESERVE_MORE(env, &jobs->states, words + 1));
-  uint64_t *stored = jobs->states.items + jobs->states.count;
-  memset(stored, 0, words * sizeof *stored);
-  if (state) tessi_layout_copy(&kind->state, stored, state, 1);
-  TESSI_APPEND(&jobs->list,
-               (tessi_job_t){ticket, .started = schedule->tick, .last_run = schedule->tick,
-                             .kind = kind->id, .state_at = jobs->states.count, .kept = kept});
+  job.state_at = jobs->states.count;
+  *state = memset(jobs->states.items + job.state_at, 0, words * sizeof(uint64_t));
   jobs->states.count += words;
+  TESSI_APPEND(&jobs->list, job);
+  return TESS_OK;
+}
+
+tess_status_t tessi_job_add(tess_schedule_t *schedule, tessi_task_t *kind, const void *state,
+                            uint64_t ticket, bool kept) {
+  const tessi_job_t job = {ticket, .started = schedule->tick, .last_run = schedule->tick,
+                           .kind = kind->id, .kept = kept};
+  void *stored;
+  TESSI_TRY(tessi_jobs_append(schedule, job, &stored));
+  if (state) tessi_layout_copy(&kind->state, stored, state, 1);
   if (kind->desc.budget)
     kind->requested = true;
   else
-    jobs->next_wake = 0;
+    schedule->jobs.next_wake = 0;
   tessi_flow_admit(&kind->flow, 1);
   return TESS_OK;
 }
@@ -186,9 +192,8 @@ void tessi_jobs_resume(tess_schedule_t *schedule) {
   tessi_jobs_note_waits(schedule);
 }
 
-void tessi_jobs_sweep(tess_schedule_t *schedule) {
+static void drop_forgotten(tess_schedule_t *schedule) {
   tessi_jobs_t *jobs = &schedule->jobs;
-  if (jobs->forgotten == 0) return;
   const uint32_t count = jobs->list.count;
   jobs->list.count = jobs->states.count = jobs->forgotten = 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -206,7 +211,7 @@ void tessi_jobs_sweep(tess_schedule_t *schedule) {
 
 void tessi_jobs_end_tick(tess_schedule_t *schedule) {
   tessi_jobs_t *jobs = &schedule->jobs;
-  if (jobs->forgotten > jobs->list.count / 2) tessi_jobs_sweep(schedule);
+  if (jobs->forgotten > jobs->list.count / 2) drop_forgotten(schedule);
   for (uint32_t i = 0; TESSI_DIAGNOSTICS && i < schedule->agenda.job_kinds.count; i++) {
     tessi_task_t *kind = schedule->agenda.job_kinds.items[i];
     const tessi_job_t *oldest = oldest_pending(jobs, kind);

@@ -38,6 +38,9 @@ static inline uint32_t tessi_state_words(const tessi_task_t *kind) {
 tess_status_t tessi_job_check(tessi_call_t call, const tess_schedule_t *schedule, tess_task_t id,
                               const void *state, size_t bytes, tessi_task_t **kind);
 
+/* Puts a job at the end of the list, with a zeroed state. */
+tess_status_t tessi_jobs_append(tess_schedule_t *schedule, tessi_job_t job, void **state);
+
 /* `ticket` must be above all those in the list. */
 tess_status_t tessi_job_add(tess_schedule_t *schedule, tessi_task_t *kind, const void *state,
                             uint64_t ticket, bool kept);
@@ -50,9 +53,6 @@ void tessi_jobs_resume(tess_schedule_t *schedule);
 
 /* Works out when the next of those is due, and which events they wait for. */
 void tessi_jobs_note_waits(tess_schedule_t *schedule);
-
-/* Drops the forgotten jobs from the list. */
-void tessi_jobs_sweep(tess_schedule_t *schedule);
 
 void tessi_jobs_end_tick(tess_schedule_t *schedule);
 

@@ -305,3 +305,12 @@ tess_status_t tessi_schedule_commit(tess_schedule_t *schedule) {
   const tess_status_t migrated = store ? tessi_store_commit(store) : TESS_OK;
   return applied != TESS_OK ? applied : migrated;
 }
+
+void tessi_schedule_discard_commands(tess_schedule_t *schedule) {
+  tessi_task_vec_t *uncommitted = &schedule->agenda.uncommitted;
+  while (uncommitted->count > 0) {
+    const tessi_task_t *task = uncommitted->items[--uncommitted->count];
+    for (uint32_t i = 0; i < task->run.piece_count; i++)
+      task->pieces.items[i].commands.words.count = task->pieces.items[i].commands.applied = 0;
+  }
+}

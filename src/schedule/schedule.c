@@ -1,15 +1,15 @@
 #include "schedule/schedule.h"
 
-#include "base/hash.h"
+#include "schedule/saved.h"
 #include "world/parts.h"
 
 #define PART_NAME "tess.schedule"
 
 enum { DEFAULT_TICKS_PER_SECOND = 60, DEFAULT_MAX_TICKS_PER_FRAME = 8, DEFAULT_MAX_ROUNDS = 16 };
 
-static uint64_t hash_schedule(void *context) {
-  const tess_schedule_t *schedule = context;
-  return schedule->tick;
+static tess_status_t transfer_schedule(void *schedule, tess_state_t *state) {
+  return state->mode == TESSI_LOADING ? tessi_schedule_load(schedule, state)
+                                      : tessi_schedule_save(schedule, state);
 }
 
 static void destroy_schedule(void *context) {
@@ -45,8 +45,10 @@ tess_status_t tess_schedule_create(tess_world_t *world, const tess_schedule_desc
   made->accumulator = (tessi_accumulator_t){
       given.ticks_per_second ? given.ticks_per_second : DEFAULT_TICKS_PER_SECOND,
       given.max_ticks_per_frame ? given.max_ticks_per_frame : DEFAULT_MAX_TICKS_PER_FRAME, 1, 0};
-  const tess_part_desc_t part = {
-      .context = made, .hash = hash_schedule, .destroy = destroy_schedule};
+  const tess_part_desc_t part = {.context = made,
+                                 .transfer = transfer_schedule,
+                                 .settle = tessi_schedule_settle,
+                                 .destroy = destroy_schedule};
   const tess_status_t status = tessi_part_attach(call, world, part, PART_NAME, &made->part);
   if (status == TESS_OK)
     *schedule = made;

@@ -137,7 +137,7 @@ static tess_status_t follow_entities(tessi_call_t call, tessi_stream_t *stream,
 }
 
 static tess_status_t build_stream(tessi_call_t call, tessi_stream_t *stream,
-                                  const tess_event_stream_desc_t *desc) {
+                                  const tess_stream_desc_t *desc) {
   tessi_env_t *env = &stream->schedule->world->env;
   stream->name = tessi_copy_text(env, desc->name);
   if (!stream->name) return TESS_ERROR_MEMORY;
@@ -149,7 +149,7 @@ static tess_status_t build_stream(tessi_call_t call, tessi_stream_t *stream,
 }
 
 static tess_status_t check_desc(tessi_call_t call, const tess_schedule_t *schedule,
-                                const tess_event_stream_desc_t *desc) {
+                                const tess_stream_desc_t *desc) {
   TESSI_TRY(tessi_check_name(call, desc->name));
   for (uint32_t i = 0; i < schedule->streams.count; i++)
     TESSI_REQUIRE(call, strcmp(schedule->streams.items[i]->name, desc->name) != 0,
@@ -177,12 +177,12 @@ void tessi_stream_destroy(tessi_env_t *env, tessi_stream_t *stream) {
   tessi_release(env, stream);
 }
 
-tess_status_t tess_stream_create(tess_schedule_t *schedule, const tess_event_stream_desc_t *desc,
+tess_status_t tess_stream_create(tess_schedule_t *schedule, const tess_stream_desc_t *desc,
                                  tess_stream_t *stream) {
   TESSI_ENTER_SCHEDULE(schedule);
   TESSI_REQUIRE_GIVEN(call, stream);
   TESSI_TRY(tessi_schedule_check_open(call, schedule));
-  tess_event_stream_desc_t given;
+  tess_stream_desc_t given;
   TESSI_TRY(TESSI_READ_DESC(call, &given, desc));
   TESSI_TRY(check_desc(call, schedule, &given));
   tessi_stream_t *made = TESSI_NEW(&schedule->world->env, tessi_stream_t, 1);

@@ -82,7 +82,7 @@ struct tessi_task_t {
 
   tessi_run_t run;
   tessi_slice_t slice; /* what all its slices start from */
-  TESSI_VEC(tessi_piece_t) pieces;
+  TESSI_VEC(tessi_task_piece_t) pieces;
   tessi_u32_vec_t spawns_before; /* by piece */
   tessi_u32_vec_t clusters;      /* its query's domain */
   TESSI_VEC(void *) columns;     /* of each of those in turn */
@@ -190,6 +190,9 @@ void tessi_task_deliver(tess_schedule_t *schedule, tessi_task_t *task, bool earl
 
 /* Delivers those others, and queues the task's commands for the next commit. */
 void tessi_task_hand_over(tess_schedule_t *schedule, tessi_task_t *task);
+
+/* Forgets the commands that a commit had no memory for. */
+void tessi_schedule_discard_commands(tess_schedule_t *schedule);
 
 /* Applies all commands that have been queued. If it fails, the next call goes on from there. */
 tess_status_t tessi_schedule_commit(tess_schedule_t *schedule);

@@ -98,6 +98,7 @@ static void run_everything(tess_schedule_t *schedule) {
     if (going) commit(schedule);
     tessi_jobs_end_tick(schedule);
   }
+  tessi_schedule_relay(schedule, UINT32_MAX);
   if (schedule->streams.count > 0) end_streams(schedule);
   if (world->entities) world->entities->now = tessi_moment(schedule->tick, TESSI_LAST_TURN);
   if (world->tiers) tessi_tiers_end_tick(world->tiers);

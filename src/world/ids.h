@@ -8,6 +8,8 @@
 #include "base/vec.h"
 #include "world/stamp.h"
 
+#include <tess/world.h>
+
 typedef struct {
   uint32_t generation;
   uint32_t place; /* the entity's row, or 0; it is here so that finding one costs one cache miss */
@@ -75,6 +77,10 @@ static inline void tessi_ids_retire(tessi_ids_t *ids, uint64_t id) {
 }
 
 uint64_t tessi_ids_hash(const tessi_ids_t *ids);
+
+/* Leaves the stamp to the caller. Places are not state, and only a snapshot holds them. */
+tess_status_t tessi_ids_transfer(tessi_ids_t *ids, tess_state_t *state);
+
 void tessi_ids_free(tessi_env_t *env, tessi_ids_t *ids);
 
 #endif

@@ -4,12 +4,6 @@
 
 #include <string.h>
 
-/* Gives a changed piece the serial of its new content. */
-static uint64_t seal(tess_world_t *world, tessi_stamp_t *stamp) {
-  if (stamp->serial == 0) *stamp = (tessi_stamp_t){.serial = ++world->serial};
-  return stamp->serial;
-}
-
 static bool same_content(const tessi_stamp_t *live, const tessi_stamp_t *saved) {
   return live && live->serial != 0 && live->serial == saved->serial;
 }
@@ -40,7 +34,7 @@ tess_status_t tessi_state_room(tess_state_t *state, const char *name, tessi_stam
   section->bytes.count = (uint32_t)size;
   section->count = count;
   section->item_size = (uint32_t)item_size;
-  if (stamp) seal(state->world, stamp);
+  if (stamp) tessi_stamp_seal(state->world, stamp);
   section->stamp = stamp ? *stamp : (tessi_stamp_t){0};
   *room = section->bytes.items;
   return TESS_OK;
@@ -56,7 +50,7 @@ tess_status_t tessi_state_put(tess_state_t *state, const char *name, tessi_stamp
   }
   tessi_stamp_t unkept = {0};
   if (stamp)
-    seal(state->world, stamp);
+    tessi_stamp_seal(state->world, stamp);
   else
     stamp = &unkept;
   if (stamp->hash == 0) stamp->hash = tessi_hash_bytes(count, items, count * item_size);
@@ -148,7 +142,7 @@ tess_status_t tessi_state_run(tess_state_t *state, const tess_part_desc_t *part)
     if (image) *stamp = image->stamp;
     return TESS_OK;
   }
-  seal(state->world, stamp);
+  tessi_stamp_seal(state->world, stamp);
   if (state->mode == TESSI_HASHING) {
     stamp->hash = state->hash;
   } else {

@@ -54,6 +54,11 @@ struct tess_state_t {
   bool skipped;
 };
 
+/* Gives a changed piece the serial of its new content. */
+static inline void tessi_stamp_seal(tess_world_t *world, tessi_stamp_t *stamp) {
+  if (stamp->serial == 0) *stamp = (tessi_stamp_t){.serial = ++world->serial};
+}
+
 /* For a part with one stamp over all of its state, before its first section: whether the rest can
  * be skipped. Its `settle` still runs, since tiles and other parts may have changed. */
 bool tessi_state_is_current(tess_state_t *state, tessi_stamp_t *stamp);

@@ -1,7 +1,7 @@
 #include "world/tiers.h"
 
-#include "base/hash.h"
 #include "world/parts.h"
+#include "world/state.h"
 
 #include <string.h>
 
@@ -94,7 +94,9 @@ void tessi_tiers_begin_tick(tessi_tiers_t *tiers) {
   tiers->changed_cells = 0;
   while (tiers->edited_rows.count > 0)
     tiers->changed_cells += apply_row(tiers, tiers->edited_rows.items[--tiers->edited_rows.count]);
-  tiers->epoch += tiers->changed_cells > 0;
+  if (tiers->changed_cells == 0) return;
+  tiers->epoch++;
+  tessi_touch(&tiers->current_stamp);
 }
 
 void tessi_tiers_charge(tessi_tiers_t *tiers, const uint64_t work[TESS_TIER_COUNT], uint64_t ns) {
@@ -126,11 +128,42 @@ void tessi_tiers_end_tick(tessi_tiers_t *tiers) {
 
 /* ---- Making ---- */
 
-static uint64_t hash_tiers(void *context) {
-  const tessi_tiers_t *tiers = context;
-  uint64_t hash = tessi_hash_bytes(0, tiers->current, tiers->cell_count);
-  hash = tessi_hash_bytes(hash, tiers->wanted, tiers->cell_count);
-  return tessi_hash_bytes(hash, tiers->last_tick.work, sizeof tiers->last_tick.work);
+/* Works out everything that follows from the cells. */
+static tess_status_t survey_cells(tessi_tiers_t *tiers, const tess_state_t *state) {
+  tiers->epoch++;
+  tiers->base = TESS_TIER_COUNT;
+  tiers->painted_rows.count = tiers->edited_rows.count = 0;
+  for (uint32_t index = 0, cell = 0; index < tiers->row_count; index++) {
+    tessi_cell_row_t *row = &tiers->rows[index];
+    *row = (tessi_cell_row_t){.edited = {0, tiers->width}};
+    TESSI_APPEND(&tiers->edited_rows, index);
+    for (uint32_t x = 0; x < tiers->width; x++, cell++) {
+      TESSI_EXPECT(state, (tiers->current[cell] | tiers->wanted[cell]) < TESS_TIER_COUNT,
+                   "a tier is unknown");
+      widen(&row->of_tier[tiers->current[cell]], (tessi_stretch_t){x, x + 1});
+    }
+  }
+  return TESS_OK;
+}
+
+static tess_status_t transfer_tiers(void *context, tess_state_t *state) {
+  tessi_tiers_t *tiers = context;
+  tess_coord_t shift = tiers->grid.shift;
+  TESSI_TRY(TESSI_STATE_VALUE(state, "cell shift", &shift));
+  if (state->image && !tessi_coord_equal(shift, tiers->grid.shift))
+    return TESSI_FAIL(state->call, TESS_ERROR_MISMATCH,
+                      "the tiers were saved with another cell_extent");
+  TESSI_TRY(TESSI_STATE_VALUE(state, "work", &tiers->last_tick.work));
+  const uint64_t current = tiers->current_stamp.serial, wanted = tiers->wanted_stamp.serial;
+  TESSI_TRY(tessi_state_array(state, "current", &tiers->current_stamp, tiers->current,
+                              tiers->cell_count, 1));
+  TESSI_TRY(tessi_state_array(state, "wanted", &tiers->wanted_stamp, tiers->wanted,
+                              tiers->cell_count, 1));
+  if (state->mode != TESSI_LOADING) return TESS_OK;
+  tiers->last_tick.work_permille = permille(tiers->last_tick.work, tiers->work_budget);
+  const bool same = current && current == tiers->current_stamp.serial && wanted &&
+                    wanted == tiers->wanted_stamp.serial;
+  return same ? TESS_OK : survey_cells(tiers, state);
 }
 
 static void destroy_tiers(void *context) {
@@ -187,7 +220,8 @@ static tess_status_t build_tiers(tessi_call_t call, tessi_tiers_t *tiers, tess_c
   if (!tiers->current || !tiers->wanted || !tiers->rows) return TESS_ERROR_MEMORY;
   for (uint32_t row = 0; row < tiers->row_count; row++)
     tiers->rows[row].of_tier[0].end = tiers->width;
-  const tess_part_desc_t part = {.context = tiers, .hash = hash_tiers, .destroy = destroy_tiers};
+  const tess_part_desc_t part = {
+      .context = tiers, .transfer = transfer_tiers, .destroy = destroy_tiers};
   return tessi_part_attach(call, tiers->world, part, "tess.tiers", NULL);
 }
 
@@ -229,6 +263,7 @@ static void want(tessi_tiers_t *tiers, uint32_t row, tessi_stretch_t cells, uint
   memset(tiers->wanted + (size_t)row * tiers->width + cells.first, tier, cells.end - cells.first);
   if (tiers->rows[row].edited.end == 0) TESSI_APPEND(&tiers->edited_rows, row);
   widen(&tiers->rows[row].edited, cells);
+  tessi_touch(&tiers->wanted_stamp);
 }
 
 tess_status_t tess_tiers_reset(tess_world_t *world, tess_tiers_t tier) {

@@ -26,9 +26,10 @@ struct tessi_tiers_t {
 
   /* State. Tiers are stored as numbers, not bits. */
   uint8_t *current, *wanted;
+  tessi_stamp_t current_stamp, wanted_stamp;
   tess_tiers_stats_t last_tick; /* of which only `work` is state */
 
-  uint8_t base; /* the tier of the last reset */
+  uint8_t base; /* the tier of the last reset, or after a load none */
   tessi_cell_row_t *rows;
   tessi_u32_vec_t painted_rows, edited_rows;
   uint32_t changed_cells;

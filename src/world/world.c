@@ -51,18 +51,9 @@ static tess_status_t read_residency(tessi_call_t call, const tess_world_desc_t *
   return TESS_OK;
 }
 
-static uint64_t hash_ids(void *world) {
-  return tessi_ids_hash(&((const tess_world_t *)world)->ids);
-}
-
 static tess_status_t transfer_ids(void *world, tess_state_t *state) {
   tessi_ids_t *ids = &((tess_world_t *)world)->ids;
-  const uint32_t before = ids->slots.count;
-  TESSI_TRY(TESSI_STATE_VEC(state, "slots", &ids->slots, NULL));
-  for (uint32_t index = ids->slots.count; index < before; index++)
-    ids->slots.items[index] = (tessi_id_slot_t){0};
-  TESSI_TRY(TESSI_STATE_VEC(state, "spare", &ids->spare, NULL));
-  return tessi_ids_reserve(&state->world->env, ids, 0);
+  return tessi_state_is_current(state, &ids->stamp) ? TESS_OK : tessi_ids_transfer(ids, state);
 }
 
 static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
@@ -75,7 +66,7 @@ static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
   TESSI_TRY(tessi_marks_create(world));
   const tess_part_desc_t chunks = {
       .context = world, .transfer = tessi_transfer_chunks, .hash = tessi_hash_chunks};
-  const tess_part_desc_t ids = {.context = world, .transfer = transfer_ids, .hash = hash_ids};
+  const tess_part_desc_t ids = {.context = world, .transfer = transfer_ids};
   TESSI_TRY(tessi_part_attach(call, world, chunks, TESSI_CHUNKS_PART, NULL));
   TESSI_TRY(tessi_part_attach(call, world, ids, "tess.ids", NULL));
 

@@ -1,0 +1,242 @@
+/* Hashes and snapshots of the store. */
+#include "entity/transfer.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+static bool is_singleton(const tessi_component_t *component) {
+  return component->flags & TESS_COMPONENT_SINGLETON;
+}
+
+/* ---- Hashing ----
+ *
+ * These are sums of terms keyed by name, so the order in which things were made does not matter. */
+
+static uint64_t hash_column(const tessi_component_t *component, uint32_t cluster, uint32_t rows) {
+  const tessi_layout_t *layout = &component->layout;
+  uint8_t *column = component->columns.items[cluster];
+  if (!tessi_is_transient(component))
+    return tessi_layout_hash(component->key, layout, column, rows);
+  /* A column that no row uses must hash as no column does. */
+  uint64_t hash = 0;
+  const tessi_row_bits_t *bits = &component->presence.items[cluster];
+  for (uint32_t row = 0, count; (count = tessi_next_run(bits, &row)) > 0; row += count)
+    hash += tessi_layout_hash(tessi_hash_word(component->key + row, count), layout,
+                              column + (size_t)row * layout->size, count);
+  return hash;
+}
+
+static uint64_t hash_cluster(const tessi_store_t *store, uint32_t index) {
+  const tessi_cluster_t *cluster = &store->clusters.items[index];
+  uint64_t sum = tessi_hash_bytes((uint64_t)tessi_cluster_cell(cluster) << 32 | cluster->rank,
+                                  cluster->entities, cluster->count * sizeof(tess_entity_t));
+  if (store->steering) sum = tessi_hash_word(sum, cluster->entered_at);
+  for (uint32_t i = 0; i < cluster->archetype->columns.count; i++) {
+    const tessi_component_t *component = cluster->archetype->columns.items[i];
+    sum += hash_column(component, index, cluster->count);
+    if (component->steers && component->changed_at.items[index] > cluster->entered_at)
+      sum += tessi_hash_word(component->key, component->changed_at.items[index]);
+  }
+  for (uint32_t i = 0; i < store->timelines.count; i++)
+    sum += tessi_hash_word(store->timelines.items[i]->key,
+                           store->timelines.items[i]->seen_at.items[index]);
+  return tessi_mix(sum);
+}
+
+static uint64_t hash_store(tessi_store_t *store) {
+  uint64_t sum = 0;
+  for (uint32_t i = 0; i < store->components.count; i++) {
+    const tessi_component_t *component = store->components.items[i];
+    if (is_singleton(component))
+      sum += tessi_layout_hash(component->key, &component->layout, component->value, 1);
+  }
+  for (uint32_t i = 1; i < store->clusters.count; i++) {
+    if (store->clusters.items[i].count == 0) continue;
+    tessi_stamp_t *stamp = &store->stamps.items[i];
+    tessi_stamp_seal(store->world, stamp);
+    if (stamp->hash == 0) stamp->hash = hash_cluster(store, i);
+    sum += stamp->hash;
+  }
+  return sum;
+}
+
+/* ---- Snapshots ----
+ *
+ * A cluster never changes its archetype and never shrinks, so each returns to where it was. */
+
+typedef struct {
+  tessi_moment_t now;
+  uint32_t component_count, cluster_count;
+} saved_store_t;
+
+/* Then come its times, its ids, and for each column its time, any presence and its values. */
+typedef struct {
+  tessi_moment_t entered_at;
+  uint32_t count, cell, previous, next, rank;
+  uint32_t column_count, timeline_count, setup;
+} saved_cluster_t;
+
+/* Copies in either direction, or with no bytes only measures. */
+typedef struct {
+  uint8_t *bytes;
+  size_t used;
+  bool loading;
+} tape_t;
+
+static void spool(tape_t *tape, void *live, size_t size) {
+  if (tape->bytes && tape->loading) memcpy(live, tape->bytes + tape->used, size);
+  if (tape->bytes && !tape->loading) memcpy(tape->bytes + tape->used, live, size);
+  tape->used += size;
+}
+
+static void spool_cluster(tape_t *tape, tessi_store_t *store, uint32_t index,
+                          const saved_cluster_t *header) {
+  const tessi_cluster_t *cluster = &store->clusters.items[index];
+  tape->used = sizeof *header;
+  if (header->count == 0) return;
+  for (uint32_t i = 0; i < header->timeline_count; i++)
+    spool(tape, &store->timelines.items[i]->seen_at.items[index], sizeof(tessi_moment_t));
+  spool(tape, cluster->entities, header->count * sizeof(tess_entity_t));
+  for (uint32_t i = 0; i < header->column_count; i++) {
+    const tessi_component_t *component = cluster->archetype->columns.items[i];
+    spool(tape, component->watched ? &component->changed_at.items[index] : &(tessi_moment_t){0},
+          sizeof(tessi_moment_t));
+    if (tessi_is_transient(component))
+      spool(tape, &component->presence.items[index], sizeof(tessi_row_bits_t));
+    spool(tape, component->columns.items[index], (size_t)header->count * component->layout.size);
+  }
+}
+
+static tess_status_t save_cluster(tessi_store_t *store, uint32_t index, tess_state_t *state) {
+  const tessi_cluster_t *cluster = &store->clusters.items[index];
+  saved_cluster_t header = {0};
+  if (cluster->count > 0)
+    header = (saved_cluster_t){cluster->entered_at,
+                               cluster->count,
+                               tessi_cluster_cell(cluster),
+                               cluster->previous,
+                               cluster->next,
+                               cluster->rank,
+                               cluster->archetype->columns.count,
+                               store->timelines.count,
+                               store->setup};
+  tape_t tape = {0};
+  spool_cluster(&tape, store, index, &header);
+  void *room;
+  TESSI_TRY(tessi_state_room(state, "cluster", &store->stamps.items[index], (uint32_t)tape.used, 1,
+                             &room));
+  if (!room) return TESS_OK;
+  tape.bytes = memcpy(room, &header, sizeof header);
+  spool_cluster(&tape, store, index, &header);
+  return TESS_OK;
+}
+
+static void note_inhabited(const tessi_cluster_t *cluster) {
+  const uint32_t cell = tessi_cluster_cell(cluster);
+  uint64_t *word = &cluster->archetype->inhabited[cell / 64];
+  *word = (*word & ~(UINT64_C(1) << cell % 64)) | (uint64_t)(cluster->home->first != 0)
+                                                      << cell % 64;
+}
+
+/* Its neighbours are not told: they are about to be emptied or restored too, or are right already.
+ */
+static void empty_cluster(tessi_store_t *store, uint32_t index) {
+  tessi_cluster_t *cluster = &store->clusters.items[index];
+  if (cluster->count == 0) return;
+  if (cluster->home->first == index) cluster->home->first = 0;
+  if (cluster->home->last == index) cluster->home->last = 0;
+  note_inhabited(cluster);
+  const tessi_archetype_t *archetype = cluster->archetype;
+  for (uint32_t i = archetype->own_count; i < archetype->columns.count; i++)
+    archetype->columns.items[i]->presence.items[index] = (tessi_row_bits_t){0};
+  cluster->count = 0;
+}
+
+static tess_status_t load_cluster(tessi_store_t *store, uint32_t index, tess_state_t *state) {
+  const void *bytes;
+  uint32_t size;
+  TESSI_TRY(tessi_state_get(state, "cluster", &store->stamps.items[index], 1, &bytes, &size));
+  if (!bytes) return TESS_OK;
+  const saved_cluster_t *header = bytes;
+  empty_cluster(store, index);
+  if (header->count == 0) return TESS_OK;
+
+  tessi_cluster_t *cluster = &store->clusters.items[index];
+  cluster->home = &cluster->archetype->homes[header->cell];
+  cluster->count = (uint16_t)header->count;
+  cluster->previous = header->previous;
+  cluster->next = header->next;
+  cluster->rank = header->rank;
+  cluster->entered_at = header->entered_at;
+  if (!cluster->previous) cluster->home->first = index;
+  if (!cluster->next) cluster->home->last = index;
+  note_inhabited(cluster);
+  spool_cluster(&(tape_t){(uint8_t *)bytes, .loading = true}, store, index, header);
+  for (uint32_t i = header->timeline_count; i < store->timelines.count; i++)
+    store->timelines.items[i]->seen_at.items[index] = store->now - 1;
+  for (uint32_t i = header->column_count; i < cluster->archetype->columns.count; i++)
+    if (cluster->archetype->columns.items[i]->watched)
+      cluster->archetype->columns.items[i]->changed_at.items[index] = 0;
+  if (header->setup != store->setup) tessi_cluster_touch(store, index);
+  return TESS_OK;
+}
+
+void tessi_store_clear(tessi_store_t *store, uint32_t first, uint32_t first_component) {
+  for (uint32_t i = first_component; i < store->components.count; i++) {
+    const tessi_component_t *component = store->components.items[i];
+    if (is_singleton(component))
+      memcpy(component->value, component->initial, component->layout.size);
+  }
+  for (uint32_t i = first; i < store->clusters.count; i++) {
+    empty_cluster(store, i);
+    tessi_cluster_touch(store, i);
+  }
+  for (uint32_t i = 0; i < store->archetypes.count; i++)
+    store->archetypes.items[i]->spare_cluster = 0;
+  for (uint32_t i = store->clusters.count; i-- > 1;) {
+    tessi_cluster_t *cluster = &store->clusters.items[i];
+    if (cluster->count > 0) continue;
+    cluster->next = cluster->archetype->spare_cluster;
+    cluster->archetype->spare_cluster = i;
+  }
+  store->epoch++;
+}
+
+static tess_status_t transfer_snapshot(tessi_store_t *store, tess_state_t *state) {
+  const bool loading = state->mode == TESSI_LOADING;
+  saved_store_t saved = {store->now, store->components.count, store->clusters.count};
+  TESSI_TRY(TESSI_STATE_VALUE(state, "store", &saved));
+  store->now = saved.now;
+  for (uint32_t i = 0; i < saved.component_count; i++) {
+    const tessi_component_t *component = store->components.items[i];
+    if (is_singleton(component))
+      TESSI_TRY(
+          tessi_state_array(state, "value", NULL, component->value, component->layout.size, 1));
+  }
+  bool changed = saved.cluster_count < store->clusters.count ||
+                 saved.component_count < store->components.count;
+  for (uint32_t i = 1; i < saved.cluster_count; i++) {
+    if (tessi_state_pass(state, &store->stamps.items[i])) continue;
+    TESSI_TRY(loading ? load_cluster(store, i, state) : save_cluster(store, i, state));
+    changed = true;
+  }
+  if (loading && changed) tessi_store_clear(store, saved.cluster_count, saved.component_count);
+  return TESS_OK;
+}
+
+tess_status_t tessi_store_transfer(void *context, tess_state_t *state) {
+  tessi_store_t *store = context;
+  store->stamped = true;
+  if (state->mode == TESSI_HASHING) {
+    state->hash = hash_store(store);
+    return TESS_OK;
+  }
+  if (state->mode == TESSI_LOADING && !state->image) {
+    tessi_store_clear(store, 1, 0);
+    return TESS_OK;
+  }
+  if (!state->archive) return transfer_snapshot(store, state);
+  return state->mode == TESSI_SAVING ? tessi_store_save_archive(store, state)
+                                     : tessi_store_load_archive(store, state);
+}

@@ -1,0 +1,90 @@
+#include "base/hash.h"
+#include "schedule/saved.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Snapshots return to the tasks and streams that they came from, so only archives name them. */
+static tess_status_t save_name(tess_state_t *state, const char *section, const char *name,
+                               uint32_t number, const tessi_layout_t *layout) {
+  if (!state->archive || state->mode != TESSI_SAVING) return TESS_OK;
+  tessi_saved_name_t saved = {number};
+  (void)snprintf(saved.name, sizeof saved.name, "%s", name);
+  TESSI_TRY(TESSI_STATE_VALUE(state, section, &saved));
+  return tessi_schema_save(state, layout);
+}
+
+static tess_status_t save_stream(const tessi_stream_t *stream, tess_state_t *state) {
+  const uint32_t skipped = (uint32_t)(stream->held - stream->first),
+                 count = stream->ticks.count - skipped;
+  const uint32_t size = stream->layout.size;
+  TESSI_TRY(save_name(state, "stream", stream->name, 0, &stream->layout));
+  TESSI_TRY(tessi_state_put(state, "sequence", NULL, &stream->held, 1, sizeof stream->held));
+  TESSI_TRY(tessi_state_put(state, "ticks", NULL, count ? stream->ticks.items + skipped : NULL,
+                            count, sizeof(uint64_t)));
+  return tessi_state_put(state, "events", NULL,
+                         count ? stream->bytes.items + (size_t)skipped * size : NULL, count * size,
+                         1);
+}
+
+static tess_status_t save_jobs(const tess_schedule_t *schedule, tess_state_t *state) {
+  const tessi_jobs_t *jobs = &schedule->jobs;
+  void *records = NULL, *states = NULL;
+  if (state->mode == TESSI_SAVING) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < jobs->list.count; i++)
+      if (!tessi_job_is_forgotten(&jobs->list.items[i]))
+        bytes += schedule->tasks.items[jobs->list.items[i].kind.id - 1]->state.size;
+    if (bytes > INT32_MAX)
+      return TESSI_FAIL(state->call, TESS_ERROR_LIMIT, "the jobs take 2 GiB or more");
+    TESSI_TRY(tessi_state_room(state, "jobs", NULL, jobs->list.count - jobs->forgotten,
+                               sizeof(tessi_saved_job_t), &records));
+    TESSI_TRY(tessi_state_room(state, "states", NULL, (uint32_t)bytes, 1, &states));
+  }
+  for (uint32_t i = 0; i < jobs->list.count; i++) {
+    const tessi_job_t *job = &jobs->list.items[i];
+    if (tessi_job_is_forgotten(job)) continue;
+    const tessi_task_t *kind = schedule->tasks.items[job->kind.id - 1];
+    const uint64_t *payload = jobs->states.items + job->state_at;
+    const tessi_saved_job_t saved = {job->ticket,    kind->key,    job->started,
+                                     job->last_run,  job->wake,    job->next_event,
+                                     job->stream.id, job->outcome, job->kept};
+    if (records) {
+      records = (tessi_saved_job_t *)memcpy(records, &saved, sizeof saved) + 1;
+      states = (uint8_t *)memcpy(states, payload, kind->state.size) + kind->state.size;
+    } else {
+      state->hash = tessi_hash_bytes(tessi_hash_bytes(state->hash, &saved, sizeof saved), payload,
+                                     kind->state.size);
+    }
+  }
+  return TESS_OK;
+}
+
+static tess_status_t save_task(tessi_task_t *task, tess_state_t *state) {
+  const bool requested =
+      task->requested || (task->changes && tessi_cursor_is_behind(task->changes));
+  const uint32_t number = (uint32_t)(task->key - tessi_hash_text(0, task->desc.name));
+  TESSI_TRY(save_name(state, "task", task->desc.name, number, &task->state));
+  tessi_saved_task_t saved = {task->slice.shown.tick, task->next_event, task->pending,
+                              (task->disabled ? TESSI_SAVED_DISABLED : 0U) |
+                                  (requested ? TESSI_SAVED_REQUESTED : 0U)};
+  TESSI_TRY(TESSI_STATE_VALUE(state, "triggers", &saved));
+  return TESSI_STATE_VEC(state, "chunk times", &task->chunk_times, NULL);
+}
+
+tess_status_t tessi_schedule_save(tess_schedule_t *schedule, tess_state_t *state) {
+  if (schedule->agenda.uncommitted.count > 0 && state->mode == TESSI_SAVING)
+    return TESSI_FAIL(state->call, TESS_ERROR_STATE,
+                      "the last tick ran out of memory before it had committed; run another");
+  tessi_saved_clock_t clock = {schedule->tick, schedule->seed, schedule->jobs.last_ticket,
+                               schedule->timed_loads, schedule->streams.count};
+  for (uint32_t i = 0; i < schedule->tasks.count; i++)
+    clock.task_count += !tessi_task_is_view(schedule->tasks.items[i]);
+  TESSI_TRY(TESSI_STATE_VALUE(state, "clock", &clock));
+  for (uint32_t i = 0; i < schedule->streams.count; i++)
+    TESSI_TRY(save_stream(schedule->streams.items[i], state));
+  for (uint32_t i = 0; i < schedule->tasks.count; i++)
+    if (!tessi_task_is_view(schedule->tasks.items[i]))
+      TESSI_TRY(save_task(schedule->tasks.items[i], state));
+  return save_jobs(schedule, state);
+}
