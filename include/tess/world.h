@@ -137,7 +137,8 @@ typedef struct tess_part_desc_t {
   /* Nonzero if something stands on the tile, so that edits which need it vacant are refused, and
    * its chunk is not evicted. Workers may call it, several at once. */
   uint32_t (*occupies)(void *context, tess_coord_t tile);
-  void (*destroy)(void *context); /* called when the world is destroyed */
+  uint32_t (*needs)(void *context, tess_chunk_t chunk); /* nonzero keeps the chunk resident */
+  void (*destroy)(void *context);                       /* called when the world is destroyed */
 } tess_part_desc_t;
 
 /* Attaches the host's own state to a world. Not during a tick. `part` may be NULL. */

@@ -16,6 +16,11 @@ static const char *reason_to_stay(const tess_world_t *world, tessi_slot_t slot) 
   if (world->chunks.slots.items[slot].active_mask) return "active";
   for (uint32_t id = 1; !world->residency.store && id < world->layers.count; id++)
     if (page_is_modified(world->layers.items[id], slot)) return "modified, with no store hook";
+  for (uint32_t i = 0; i < world->parts.count; i++) {
+    const tess_part_desc_t *part = &world->parts.items[i];
+    if (part->needs && part->needs(part->context, world->chunks.slots.items[slot].chunk))
+      return "needed by a queued edit or another part";
+  }
   return tessi_world_box_is_occupied(world, world->chunks.slots.items[slot].box) ? "occupied"
                                                                                  : NULL;
 }

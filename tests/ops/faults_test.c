@@ -22,16 +22,17 @@ static void one_invalid_entry_stops_the_whole_batch_before_it_starts(void **stat
   assert_ok(tess_ops_queue(
       f.ops, DESC(op, .kind = stamp, .chunks = &(tess_chunk_t){9}, .chunk_count = 1)));
   queue_wall(&f, AT(16, 0), 1, 0);
-  assert_ok(tess_world_evict(f.world, BOX(16, 0, 16, 0)));
+  for (int32_t x = 0; x <= 16; x += 16)
+    assert_refused(tess_world_evict(f.world, BOX(x, 0, x, 0)), TESS_ERROR_STATE, "queued edit");
+  assert_ok(tess_world_evict(f.world, BOX(8, 0, 8, 0)));
 
   assert_refused(run_ops(&f).status, TESS_ERROR_NOT_RESIDENT,
                  "entry 2, of kind \"stamp\", was rejected in chunk 5");
   assert_outcomes(&f, TESS_OP_SKIPPED, TESS_OP_SKIPPED, TESS_OP_REJECTED, TESS_OP_REJECTED,
-                  TESS_OP_REJECTED);
+                  TESS_OP_SKIPPED);
   assert_int_equal(f.kept[3].chunk.key, 9);
-  assert_int_equal(f.kept[4].chunk.key, 3);
-  assert_int_equal(f.kept[4].status, TESS_ERROR_NOT_RESIDENT);
-  assert_string_equal(f.kept[4].reason, "chunk not resident");
+  assert_int_equal(f.kept[3].status, TESS_ERROR_NOT_RESIDENT);
+  assert_string_equal(f.kept[3].reason, "chunk not resident");
   assert_int_equal(tile_value(f.world, f.wall, AT(0, 0)), 0);
   assert_int_equal(tile_value(f.world, f.heat, AT(0, 0)), 0);
   assert_int_equal(tess_ops_pending(f.ops), 0);
