@@ -53,6 +53,28 @@ static void a_saved_colony_goes_on_as_if_it_had_not_stopped(void **state) {
   assert_non_null(strstr(run_output(RUN_TESS("inspect", "rooms.tess")), text_at(whole, "hash")));
 }
 
+static void edits_change_walls_at_their_ticks_also_after_a_load(void **state) {
+  write_file("cage", "0 build 17 0\n0 build 15 0\n0 build 16 1\n50 erase 17 0\n");
+  const json_t *whole = COLONY("--scene", "open", "--agents", "1", "--edits", "cage");
+  assert_int_equal(number_at(whole, "arrivals"), 1);
+  assert_in_range(number_at(whole, "ticks"), 50 + 109, 50 + 112);
+  COLONY("--scene", "open", "--agents", "1", "--edits", "cage", "--ticks", "20", "--save", "caged");
+  assert_string_equal(text_at(COLONY("--load", "caged", "--edits", "cage"), "hash"),
+                      text_at(whole, "hash"));
+
+  const json_t *shut_in = COLONY("--load", "caged");
+  assert_true(number_at(shut_in, "legs") == 1 && number_at(shut_in, "arrivals") == 0);
+
+  const char *const faults[][2] = {{"0 paint 1 1", "'paint'"},
+                                   {"0 build 128 1", "bad:1: x"},
+                                   {"0 build 1 1 1", "bad:1: y"},
+                                   {"5 build 1 1\n4 erase 1 1", "bad:2: the tick"}};
+  for (size_t i = 0; i < COUNT(faults); i++) {
+    write_file("bad", faults[i][0]);
+    run_refused(RUN_TESS("colony", "--agents", "1", "--edits", "bad"), faults[i][1]);
+  }
+}
+
 static void diff_names_a_tile_before_an_agent(void **state) {
   const char *const ticks[] = {"18", "19", "20"};
   for (int i = 0; i < 3; i++) COLONY("--agents", "3", "--ticks", ticks[i], "--save", ticks[i]);
@@ -80,4 +102,5 @@ static void impossible_requests_get_one_line(void **state) {
 RUN_TOOL_TESTS(TEST(every_scene_ends_by_itself_with_all_arrived),
                TEST(legs_ticks_and_switches_are_obeyed),
                TEST(a_saved_colony_goes_on_as_if_it_had_not_stopped),
+               TEST(edits_change_walls_at_their_ticks_also_after_a_load),
                TEST(diff_names_a_tile_before_an_agent), TEST(impossible_requests_get_one_line))

@@ -1,6 +1,7 @@
 /* `tess colony`: runs the colony, live on a terminal and otherwise flat out. */
 #include "cli/commands.h"
 #include "cli/screen.h"
+#include "colony/script.h"
 #include "common/json.h"
 #include "common/options.h"
 #include "common/picture.h"
@@ -17,7 +18,7 @@ enum { ERRAND_TICKS = 1000, MOST_TICKS_IN_A_LEG = 10000 };
 typedef struct {
   colony_settings_t settings;
   uint32_t ticks, legs, threads;
-  const char *map, *png, *save, *load;
+  const char *map, *edits, *png, *save, *load;
   bool json, no_spreading, replan;
   bool scene_given, swaps_given, set_up_given;
 } request_t;
@@ -64,8 +65,11 @@ static timing_t run(colony_t *colony, const request_t *request, cli_screen_t *sc
   if (!ticks)
     ticks = colony->settings.scene == COLONY_ERRANDS ? ERRAND_TICKS : legs * MOST_TICKS_IN_A_LEG;
 
+  colony_script_t script = {0};
+  if (request->edits) script = colony_script_read(request->edits, colony);
   timing_t timing = {0};
   while (timing.ticks < ticks && colony->progress.legs_ended < last_leg && !interrupted) {
+    colony_script_play(&script, colony);
     const double began = tool_now_us();
     tool_check(tess_schedule_run_tick(colony->schedule, NULL));
     tool_check(tess_schedule_run_views(colony->schedule, 0));
@@ -75,6 +79,7 @@ static timing_t run(colony_t *colony, const request_t *request, cli_screen_t *sc
     if (us > timing.worst_us) timing.worst_us = us;
     if (screen) show_and_wait(screen, began);
   }
+  free(script.edits);
   return timing;
 }
 
@@ -167,6 +172,7 @@ static tool_arguments_t parse(request_t *r, const char **words) {
       {"no-spreading", NULL, "take shortest routes, whatever the traffic", .flag = &r->no_spreading,
        .given = set_up},
       {"replan-every-tick", NULL, "keep no routes", .flag = &r->replan, .given = set_up},
+      {"edits", "FILE", "change walls, by lines of TICK build|erase X Y", .text = &r->edits},
       {"load", "FILE", "go on from a saved colony", .text = &r->load},
       {"save", "FILE", "save the colony at the end", .text = &r->save},
       {"png", "FILE", "draw the colony at the end", .text = &r->png},

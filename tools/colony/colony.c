@@ -61,6 +61,18 @@ static tess_status_t begin_leg(void *context, tess_slice_t *slice) {
   return TESS_OK;
 }
 
+/* Agents that walls have cut off get a few seconds in which a player may let them through. */
+static void end_leg_if_over(colony_t *colony) {
+  enum { PATIENCE = 4 * COLONY_TICKS_PER_SECOND };
+  colony_progress_t *progress = &colony->progress;
+  tess_crowd_info_t crowd = {TESS_SIZED(tess_crowd_info_t)};
+  tool_check(tess_crowd_info(colony->crowd, &crowd));
+  progress->ticks_waited = crowd.under_way ? 0 : progress->ticks_waited + 1;
+  if (progress->ticks_waited <= (crowd.by_state[TESS_AGENT_STRANDED] ? PATIENCE : 0)) return;
+  progress->legs_ended++;
+  progress->ticks_waited = 0;
+}
+
 static tess_status_t greet_arrivals(void *context, tess_slice_t *slice) {
   (void)slice;
   colony_t *colony = context;
@@ -74,9 +86,7 @@ static tess_status_t greet_arrivals(void *context, tess_slice_t *slice) {
     if (errands && events[i].user < colony->settings.agents)
       tool_check(give_goal(colony, (uint32_t)events[i].user));
   }
-  tess_crowd_info_t crowd = {TESS_SIZED(tess_crowd_info_t)};
-  tool_check(tess_crowd_info(colony->crowd, &crowd));
-  if (!errands && crowd.under_way == 0) colony->progress.legs_ended++;
+  if (!errands) end_leg_if_over(colony);
   return TESS_OK;
 }
 
@@ -138,7 +148,7 @@ static colony_t *set_up(const colony_settings_t *settings, const tool_map_t *map
   tool_check(tess_crowd_create(world, NULL, &colony->crowd));
   colony_apply_switches(colony);
   tool_check(tess_ops_create(world, NULL, &colony->edits));
-  tool_check(tess_collector_create(world, NULL, &colony->collector));
+  tool_check(tess_collector_create(world, host->frames, &colony->collector));
   const tess_part_desc_t game = {TESS_SIZED(tess_part_desc_t), .name = "colony", .context = colony,
                                  .transfer = transfer};
   tool_check(tess_part_create(world, &game, NULL));
@@ -153,7 +163,7 @@ static tool_map_t empty_map(int32_t width, int32_t height) {
 colony_t *colony_create(const colony_settings_t *settings, const tool_map_t *map,
                         const colony_host_t *host) {
   tool_errands_t errands = {0};
-  if (map) errands = tool_errands_create(map, settings->agents);
+  if (settings->scene == COLONY_ERRANDS) errands = tool_errands_create(map, settings->agents);
   tool_map_t field = empty_map(COLONY_SIDE, COLONY_SIDE);
   for (int32_t y = 0; settings->scene == COLONY_WALL && y < COLONY_SIDE; y++)
     field.walls[tool_map_index(&field, (tess_coord_t){WALL_X, y})] = !in_gap(y);
@@ -163,12 +173,18 @@ colony_t *colony_create(const colony_settings_t *settings, const tool_map_t *map
   colony->errands = errands;
   for (uint32_t i = 0; i < settings->agents; i++) {
     tess_agent_t *agent = &colony->agents[i];
-    tool_check(tess_agent_spawn(colony->crowd, colony->walkers, map ? errands.tiles[i] : home_of(i),
-                                agent));
+    const tess_coord_t start = errands.tiles ? errands.tiles[i] : home_of(i);
+    tool_check(tess_agent_spawn(colony->crowd, colony->walkers, start, agent));
     tool_check(tess_agent_set_user(colony->crowd, *agent, i));
   }
   tool_check(tess_crowd_reserve(colony->crowd, settings->agents, COLONY_SIDE));
   return colony;
+}
+
+uint64_t colony_tick(const colony_t *colony) {
+  tess_schedule_info_t schedule = {TESS_SIZED(tess_schedule_info_t)};
+  tool_check(tess_schedule_info(colony->schedule, &schedule));
+  return schedule.tick;
 }
 
 tool_map_t colony_walls(const colony_t *colony) {

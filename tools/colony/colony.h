@@ -24,11 +24,13 @@ typedef struct {
   tess_pool_t *pool;
   tess_renderer_fn *renderer;
   void *context;
+  const tess_collector_desc_t *frames; /* for the renderer */
 } colony_host_t;
 
 /* The game's own state, which is hashed and saved with the world's. */
 typedef struct {
   uint64_t arrivals;
+  uint64_t ticks_waited; /* in a row, with nobody under way */
   uint32_t legs_begun, legs_ended;
   uint8_t painted[COLONY_SIDE]; /* by y: that tile of the wall has been ordered */
 } colony_progress_t;
@@ -48,7 +50,8 @@ typedef struct {
   tess_schedule_t *schedule;
 } colony_t;
 
-/* `map` is for COLONY_ERRANDS, and otherwise NULL. */
+/* COLONY_ERRANDS needs a map. Any other scene may have one instead of its own walls, of the same
+ * size and with the homes open. */
 colony_t *colony_create(const colony_settings_t *settings, const tool_map_t *map,
                         const colony_host_t *host);
 
@@ -62,6 +65,9 @@ void colony_apply_switches(colony_t *colony);
 
 /* Builds or erases a wall in the next tick. Gives false if an agent is in the way now. */
 bool colony_set_wall(colony_t *colony, tess_coord_t tile, bool built);
+
+/* How many ticks have run. */
+uint64_t colony_tick(const colony_t *colony);
 
 /* A copy of the walls, which the caller frees. */
 tool_map_t colony_walls(const colony_t *colony);

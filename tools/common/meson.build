@@ -7,6 +7,7 @@ tool_deps = [
 
 tool_common = static_library('tool-common',
   '../colony/colony.c',
+  '../colony/script.c',
   'errands.c',
   'json.c',
   'map.c',
