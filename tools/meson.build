@@ -1,5 +1,6 @@
 subdir('common')
 subdir('cli')
+subdir('web')
 
 tess_tool = executable('tess', cli_sources,
   c_args: strict_warnings,

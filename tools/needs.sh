@@ -9,6 +9,9 @@ build_needs=(
   jansson.pc=libjansson-dev libpng.pc=libpng-dev popt.pc=libpopt-dev
 )
 
+# Where Debian keeps the modules that its Emscripten and ESLint need, for a Node that is not Debian's.
+export NODE_PATH=${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs
+
 # Runs a command, and shows its output only if it fails.
 quietly() {
   local output

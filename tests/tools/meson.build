@@ -5,11 +5,12 @@ room_tests = [
   'command_line',
   'errands',
   'files',
+  'web',
 ]
 room_support = files('run.c')
 room_runs = [tess_tool, tess_bench]
 room_deps = declare_dependency(
-  dependencies: tool_dep,
+  dependencies: web_dep,
   compile_args: [
     '-DTESS_TOOL_PATH="@0@"'.format(tess_tool.full_path()),
     '-DTESS_BENCH_PATH="@0@"'.format(tess_bench.full_path()),

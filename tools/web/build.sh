@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Builds the browser colony in DIRECTORY/site. Emscripten is given a room at a time, which is four
+# times as fast as a file at a time under Meson, and only the rooms that are out of date.
+set -euo pipefail
+shopt -s extglob
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+mkdir -p "${1:?usage: $0 DIRECTORY}"/{include,site}
+out=$(cd "$1" && pwd)
+# shellcheck source=tools/needs.sh
+source "$root/tools/needs.sh"
+need emcc=emscripten node=nodejs pkg-config=pkg-config libxxhash.pc=libxxhash-dev
+
+# With atomics, the same objects link both with threads and without.
+compile_flags=(
+  -O2 -std=c11 -matomics -mbulk-memory -ffp-contract=off
+  -Wall -Wextra -Wconversion -Wno-missing-field-initializers ${CI:+-Werror}
+  -D_POSIX_C_SOURCE=200809L -DTESSI_THREADS=0 -DTESSI_DIAGNOSTICS=1
+  -I"$root/include" -I"$root/src" -I"$root/tools" -I"$out/include"
+)
+# The link is not optimised: the objects are, and Binaryen would take longer than all the rest.
+link_flags=(
+  -O1 -sASSERTIONS=0 --no-entry -sEXPORT_ES6 -sMODULARIZE "-sENVIRONMENT=web,worker" -sFILESYSTEM=0
+  -sIMPORTED_MEMORY -sALLOW_MEMORY_GROWTH "-Wl,--strip-debug"
+)
+
+# compile NAME SOURCE...
+compile() {
+  local objects=$out/objects/$1
+  shift
+  if [[ -f $objects/done ]]; then
+    local headers=("$root"/{include,src,tools}/*/*.h)
+    [[ $(find "$@" "${headers[@]}" "${BASH_SOURCE[0]}" -newer "$objects/done") ]] || return 0
+  fi
+  rm -rf "$objects"
+  mkdir -p "$objects"
+  (cd "$objects" && emcc "${compile_flags[@]}" -c "$@" && touch "done")
+}
+
+# link NAME FLAG...
+link() {
+  local module=$out/site/$1.js
+  shift
+  [[ -f $module && ! $(find "$out/objects" -newer "$module") ]] && return
+  emcc "$out"/objects/*/*.o "${link_flags[@]}" "$@" -o "$module"
+}
+
+started=()
+start() {
+  "$@" &
+  started+=($!)
+}
+
+finish() {
+  local job status=0
+  for job in "${started[@]}"; do wait "$job" || status=1; done
+  started=()
+  return $status
+}
+
+# xxHash is a header alone, so the system's will do.
+ln -sf "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$out/include"
+for room in "$root"/src/*/; do
+  [[ $room == */api/ ]] || start compile "$(basename "$room")" "$room"!(workers|*_windows).c
+done
+start compile demo "$root"/tools/{web/*,colony/colony,common/{errands,map,program,text}}.c
+finish
+
+start link colony
+start link colony-threads -pthread -Wno-pthreads-mem-growth -sPTHREAD_POOL_SIZE=Module.workers
+finish
+cp "$root"/tools/web/page/!(*.d.ts) "$out/site"
