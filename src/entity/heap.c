@@ -41,7 +41,6 @@ static void end_buffer(buffers_t *buffers, uint32_t index) {
     tessi_map_put(&buffers->newest_by_owner, buffer->owner.id, buffer->next);
   else if (buffer->owner.id)
     tessi_map_remove(&buffers->newest_by_owner, buffer->owner.id);
-  buffer->bytes.count = 0;
   buffer->owner.id = 0;
   tessi_ids_retire(&buffers->ids,
                    (uint64_t)buffers->ids.slots.items[index].generation << 32 | index);
@@ -58,6 +57,7 @@ static void end_owned(void *context, tess_entity_t owner, void *value) {
 /* The owner's map must have room. */
 static void begin_buffer(buffers_t *buffers, uint32_t index, tess_entity_t owner) {
   buffer_t *made = &buffers->by_index.items[index];
+  made->bytes.count = 0; /* a restore may have taken back a buffer with this index */
   made->owner = owner;
   made->previous = TESSI_ABSENT;
   made->next = owner.id ? tessi_map_get(&buffers->newest_by_owner, owner.id) : TESSI_ABSENT;
@@ -94,10 +94,8 @@ static tess_status_t load_buffers(buffers_t *buffers, tess_state_t *state) {
   tessi_map_t *owners = &buffers->newest_by_owner;
   tessi_map_clear(owners);
   TESSI_TRY(TESSI_RESERVE(env, &buffers->by_index, buffers->ids.slots.count));
-  for (uint32_t i = 0; i < buffers->ids.slots.count; i++) {
-    buffers->by_index.items[i].bytes.count = 0;
+  for (uint32_t i = 0; i < buffers->ids.slots.count; i++)
     buffers->by_index.items[i].previous = i; /* as no buffer that has begun is */
-  }
   for (uint32_t i = 0; i < buffers->ids.slots.count; i++) {
     if (!is_live(buffers, i)) continue;
     saved_buffer_t saved;
