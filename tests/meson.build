@@ -16,6 +16,7 @@ test_support = declare_dependency(
 foreach room : (with_tools ? ['tools'] : []) + [
   'base',
   'delta',
+  'golden',
   'ops',
   'sim',
   'pool',

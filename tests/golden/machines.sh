@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Plays the village as built by several compilers for several machines, in the folder given. Each
+# must give the golden hashes, and must carry on from the archive that the one before it wrote.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+out=$1
+mkdir -p "$out/include"
+# The cross compilers must see xxHash, and none of this machine's other headers.
+ln -sf "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$out/include/"
+
+scalar="-fno-tree-vectorize -DXXH_VECTOR=0"
+# name | emulator | compiler
+builds=(
+  "gcc-O0||gcc -O0"
+  "aarch64|qemu-aarch64|aarch64-linux-gnu-gcc -O1 -static"
+  "clang-O3-native||clang -O3 -march=native"
+  "x86-32|qemu-i386|i686-linux-gnu-gcc -O1 -static -msse2 -mfpmath=sse"
+  "clang-O0-scalar||clang -O0 $scalar"
+  "gcc-O3-scalar||gcc -O3 $scalar"
+)
+
+mapfile -t sources < <(find "$root/src" -name '*.c' ! -name workers.c ! -name '*_windows.c')
+compile() {
+  # shellcheck disable=SC2086 # the compiler comes with its options
+  $2 -w -std=c11 -D_POSIX_C_SOURCE=200809L -ffp-contract=off -DTESSI_THREADS=0 -DTESSI_DIAGNOSTICS=1 \
+    -I"$root/include" -I"$root/src" -I"$out/include" "${sources[@]}" \
+    "$root"/tests/golden/{play,village}.c -lm -o "$out/$1"
+}
+
+for build in "${builds[@]}"; do
+  IFS='|' read -r name _ compiler <<<"$build"
+  rm -f "$out/$name"
+  while (($(jobs -rp | wc -l) >= $(getconf _NPROCESSORS_ONLN))); do wait -n; done
+  compile "$name" "$compiler" &
+done
+wait
+
+previous=
+for build in "${builds[@]}"; do
+  IFS='|' read -r name emulator _ <<<"$build"
+  play=(${emulator:+"$emulator"} "$out/$name")
+  "$root/tests/golden/check.sh" "${play[@]}" save "$out/$name.tess"
+  if [[ $previous ]]; then
+    "${play[@]}" load "$out/$previous.tess" | diff <(tail -n 2 "$root/tests/golden/hashes.txt") -
+    cmp "$out/$previous.tess" "$out/$name.tess"
+  fi
+  echo "$name gives the golden hashes${previous:+, also from the archive of $previous}"
+  previous=$name
+done
