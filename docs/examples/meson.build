@@ -2,6 +2,7 @@
 foreach name : [
   'colony',
   'fire',
+  'first',
   'rollback',
   'tiles',
 ]
