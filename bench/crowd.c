@@ -2,6 +2,7 @@
 #include "common/errands.h"
 #include "workloads.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tess/crowd.h>
@@ -11,6 +12,7 @@ enum { TICKS = 1000, ROUTE_STEPS_PER_SIDE = 2 };
 typedef struct {
   bench_t *bench;
   tess_world_t *world;
+  tess_nav_t *nav;
   tess_crowd_t *crowd;
   tess_agent_t *agents;
   tool_errands_t errands;
@@ -23,22 +25,31 @@ typedef struct {
   uint32_t *holders; /* by tile, before the tick: 1 + an agent, or 0 */
 } run_t;
 
-static void set_up(run_t *run) {
+typedef struct {
+  double tick_us[TICKS]; /* each tick's best time, since every pass does the same work */
+  double setup_us;
+  size_t setup_bytes;
+  bench_result_t result;
+} measures_t;
+
+static void set_up(run_t *run, measures_t *measures) {
   bench_t *bench = run->bench;
-  tess_field_t wall;
-  run->world = tool_map_create_world(&bench->map, &bench->world, &wall);
-  run->errands = tool_errands_create(&bench->map, bench->agents);
+  tess_nav_desc_t walkers = {TESS_SIZED(tess_nav_desc_t)};
+  run->world = tool_map_create_world(&bench->map, &bench->world, &walkers.blocked_by);
+  const size_t bytes = bench->bytes;
+  const double began = tool_now_us();
+  tool_check(tess_nav_create(run->world, &walkers, &run->nav));
+  tool_check(tess_nav_refresh(run->nav));
+  tool_check(tess_crowd_create(run->world, NULL, &run->crowd));
+  measures->setup_us = fmin(measures->setup_us, tool_now_us() - began);
+  measures->setup_bytes = bench->bytes - bytes;
 }
 
 static void spawn(run_t *run) {
   const bench_t *bench = run->bench;
-  const tess_nav_desc_t walkers = {TESS_SIZED(tess_nav_desc_t),
-                                   .blocked_by = tess_field_find(run->world, "wall")};
-  tess_nav_t *nav;
-  tool_check(tess_nav_create(run->world, &walkers, &nav));
-  tool_check(tess_crowd_create(run->world, NULL, &run->crowd));
+  run->errands = tool_errands_create(&bench->map, bench->agents);
   for (uint32_t i = 0; i < bench->agents; i++) {
-    tool_check(tess_agent_spawn(run->crowd, nav, run->errands.tiles[i], &run->agents[i]));
+    tool_check(tess_agent_spawn(run->crowd, run->nav, run->errands.tiles[i], &run->agents[i]));
     tool_check(tess_agent_set_user(run->crowd, run->agents[i], i));
     run->arrived[i] = i;
   }
@@ -99,24 +110,12 @@ static void observe(run_t *run, bool start, FILE *plan) {
   memcpy(run->before, run->after, count * sizeof *run->after);
 }
 
-typedef struct {
-  double tick_us[TICKS]; /* each tick's best time, since every pass does the same work */
-  double setup_us;
-  size_t setup_bytes;
-  bench_result_t result;
-} measures_t;
-
 /* Only the first pass is checked and written. */
 static void run_pass(run_t *run, measures_t *measures) {
   bench_t *bench = run->bench;
   const bool first = measures->result.passes++ == 0;
-  set_up(run);
-  const size_t bytes_before = bench->bytes;
-  const double began = tool_now_us();
+  set_up(run, measures);
   spawn(run);
-  const double setup_us = tool_now_us() - began;
-  if (first || setup_us < measures->setup_us) measures->setup_us = setup_us;
-  measures->setup_bytes = bench->bytes - bytes_before;
 
   FILE *plan = first && bench->plan ? tool_create_file(bench->plan) : NULL;
   if (first) observe(run, true, plan);
@@ -148,7 +147,7 @@ void bench_crowd(bench_t *bench) {
                .before = TOOL_NEW(tess_pose_t, bench->agents),
                .after = TOOL_NEW(tess_pose_t, bench->agents),
                .holders = TOOL_NEW(uint32_t, tiles)};
-  measures_t measures = {0};
+  measures_t measures = {.setup_us = INFINITY};
   const double began = tool_now_us();
   do run_pass(&run, &measures);
   while (measures.result.passes < 2 || tool_now_us() - began < bench->millis * 1000.0);

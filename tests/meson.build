@@ -23,6 +23,7 @@ foreach room : (with_tools ? ['tools'] : []) + [
   'world',
   'save',
   'nav',
+  'crowd',
   'schedule',
 ]
   room_support = []

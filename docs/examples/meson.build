@@ -1,6 +1,7 @@
 # Each is a whole program, which the tests run. It passes by exiting with 0.
 foreach name : [
   'colony',
+  'crowd',
   'fire',
   'first',
   'rollback',

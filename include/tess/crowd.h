@@ -43,7 +43,7 @@ enum {
 };
 
 enum {
-  TESS_CROWD_PIN_ON_ARRIVAL = 1 << 0,    /* also pins agents that give up */
+  TESS_CROWD_PIN_ON_ARRIVAL = 1 << 0,    /* and on giving up; see tess_agent_pin */
   TESS_CROWD_NO_SPREADING = 1 << 1,      /* routes are shortest ones, whatever the traffic */
   TESS_CROWD_REPLAN_EVERY_TICK = 1 << 2, /* every agent that has a goal, with no budget */
   TESS_CROWD_GIVE_UP = 1 << 3,           /* an agent that runs out of retries drops its goal */

@@ -35,15 +35,33 @@ enum {
   TESSI_CHORE_CHECK = 1 << 16, /* an edit may have broken its route */
   TESSI_CHORE_STEER = 1 << 17,
   TESSI_CHORE_GATHER = 1 << 18,
-  TESSI_CHORES = TESSI_CHORE_CHECK | TESSI_CHORE_STEER | TESSI_CHORE_GATHER,
+  TESSI_CHORE_SKIRT = 1 << 19, /* steering is to go round wide agents, if it can */
+  TESSI_CHORES = TESSI_CHORE_CHECK | TESSI_CHORE_STEER | TESSI_CHORE_GATHER | TESSI_CHORE_SKIRT,
+
+  TESSI_EVICTED = 1 << 20, /* its home is in the way, so its next tile will be its new one */
+
+  TESSI_HEADSTRONG = 1 << 21, /* for a while, it backs out of nothing */
+  TESSI_FRUSTRATED = 1 << 22, /* it has been stuck for so long that it evicts whom it meets */
 
   /* Shifted by a line's id. An agent that has no more business there is dropped at the front. */
-  TESSI_IN_LINE = 1 << 19,
+  TESSI_IN_LINE = 1 << 23,
   TESSI_IN_ANY_LINE = ((1 << TESSI_LINE_COUNT) - 1) * TESSI_IN_LINE
 };
 
 /* A code that no step has. */
 enum { TESSI_STAY = TESSI_FIRST_LINK - 1 };
+
+/* Strain rises while an agent gets nowhere, and falls by one for each step along its route. These
+ * are the levels at which it tries something else. */
+enum {
+  TESSI_STRAIN_PER_TICK = 2,
+  TESSI_STRAIN_PUSHY = 8,      /* it pushes wide agents, and looks for another place to gather */
+  TESSI_STRAIN_WEARY = 32,     /* if gathering, it stays where it is */
+  TESSI_STRAIN_WARY = 48,      /* it looks out for dead ends everywhere */
+  TESSI_STRAIN_RUDE = 60,      /* it no longer holds back for others */
+  TESSI_STRAIN_IMPATIENT = 64, /* it gets haste by chance, which breaks up standing patterns */
+  TESSI_STRAIN_HOMELESS = 250  /* if on its way home, it makes do with where it is */
+};
 
 /* How far an agent is in a round of moves. */
 enum { TESSI_UNDECIDED, TESSI_DECIDING, TESSI_GOING, TESSI_STAYING };

@@ -86,25 +86,6 @@ tessi_agent_t *tessi_other_under(const tess_crowd_t *crowd, const tessi_agent_t 
   return NULL;
 }
 
-void tessi_board_lift(tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  const uint32_t self = tessi_row_of(crowd, agent) + 1;
-  tessi_spot_t *spot;
-  TESSI_FOR_COVER(spot, crowd, agent, agent->node) {
-    if (!tessi_crowd_collides(crowd))
-      spot->holder--;
-    else if (spot->holder == self)
-      spot->holder = 0;
-  }
-}
-
-void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  const uint32_t self = tessi_row_of(crowd, agent) + 1;
-  tessi_spot_t *spot;
-  TESSI_FOR_COVER(spot, crowd, agent, agent->node) {
-    spot->holder = tessi_crowd_collides(crowd) ? self : spot->holder + 1;
-  }
-}
-
 void tessi_board_count_home(tess_crowd_t *crowd, const tessi_agent_t *agent, int change,
                             tess_box_t within) {
   const tess_box_t home = tessi_cover(crowd, agent, tessi_record_of(crowd, agent)->end);

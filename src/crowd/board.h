@@ -19,6 +19,13 @@ static inline tessi_agent_t *tessi_holder(const tess_crowd_t *crowd, const tessi
   return spot->holder ? &crowd->agents.items[spot->holder - 1] : NULL;
 }
 
+/* Whether a node has at most two exits, so that nobody can pass there. */
+static inline bool tessi_is_narrow(const tess_nav_t *nav, tessi_node_t node) {
+  uint32_t exits = tessi_nav_exits(nav, node);
+  exits &= exits - 1;
+  return (exits & (exits - 1)) == 0;
+}
+
 /* The tiles that an agent covers when it is on `tile`. */
 static inline tess_box_t tessi_cover(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                      tess_coord_t tile) {
@@ -62,8 +69,24 @@ static inline bool tessi_is_taken(const tess_crowd_t *crowd, const tessi_agent_t
 
 /* Takes an agent off its spots, or puts it on them. When several move at once, each may be lifted
  * and set down in turn: it leaves a spot alone that another has been set on. */
-void tessi_board_lift(tess_crowd_t *crowd, const tessi_agent_t *agent);
-void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t *agent);
+static inline void tessi_board_lift(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  const uint32_t self = tessi_row_of(crowd, agent) + 1;
+  tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, agent->node) {
+    if (!tessi_crowd_collides(crowd))
+      spot->holder--;
+    else if (spot->holder == self)
+      spot->holder = 0;
+  }
+}
+
+static inline void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  const uint32_t self = tessi_row_of(crowd, agent) + 1;
+  tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, agent->node) {
+    spot->holder = tessi_crowd_collides(crowd) ? self : spot->holder + 1;
+  }
+}
 
 /* Adds 1 or -1 to the homes at the end of an agent's route, within a box. */
 void tessi_board_count_home(tess_crowd_t *crowd, const tessi_agent_t *agent, int change,

@@ -8,7 +8,7 @@ struct tessi_steering_t {
   const tess_crowd_t *crowd;
   tessi_pace_t pace;
   TESSI_VEC(tessi_bend_t) wave;
-  tessi_steerer_t *by_lane[TESS_MAX_THREADS];
+  tessi_visit_room_t *by_lane[TESS_MAX_THREADS];
 };
 
 static uint32_t wave_size(uint32_t agents) {
@@ -20,16 +20,22 @@ tess_status_t tessi_steering_reserve(tess_crowd_t *crowd) {
   if (!crowd->steering) crowd->steering = TESSI_NEW(env, tessi_steering_t, 1);
   if (!crowd->steering) return TESS_ERROR_MEMORY;
   crowd->steering->crowd = crowd;
-  for (uint32_t lane = 0; lane < tessi_pool_lanes(crowd->world->pool); lane++)
-    TESSI_TRY(tessi_steerer_reserve(crowd, &crowd->steering->by_lane[lane]));
+  for (uint32_t lane = 0; lane < tessi_pool_lanes(crowd->world->pool); lane++) {
+    tessi_visit_room_t **room = &crowd->steering->by_lane[lane];
+    if (!*room) *room = TESSI_NEW(env, tessi_visit_room_t, 1);
+    if (!*room) return TESS_ERROR_MEMORY;
+    TESSI_TRY(TESSI_RESERVE(env, &(*room)->closed, crowd->board.spots.count / 64 + 1));
+  }
   return TESSI_RESERVE(env, &crowd->steering->wave, wave_size(crowd->agents.capacity));
 }
 
 void tessi_steering_free(tess_crowd_t *crowd) {
   if (!crowd->steering) return;
   tessi_env_t *env = tessi_crowd_env(crowd);
-  for (uint32_t lane = 0; lane < TESS_MAX_THREADS; lane++)
-    tessi_steerer_free(env, crowd->steering->by_lane[lane]);
+  for (uint32_t lane = 0; lane < TESS_MAX_THREADS && crowd->steering->by_lane[lane]; lane++) {
+    tessi_release(env, crowd->steering->by_lane[lane]->closed.items);
+    tessi_release(env, crowd->steering->by_lane[lane]);
+  }
   tessi_release(env, crowd->steering->wave.items);
   tessi_release(env, crowd->steering);
 }
@@ -44,11 +50,12 @@ static tess_status_t apply_bend(tess_crowd_t *crowd, const tessi_bend_t *bend) {
   const bool resting = tessi_agent_has(agent, TESSI_RESTING);
   uint32_t stretch = bend->stretch;
   if (bend->outcome == TESSI_BEND_FOUND) {
-    TESSI_TRY(tessi_route_reserve(crowd, agent, (uint64_t)agent->length - stretch + bend->count));
-    tessi_route_replace(crowd, agent, stretch, bend->codes, bend->count);
-    stretch = bend->count;
+    const uint32_t count = TESSI_MAX_LAID - bend->first;
+    TESSI_TRY(tessi_route_reserve(crowd, agent, (uint64_t)agent->length - stretch + count));
+    tessi_route_replace(crowd, agent, stretch, bend->codes + bend->first, count);
+    stretch = count;
     crowd->stats.detours++;
-  } else if (bend->outcome == TESSI_BEND_BARRED) {
+  } else if (bend->outcome == TESSI_BEND_BARRED && !bend->skirts) {
     tessi_agent_lose_route(crowd, agent);
     if (!resting) agent->flags |= TESSI_ROUND_PINS;
     return TESS_OK;
@@ -66,7 +73,9 @@ static tess_status_t attend(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_bud
   if (tessi_agent_has(agent, TESSI_CHORE_GATHER)) TESSI_TRY(tessi_gather(crowd, agent, budget));
   if (tessi_agent_has(agent, TESSI_CHORE_STEER) && tessi_agent_walks(agent)) {
     tessi_route_lay(crowd, agent, 0);
-    crowd->steering->wave.items[crowd->steering->wave.count++].row = tessi_row_of(crowd, agent);
+    tessi_bend_t *bend = &crowd->steering->wave.items[crowd->steering->wave.count++];
+    bend->row = tessi_row_of(crowd, agent);
+    bend->skirts = tessi_agent_has(agent, TESSI_CHORE_SKIRT);
   }
   tessi_agent_clear(agent, TESSI_CHORES);
   return TESS_OK;

@@ -44,6 +44,14 @@ static bool route_passes(const tess_crowd_t *crowd, const tessi_agent_t *agent, 
   return false;
 }
 
+/* Then it does not matter which of them is in front. */
+static bool have_one_goal(const tess_crowd_t *crowd, const tessi_agent_t *a,
+                          const tessi_agent_t *b) {
+  if (!tessi_agent_is_routed(a) || !tessi_agent_is_routed(b)) return false;
+  return tessi_goal_of(crowd, a)->hash == tessi_goal_of(crowd, b)->hash ||
+         tessi_coord_equal(tessi_record_of(crowd, a)->end, tessi_record_of(crowd, b)->end);
+}
+
 /* Whether `pushed` would be trapped if `pusher` drove it along `stride`, which is the pusher's step
  * `index`. */
 static bool would_trap(const tess_crowd_t *crowd, const tessi_agent_t *pusher, uint32_t index,
@@ -57,6 +65,7 @@ static bool would_trap(const tess_crowd_t *crowd, const tessi_agent_t *pusher, u
     if (ways > 1) return false;
     if (ways == 0) break;
   }
+  if (have_one_goal(crowd, pusher, pushed)) return false;
   if (pushed->node != stride.ahead) return !route_passes(crowd, pushed, index + 2, stride.ahead);
   return pushed->length == 0 || route_passes(crowd, pushed, 1, stride.behind);
 }
@@ -83,10 +92,11 @@ static tessi_agent_t *find_follower(const tess_crowd_t *crowd, const tessi_agent
   for (tessi_step_t step; tessi_steps_next(&steps, &step);) {
     tessi_agent_t *other = tessi_holder(crowd, tessi_spot(crowd, step.node));
     if (step.node == agent->wanted || !is_candidate(other) || !other->place) continue;
-    if (other->wanted != agent->node || other->length < 2) continue;
+    if (other->length < 2 || !tessi_agent_walks(other)) continue;
     /* One whose route is at least as long as that of the other can only be led out again. */
     if (agent->length >= TESSI_MIN(other->length, MAX_SIGHT)) continue;
-    if (would_trap(crowd, other, 1, agent, stride)) return other;
+    if (route_passes(crowd, other, 1, agent->node) && would_trap(crowd, other, 1, agent, stride))
+      return other;
   }
   return NULL;
 }
@@ -95,7 +105,7 @@ tessi_agent_t *tessi_find_swap_partner(const tess_crowd_t *crowd, const tessi_ag
   tessi_agent_t *partner = tessi_holder(crowd, tessi_spot(crowd, agent->wanted));
   const bool traps =
       is_candidate(partner) && partner->stage == TESSI_UNDECIDED &&
-      (!partner->place || partner->wanted == agent->node || partner->length < agent->length) &&
+      (partner->length < agent->length || route_passes(crowd, partner, 1, agent->node)) &&
       would_trap(crowd, agent, 0, partner, (stride_t){agent->node, agent->wanted});
   if (!traps) partner = find_follower(crowd, agent);
   return partner && can_back_out(crowd, agent) ? partner : NULL;

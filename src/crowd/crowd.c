@@ -84,7 +84,8 @@ tess_status_t tess_crowd_create(tess_world_t *world, const tess_crowd_desc_t *de
   if (!made) return TESS_ERROR_MEMORY;
   made->world = world;
   made->options = options;
-  const tess_part_desc_t part = {.name = name,
+  const tess_part_desc_t part = {.flags = TESS_PART_READS_TOPOLOGY,
+                                 .name = name,
                                  .context = made,
                                  .transfer = tessi_crowd_transfer,
                                  .settle = tessi_crowd_settle,
@@ -161,6 +162,7 @@ tess_status_t tessi_crowd_know_class(tessi_call_t call, tess_crowd_t *crowd, tes
   tessi_class_t *added = &crowd->classes.items[*index];
   TESSI_TRY(tessi_nav_add_reader(call, nav, &added->changes));
   added->nav = nav;
+  if (tessi_is_wide(nav)) crowd->has_wide_class = true;
   crowd->known_classes++;
   return TESS_OK;
 }

@@ -134,6 +134,7 @@ struct tess_crowd_t {
    * follow, up to `known_classes`. */
   TESSI_VEC(tessi_class_t) classes;
   uint32_t known_classes;
+  bool has_wide_class; /* or had one; it only rules out shortcuts */
   TESSI_VEC(tess_agent_event_t) events;
 
   TESSI_VEC(tessi_observer_t) observers;

@@ -3,7 +3,7 @@
  * when it finds nothing closer than where it is. */
 #include "crowd/plan.h"
 
-enum { MAX_PLACES = 255, SEEN_SLOTS = 512, WORK_PER_PLACE = 2 };
+enum { MAX_PLACES = 255, SEEN_SLOTS = 512, WORK_PER_PLACE = 2, NEAR_THE_END = 8 };
 
 static bool is_gathered(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                         const tessi_agent_t *other) {
@@ -34,9 +34,16 @@ bool tessi_should_gather(const tess_crowd_t *crowd, const tessi_agent_t *agent, 
   if (!may_gather(agent)) return false;
   const tessi_node_t end = tessi_grid_node(&crowd->board.grid, tessi_record_of(crowd, agent)->end);
   if (node == end) return true;
-  if (!tessi_meets_gathering(crowd, agent, node)) return false;
-  return tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED ||
-         (tessi_nav_is_open(tessi_nav_of(crowd, agent), end) && tessi_is_taken(crowd, agent, end));
+  const bool gathering = tessi_meets_gathering(crowd, agent, node);
+  if (gathering && tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED) return true;
+  /* Nor is it worth a struggle with strangers to get right up to a goal that is taken. */
+  const bool struggling = agent->strain >= TESSI_STRAIN_PUSHY && agent->length <= NEAR_THE_END;
+  return (gathering || struggling) && tessi_nav_is_open(tessi_nav_of(crowd, agent), end) &&
+         tessi_is_taken(crowd, agent, end);
+}
+
+static bool is_strained(const tessi_agent_t *agent, uint32_t strain) {
+  return tessi_agent_has(agent, TESSI_GATHERING) && agent->strain >= strain;
 }
 
 typedef struct {
@@ -72,6 +79,8 @@ static void survey_places(const tess_crowd_t *crowd, const tessi_agent_t *agent,
       if ((taken && !from.taken) || tessi_marks_under(crowd, agent, step.node) ||
           (taken && tessi_meets_gathering(crowd, agent, step.node)))
         continue;
+      if (is_strained(agent, TESSI_STRAIN_PUSHY) && tessi_other_under(crowd, agent, step.node))
+        continue;
       add_place(survey, (place_t){step.node, (uint8_t)at, (uint8_t)step.code, taken});
     }
   }
@@ -103,7 +112,7 @@ tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budg
   survey_places(crowd, agent, &survey);
   tessi_budget_charge(crowd, budget, (uint64_t)survey.count * WORK_PER_PLACE);
   const uint32_t best = best_place(crowd, agent, &survey);
-  if (best == 0) {
+  if (best == 0 || is_strained(agent, TESSI_STRAIN_WEARY)) {
     tessi_agent_arrive(crowd, agent);
     return TESS_OK;
   }
@@ -114,6 +123,7 @@ tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budg
   const tess_coord_t end = tessi_grid_tile(&crowd->board.grid, survey.places[best].node);
   TESSI_TRY(tessi_route_set(crowd, agent, 0, codes + first, MAX_PLACES - first, end));
   tessi_agent_withdraw(crowd, agent);
+  if (!tessi_agent_has(agent, TESSI_GATHERING)) agent->strain = 0;
   agent->flags |= TESSI_GATHERING;
   return TESS_OK;
 }

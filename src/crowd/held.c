@@ -69,8 +69,9 @@ void tessi_note_held(tess_crowd_t *crowd, tessi_agent_t *agent) {
   if (agent->blocked_ticks < UINT16_MAX) agent->blocked_ticks++;
   if (broken) tessi_agent_lose_route(crowd, agent);
 
-  /* Waiting for a gate to open, or for a pinned agent to leave, is no failure. */
-  if (agent->state == TESS_AGENT_BLOCKED && tessi_waits_for_gate(crowd, agent)) {
+  /* Waiting for a gate to open, or for others to pass, is no failure. */
+  if (agent->state == TESS_AGENT_BLOCKED &&
+      (tessi_steps_to_gate(crowd, agent) != TESSI_ABSENT || tessi_holds_back(crowd, agent))) {
     agent->blocked_ticks = 1;
     return;
   }

@@ -92,7 +92,7 @@ void tessi_agent_admit(tess_crowd_t *crowd, const tessi_agent_t *agent) {
 static void discharge(tess_crowd_t *crowd, tessi_agent_t *agent, uint64_t *outcome) {
   if (!tessi_agent_has(agent, TESS_AGENT_HAS_GOAL)) return;
   tessi_agent_withdraw(crowd, agent);
-  tessi_agent_clear(agent, TESS_AGENT_HAS_GOAL | TESSI_EXACT);
+  tessi_agent_clear(agent, TESS_AGENT_HAS_GOAL | TESSI_EXACT | TESSI_FRUSTRATED);
   tessi_flow_end(&crowd->flow, outcome, 1);
   if (!TESSI_DIAGNOSTICS) return;
   tessi_record_t *records = crowd->records.items, *record = tessi_record_of(crowd, agent);

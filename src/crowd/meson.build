@@ -1,5 +1,6 @@
 library_sources += files(
   'agents.c',
+  'approach.c',
   'blocks.c',
   'board.c',
   'chores.c',

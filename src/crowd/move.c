@@ -4,44 +4,12 @@
 #include "base/hash.h"
 
 enum {
-  STEER_AT = 16,   /* an agent is steered again when this few of its steps are still laid */
-  GATE_SIGHT = 32, /* from this many steps away, it queues for a closed gate */
-  STRAIN_PER_TICK = 2,
-  IMPATIENT = 64, /* at this strain it gets haste, by chance, which breaks up standing patterns */
-  HOMELESS = 250  /* and at this, one on its way home makes do with where it is */
+  STEER_AT = 16, /* an agent is steered again when this few of its steps are still laid */
+  QUEUEING_RELIEF = 4,
+  LOOK_AHEAD = 8
 };
 
 /* ---- Before the resolver ---- */
-
-bool tessi_waits_for_gate(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  if (crowd->board.gates == 0) return false;
-  tessi_step_t step = {.node = agent->node};
-  for (uint32_t i = 0; i < GATE_SIGHT && tessi_route_take(crowd, agent, i, step.node, &step); i++)
-    if (tessi_marks_under(crowd, agent, step.node) & TESSI_SPOT_GATE) return true;
-  return false;
-}
-
-/* Gives whether an agent may try its next step, and sees to it that something is done if not. */
-static bool approach(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_node_t node) {
-  if (tessi_signs_check(crowd, agent, node, NULL) != TESS_MOVE_OK) return false;
-  if (!tessi_crowd_collides(crowd)) return true;
-  const tessi_agent_t *other = tessi_other_under(crowd, agent, node);
-  if (tessi_agent_has(agent, TESSI_RESTING)) {
-    if (!other || !tessi_agent_is_at_home(other)) return true;
-    tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
-    return false;
-  }
-  if (tessi_is_taken(crowd, agent, node) && tessi_should_gather(crowd, agent, node)) {
-    tessi_add_chore(crowd, agent, TESSI_CHORE_GATHER);
-    return false;
-  }
-  if (tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED) {
-    tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
-    return false;
-  }
-  return !other || other->state != TESS_AGENT_BLOCKED || !tessi_waits_for_gate(crowd, agent) ||
-         !tessi_waits_for_gate(crowd, other);
-}
 
 static inline tessi_node_t find_wanted(tess_crowd_t *crowd, tessi_agent_t *agent) {
   /* An edit may have given the code of a link another meaning. */
@@ -53,9 +21,22 @@ static inline tessi_node_t find_wanted(tess_crowd_t *crowd, tessi_agent_t *agent
       !tessi_route_take(crowd, agent, 0, agent->node, &step))
     return TESSI_NO_NODE;
   const tessi_spot_t *spot = tessi_spot(crowd, step.node);
-  const bool plain =
-      !(spot->marks | spot->homes | crowd->board.gates) && !tessi_agent_has(agent, TESSI_WIDE);
-  return plain || approach(crowd, agent, step.node) ? step.node : TESSI_NO_NODE;
+  if (agent->length == 1 && tessi_holds_back(crowd, agent)) return TESSI_NO_NODE;
+  const bool plain = !(spot->marks | spot->homes | crowd->board.gates) && !crowd->has_wide_class;
+  return plain || tessi_approach(crowd, agent, step.node) ? step.node : TESSI_NO_NODE;
+}
+
+/* Walkers lie all over memory, and their tiles all over the map. */
+TESSI_INLINE void look_ahead(const tess_crowd_t *crowd, uint32_t place) {
+  if (place + 2 * LOOK_AHEAD >= crowd->walkers.count) return;
+  const uint32_t near = crowd->walkers.items[place + LOOK_AHEAD];
+  const uint32_t far = crowd->walkers.items[place + 2 * LOOK_AHEAD];
+  if (far != TESSI_ABSENT) TESSI_PREFETCH(&crowd->agents.items[far]);
+  if (near == TESSI_ABSENT) return;
+  const tessi_agent_t *agent = &crowd->agents.items[near];
+  if (agent->length > 0) TESSI_PREFETCH(tessi_route_code(crowd, agent, 0));
+  TESSI_PREFETCH(&tessi_nav_of(crowd, agent)->cells.items[agent->node]);
+  TESSI_PREFETCH(tessi_spot(crowd, agent->node));
 }
 
 static void prepare(tess_crowd_t *crowd, bool first_round) {
@@ -63,6 +44,7 @@ static void prepare(tess_crowd_t *crowd, bool first_round) {
   crowd->hasty.count = crowd->strays.count = crowd->held.count = crowd->motions.count = 0;
   for (uint32_t i = 0; i < crowd->walkers.count; i++) {
     const uint32_t row = rows[i];
+    look_ahead(crowd, i);
     if (row == TESSI_ABSENT) continue;
     tessi_agent_t *agent = &crowd->agents.items[row];
     rows[kept++] = row;
@@ -97,15 +79,22 @@ static tess_status_t reserve_for_commit(tess_crowd_t *crowd) {
 }
 
 static void add_strain(tess_crowd_t *crowd, tessi_agent_t *agent) {
-  agent->strain = (uint8_t)TESSI_MIN(agent->strain + STRAIN_PER_TICK, HOMELESS);
-  if (agent->strain < IMPATIENT) return;
+  /* Waiting in a queue is in order, and so is far less of a strain. */
+  const bool queueing =
+      tessi_spot(crowd, agent->node)->traffic > 1 || tessi_holds_back(crowd, agent);
+  if (queueing && crowd->ticks % QUEUEING_RELIEF != 0) return;
+  agent->strain = (uint8_t)TESSI_MIN(agent->strain + TESSI_STRAIN_PER_TICK, TESSI_STRAIN_HOMELESS);
+  if (tessi_agent_has(agent, TESSI_GATHERING) && agent->strain >= TESSI_STRAIN_PUSHY)
+    tessi_add_chore(crowd, agent, TESSI_CHORE_GATHER);
+  if (agent->strain < TESSI_STRAIN_IMPATIENT) return;
   if (tessi_agent_has(agent, TESSI_RESTING)) {
-    if (agent->strain == HOMELESS) tessi_route_clear(crowd, agent);
+    if (agent->strain == TESSI_STRAIN_HOMELESS) tessi_route_clear(crowd, agent);
     return;
   }
   const uint64_t chance = tessi_mix(crowd->dice + agent->id);
   agent->haste = (uint8_t)(chance % (TESSI_MAX_HASTE + 1));
-  agent->strain = (uint8_t)(chance / (TESSI_MAX_HASTE + 1) % (IMPATIENT / 2));
+  agent->flags |= TESSI_FRUSTRATED | (chance >> 63 ? TESSI_HEADSTRONG : 0);
+  agent->strain = (uint8_t)(chance / (TESSI_MAX_HASTE + 1) % (TESSI_STRAIN_IMPATIENT / 2));
 }
 
 static void pay_for_step(tess_crowd_t *crowd, tessi_agent_t *agent) {
@@ -134,7 +123,10 @@ static inline void advance(tess_crowd_t *crowd, tessi_agent_t *agent) {
     add_strain(crowd, agent);
     return;
   }
-  agent->strain = (uint8_t)(agent->strain - (agent->strain > 0));
+  if (agent->strain > 0)
+    agent->strain--;
+  else
+    tessi_agent_clear(agent, TESSI_FRUSTRATED);
   if (tessi_is_narrow(tessi_nav_of(crowd, agent), agent->node))
     agent->haste = (uint8_t)TESSI_MAX(agent->haste, TESSI_NARROW_HASTE);
   if (agent->laid <= STEER_AT && agent->laid < agent->length && tessi_crowd_spreads(crowd) &&
@@ -184,7 +176,8 @@ static bool commit(tess_crowd_t *crowd, bool first_round) {
   TESSI_FOR_WALKERS(agent, crowd) {
     const bool going = agent->stage == TESSI_GOING;
     release_claim(crowd, agent);
-    agent->haste = (uint8_t)(agent->haste - (agent->haste > 0));
+    if (agent->haste > 0) agent->haste--;
+    if (agent->haste <= TESSI_NARROW_HASTE) tessi_agent_clear(agent, TESSI_HEADSTRONG);
     if (going)
       advance(crowd, agent);
     else

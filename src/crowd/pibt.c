@@ -39,10 +39,13 @@ static bool asks_oracle(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
   return crowd->options.rank && tessi_agent_is_routed(agent);
 }
 
+/* Where agents rest, they can make a corridor of any place. */
 static bool may_back_out(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  return crowd->options.swap_policy != TESS_SWAP_PERMIT && agent->wanted != TESSI_NO_NODE &&
-         !tessi_agent_has(agent, TESSI_WIDE) &&
-         (crowd->board.pins || tessi_is_narrow(tessi_nav_of(crowd, agent), agent->wanted));
+  if (crowd->options.swap_policy == TESS_SWAP_PERMIT || agent->wanted == TESSI_NO_NODE ||
+      tessi_agent_has(agent, TESSI_WIDE | TESSI_HEADSTRONG))
+    return false;
+  return tessi_is_narrow(tessi_nav_of(crowd, agent), agent->wanted) || crowd->board.pins ||
+         tessi_spot(crowd, agent->wanted)->homes || agent->strain >= TESSI_STRAIN_WARY;
 }
 
 /* Most agents get the step that they want, so the others are ranked only if that fails. */
@@ -55,9 +58,14 @@ static void begin_push(chain_t *chain, tessi_agent_t *agent, const tessi_agent_t
   tessi_push_t *push = &crowd->pushes.items[crowd->pushes.count++];
   *push = (tessi_push_t){.row = tessi_row_of(crowd, agent)};
 
-  if (may_back_out(crowd, agent) && !chain->polite) {
+  if (may_back_out(crowd, agent)) {
     const tessi_agent_t *partner = tessi_find_swap_partner(crowd, agent);
     if (partner) push->partner = tessi_row_of(crowd, partner) + 1;
+    /* The two move together, so it waits for one that it cannot move. */
+    if (partner && !pusher && !can_push(chain, partner)) {
+      push->ranked = true;
+      return;
+    }
   }
   if (push->partner || agent->wanted == TESSI_NO_NODE || asks_oracle(crowd, agent)) {
     tessi_rank_options(crowd, push, pusher);

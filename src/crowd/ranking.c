@@ -4,7 +4,7 @@
 #include "base/hash.h"
 
 /* By the route, best first. */
-enum { ON_ROUTE, ALONGSIDE, HEAD_ON, LEVEL, STAYING, BACKWARD };
+enum { ON_ROUTE, ALONGSIDE, HEAD_ON, LEVEL, STAYING, BACKWARD, TOO_SOON };
 
 /* Among equals, each of these counts against a step. */
 enum { MEETS_TRAFFIC = 1, PUSHES = 2, IN_PUSHERS_WAY = 4 };
@@ -21,6 +21,7 @@ static uint32_t rank_by_route(const ranking_t *ranking, const tessi_step_t *step
                               const tessi_rejoin_t *rejoin) {
   if (step->code == TESSI_STAY) return STAYING;
   if (step->code == ranking->wanted_code) {
+    if (tessi_holds_back(ranking->crowd, ranking->agent)) return TOO_SOON;
     const tessi_agent_t *holder =
         tessi_holder(ranking->crowd, tessi_spot(ranking->crowd, step->node));
     return holder && tessi_is_head_on(ranking->agent, holder) ? HEAD_ON : ON_ROUTE;
@@ -60,6 +61,9 @@ static uint32_t hindrance(const ranking_t *ranking, const tessi_step_t *step) {
 /* Nobody is pushed down a one-way link, unless an oracle is there to judge it. */
 static bool is_option(const ranking_t *ranking, const tessi_step_t *step, tessi_rejoin_t *rejoin) {
   const tessi_agent_t *agent = ranking->agent;
+  if (step->node != agent->wanted && tessi_is_taken(ranking->crowd, agent, step->node) &&
+      tessi_meets_gathering(ranking->crowd, agent, step->node))
+    return false;
   if (step->code == ranking->wanted_code) return true;
   const uint32_t marks = tessi_marks_under(ranking->crowd, agent, step->node);
   if (marks & (TESSI_SPOT_CLAIMED | TESSI_SPOT_PINNED)) return false;

@@ -3,7 +3,7 @@
 #ifndef TESSI_CROWD_ROUND_H
 #define TESSI_CROWD_ROUND_H
 
-#include "crowd/plan.h"
+#include "crowd/step.h"
 
 enum {
   TESSI_MAX_HASTE = 63,
@@ -26,16 +26,14 @@ tessi_agent_t *tessi_find_swap_partner(const tess_crowd_t *crowd, const tessi_ag
 /* Sets a push's options: the steps that its agent could take, and staying, best first. */
 void tessi_rank_options(const tess_crowd_t *crowd, tessi_push_t *push, const tessi_agent_t *pusher);
 
-/* Takes a legal step, and keeps the route leading to its end. It needs room for one more step. */
-void tessi_take_step(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step);
+/* Gives whether an agent may try its next step, and sees to it that something is done if not. */
+bool tessi_approach(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_node_t node);
 
-/* What stops an agent from taking a step, and who. */
-tess_move_status_t tessi_check_move(const tess_crowd_t *crowd, const tessi_agent_t *agent,
-                                    tess_coord_t to, bool signs_first, tessi_step_t *step,
-                                    uint64_t *other);
+/* How far along its route the first closed gate is, or TESSI_ABSENT if none is in sight. */
+uint32_t tessi_steps_to_gate(const tess_crowd_t *crowd, const tessi_agent_t *agent);
 
-/* Whether a closed gate is a short way ahead on its route. */
-bool tessi_waits_for_gate(const tess_crowd_t *crowd, const tessi_agent_t *agent);
+/* Whether it waits beside its goal, which it would be pinned to, for others to cross that first. */
+bool tessi_holds_back(const tess_crowd_t *crowd, const tessi_agent_t *agent);
 
 /* Counts a tick against an agent that could not move, or has no route to move along. */
 void tessi_note_held(tess_crowd_t *crowd, tessi_agent_t *agent);
@@ -47,13 +45,6 @@ static inline int32_t tessi_credit_per_tick(const tess_crowd_t *crowd, const tes
 
 static inline bool tessi_is_head_on(const tessi_agent_t *agent, const tessi_agent_t *other) {
   return other->place && other->wanted == agent->node;
-}
-
-/* Whether a node has at most two exits, so that nobody can pass there. */
-static inline bool tessi_is_narrow(const tess_nav_t *nav, tessi_node_t node) {
-  uint32_t exits = tessi_nav_exits(nav, node);
-  exits &= exits - 1;
-  return (exits & (exits - 1)) == 0;
 }
 
 static inline void tessi_claim(tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node) {

@@ -59,7 +59,8 @@ void tessi_route_clear(tess_crowd_t *crowd, tessi_agent_t *agent) {
   tessi_route_lay(crowd, agent, 0);
   move_to_block(crowd, agent, 0, 0);
   agent->length = 0;
-  tessi_agent_clear(agent, TESSI_USES_LINKS | TESSI_GATHERING | TESSI_MAY_IMPROVE | TESSI_CHORES);
+  tessi_agent_clear(agent, TESSI_USES_LINKS | TESSI_GATHERING | TESSI_MAY_IMPROVE | TESSI_CHORES |
+                               TESSI_EVICTED);
   set_end(crowd, agent, agent->tile);
 }
 

@@ -1,214 +1,205 @@
 #include "crowd/steer.h"
 
+#include "base/compiler.h"
+
 enum {
   STRETCH = 48,
 
-  /* Costs are scaled so that an average straight step of the stretch costs STEP. The estimate of
-   * what is left counts GREED for each, which trades the best bend for a much smaller search. */
+  /* Costs are scaled so that an average straight step of the stretch costs STEP. */
   STEP = 32,
-  GREED = 48,
-  /* Tolls for each laid step on the tile that is entered. */
+  /* The tolls for each laid step out of a tile, by how it lies to the agent's own. */
   TOLL_ALONG = 1,
   TOLL_ACROSS = 2,
   TOLL_AGAINST = 10,
-  MAX_TOLL = 1000,
-  /* Where traffic comes the other way, even rows and columns prefer one direction and odd ones the
+  /* Where not all traffic goes one way, even rows and columns prefer one direction and odd ones the
    * other. That settles at once which stream takes which side of a corridor. */
   TOLL_WRONG_LANE = 16,
-  /* A stretch whose tolls come to less than this is not worth a search. */
-  TOLERATED_TOLL = 1,
+  /* A stretch whose tolls come to no more than this a step is not worth a search. */
+  TOLERATED_TOLL = 16,
 
+  /* The estimate of what is left counts GREED a step, which trades the best bend for a much smaller
+   * search. In a jam, where no way is cheap, the tolls above JAMMED_TOLL a step are added to it. */
+  GREED = 48,
+  JAMMED_TOLL = 64,
+  MAX_GREED = 160,
   KEY_GRAIN = 4,
-  BUCKETS = 64 * 64,
-  VISITS = 4096, /* the most for a bend that is optional */
-  VISITS_ROUND_PINS = 8192,
-  VISITS_PER_WORK = 2
-};
 
-/* One way of reaching a tile. */
-typedef struct {
-  tessi_node_t node;
-  uint32_t cost;
-  int16_t x, y, z; /* from the target */
-  uint16_t parent, next_in_bucket;
-  uint8_t direction;
-} visit_t;
-
-struct tessi_steerer_t {
-  tessi_u64_vec_t closed; /* a bit by node; all clear between searches */
-  uint32_t visit_count;
-  uint64_t full_words, full_buckets[BUCKETS / 64];
-  uint16_t newest[BUCKETS];
-  visit_t visits[VISITS_ROUND_PINS + TESSI_MAX_DIRECTIONS];
+  OPTIONAL_VISITS = 4096, /* the most, for a stretch that could be walked as it is */
+  STEPS_PER_WORK = 2
 };
 
 typedef struct {
   const tess_crowd_t *crowd;
   const tessi_agent_t *agent;
   const tess_nav_t *nav;
+  bool skirts;
+  bool wary;   /* a tile's own marks do not tell whether it is an obstacle */
+  bool barred; /* some of it is one */
   tess_coord_t target;
   tessi_node_t target_node;
-  uint32_t steps;
-  bool barred;         /* some of it */
+  uint32_t steps, tolls;
   uint64_t cost, span; /* as routes count them, on this ground and on open ground */
-  uint32_t tolls;
-  uint64_t cost_scale, span_scale; /* from those to STEP, times 2^32 */
-  uint32_t bound;                  /* a bend must cost less than this */
 } stretch_t;
 
-tess_status_t tessi_steerer_reserve(tess_crowd_t *crowd, tessi_steerer_t **steerer) {
-  tessi_env_t *env = tessi_crowd_env(crowd);
-  if (!*steerer) *steerer = TESSI_NEW(env, tessi_steerer_t, 1);
-  if (!*steerer) return TESS_ERROR_MEMORY;
-  return TESSI_RESERVE(env, &(*steerer)->closed, crowd->board.spots.count / 64 + 1);
-}
-
-void tessi_steerer_free(tessi_env_t *env, tessi_steerer_t *steerer) {
-  if (steerer) tessi_release(env, steerer->closed.items);
-  tessi_release(env, steerer);
-}
-
-/* ---- Costs ---- */
+/* ---- Tolls and obstacles ---- */
 
 /* A bit for each direction that goes against the lanes of a tile. */
-static uint32_t wrong_lanes(const tessi_grid_t *grid, tess_coord_t tile) {
-  const int32_t u = grid->u.x ? tile.x : tile.y, v = grid->v.y ? tile.y : tile.z;
-  return (v & 1 ? 1U : 2U) | (u & 1 ? 8U : 4U);
+static inline uint32_t wrong_lanes(int32_t u, int32_t v) {
+  return 2U >> (v & 1) | 4U << (u & 1);
+}
+
+static inline uint32_t wrong_lanes_at(const tessi_grid_t *grid, tess_coord_t tile) {
+  return wrong_lanes(grid->u.x ? tile.x : tile.y, grid->v.y ? tile.y : tile.z);
 }
 
 static inline uint32_t toll_of(const tessi_spot_t *spot, uint32_t direction, uint32_t wrong) {
   const uint32_t along = spot->leaving[tessi_heading_of(direction)];
   const uint32_t against = spot->leaving[tessi_heading_of(tessi_opposite(direction))];
-  const uint32_t toll = spot->traffic * (uint32_t)TOLL_ACROSS - along * (TOLL_ACROSS - TOLL_ALONG) +
-                        against * (TOLL_AGAINST - TOLL_ACROSS);
-  const bool in_wrong_lane = (wrong >> direction & 1) & (spot->traffic > along);
-  return TESSI_MIN(toll, MAX_TOLL) + in_wrong_lane * TOLL_WRONG_LANE;
+  const uint32_t others = (uint16_t)(spot->traffic - along);
+  return along * TOLL_ALONG + others * TOLL_ACROSS + against * (TOLL_AGAINST - TOLL_ACROSS) +
+         (wrong >> direction & (others > 0)) * TOLL_WRONG_LANE;
 }
 
 /* One that is on its way home pushes nobody out of theirs, so it has to go round them too. */
 static bool is_obstacle(const stretch_t *stretch, tessi_node_t node) {
   const tess_crowd_t *crowd = stretch->crowd;
-  if (!tessi_agent_has(stretch->agent, TESSI_RESTING))
-    return tessi_marks_under(crowd, stretch->agent, node) & TESSI_SPOT_PINNED;
-  const tessi_agent_t *other = tessi_other_under(crowd, stretch->agent, node);
-  return other && tessi_agent_is_at_home(other);
-}
-
-static bool has_obstacles(const stretch_t *stretch) {
-  return stretch->crowd->board.pins || tessi_agent_has(stretch->agent, TESSI_RESTING);
-}
-
-/* The stretch ends on a free tile, before any link, break or gathering. */
-static void measure(stretch_t *stretch) {
-  const tessi_agent_t *agent = stretch->agent;
-  const tess_nav_t *nav = stretch->nav;
-  const bool obstacles = has_obstacles(stretch);
-  stretch_t walked = *stretch;
-  tessi_step_t step = {.node = agent->node};
-  while (stretch->steps < STRETCH && walked.steps < TESSI_MAX_LAID) {
-    const uint32_t code = tessi_route_peek(stretch->crowd, agent, walked.steps);
-    if (code >= TESSI_STAY || !tessi_nav_take(nav, step.node, code, &step)) break;
-    const uint32_t wrong = wrong_lanes(&nav->grid, walked.target);
-    walked.tolls += toll_of(tessi_spot(stretch->crowd, step.node), code, wrong);
-    walked.cost += step.cost;
-    walked.span += nav->moves.factor[code];
-    walked.steps++;
-    walked.target = tessi_coord_add(walked.target, nav->moves.vector[code]);
-    walked.target_node = step.node;
-    if (!obstacles || !is_obstacle(stretch, step.node)) {
-      *stretch = walked;
-      continue;
-    }
-    if (tessi_meets_gathering(stretch->crowd, agent, step.node)) break;
-    walked.barred = true;
+  const bool resting = tessi_agent_has(stretch->agent, TESSI_RESTING);
+  const tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, stretch->agent, node) {
+    if (spot->marks & TESSI_SPOT_PINNED) return true;
+    const tessi_agent_t *other = resting || stretch->skirts ? tessi_holder(crowd, spot) : NULL;
+    if (other && other != stretch->agent &&
+        (resting ? tessi_agent_is_at_home(other) : tessi_agent_has(other, TESSI_WIDE)))
+      return true;
   }
-  if (stretch->steps == 0) stretch->barred = walked.barred;
+  return false;
 }
 
-/* ---- The queue: buckets by key, newest first, with two levels of bits to find the lowest ---- */
+/* ---- The stretch ---- */
 
-static inline void push(tessi_steerer_t *steerer, uint32_t key, visit_t visit) {
-  const uint32_t bucket = TESSI_MIN(key / KEY_GRAIN, BUCKETS - 1);
-  uint64_t *word = &steerer->full_buckets[bucket / 64];
-  visit.next_in_bucket = *word >> bucket % 64 & 1 ? steerer->newest[bucket] : 0;
-  *word |= (uint64_t)1 << bucket % 64;
-  steerer->full_words |= (uint64_t)1 << bucket / 64;
-  steerer->newest[bucket] = (uint16_t)steerer->visit_count;
-  steerer->visits[steerer->visit_count++] = visit;
+/* Adds steps up to `steps` in all, but stops before a link or a break. Gives true if it stops
+ * because the next step, which it adds to `past`, leads onto an obstacle. */
+static bool extend(stretch_t *stretch, uint32_t steps, stretch_t *past) {
+  const tess_nav_t *nav = stretch->nav;
+  const tessi_spot_t *spots = stretch->crowd->board.spots.items;
+  stretch_t at = *stretch;
+  for (steps = TESSI_MIN(steps, at.agent->length); at.steps < steps;) {
+    const uint32_t code = *tessi_route_code(at.crowd, at.agent, at.steps);
+    tessi_step_t step;
+    if (code >= TESSI_FIRST_LINK || !tessi_nav_take(nav, at.target_node, code, &step)) break;
+    const bool barred = (spots[step.node].marks || at.wary) && is_obstacle(stretch, step.node);
+    if (barred) *stretch = at;
+    at.tolls += toll_of(&spots[at.target_node], code, wrong_lanes_at(&nav->grid, at.target));
+    at.cost += step.cost;
+    at.span += nav->moves.factor[code];
+    at.steps++;
+    at.target = tessi_coord_add(at.target, nav->moves.vector[code]);
+    at.target_node = step.node;
+    if (!barred) continue;
+    *past = at;
+    return true;
+  }
+  *stretch = at;
+  return false;
 }
 
-static inline uint32_t pop(tessi_steerer_t *steerer) {
-  const uint32_t word = tessi_lowest_bit(steerer->full_words);
-  uint64_t *buckets = &steerer->full_buckets[word];
-  const uint32_t bucket = word * 64 + tessi_lowest_bit(*buckets);
-  const uint32_t index = steerer->newest[bucket];
-  steerer->newest[bucket] = steerer->visits[index].next_in_bucket;
-  *buckets &= *buckets - (steerer->newest[bucket] == 0);
-  steerer->full_words &= steerer->full_words - (*buckets == 0);
-  return index;
-}
-
-static inline bool is_closed(const tessi_steerer_t *steerer, tessi_node_t node) {
-  return steerer->closed.items[node / 64] >> node % 64 & 1;
-}
-
-static void reset(tessi_steerer_t *steerer) {
-  for (uint32_t i = 1; i < steerer->visit_count; i++)
-    steerer->closed.items[steerer->visits[i].node / 64] = 0;
-  for (; steerer->full_words; steerer->full_words &= steerer->full_words - 1)
-    steerer->full_buckets[tessi_lowest_bit(steerer->full_words)] = 0;
+/* It ends on a free tile, before any link, break or gathering. */
+static void measure(stretch_t *stretch) {
+  stretch_t walked = *stretch, past;
+  for (uint32_t steps = STRETCH;;) {
+    const uint32_t from = walked.steps;
+    const bool barred = extend(&walked, steps, &past);
+    if (walked.steps > from) *stretch = walked;
+    if (!barred || tessi_meets_gathering(past.crowd, past.agent, past.target_node)) return;
+    if (stretch->steps == 0) stretch->barred = true;
+    walked = past;
+    walked.barred = true;
+    steps = TESSI_MIN(TESSI_MAX(walked.steps + 1, STRETCH), TESSI_MAX_LAID);
+  }
 }
 
 /* ---- The search ---- */
 
-static inline void expand(tessi_steerer_t *steerer, const stretch_t *stretch, uint32_t index,
-                          bool obstacles) {
-  const tess_nav_t *nav = stretch->nav;
-  const visit_t from = steerer->visits[index];
-  const tess_coord_t here = {from.x, from.y, from.z};
-  const uint32_t wrong = wrong_lanes(&nav->grid, tessi_coord_add(stretch->target, here));
-  for (uint32_t exits = tessi_nav_exits(nav, from.node); exits; exits &= exits - 1) {
-    const uint32_t direction = tessi_lowest_bit(exits);
-    const tessi_node_t node = tessi_nav_neighbour(nav, from.node, direction);
-    if (is_closed(steerer, node) || (obstacles && is_obstacle(stretch, node))) continue;
-    const tess_coord_t gap = tessi_coord_add(here, nav->moves.vector[direction]);
-    const uint64_t left = tessi_moves_distance(&nav->moves, gap) * stretch->span_scale >> 32;
-    const uint64_t cost = from.cost +
-                          (tessi_nav_step_cost(nav, direction, node) * stretch->cost_scale >> 32) +
-                          toll_of(tessi_spot(stretch->crowd, node), direction, wrong);
-    if (cost + left >= stretch->bound) continue;
-    push(steerer, (uint32_t)(cost + left * GREED / STEP),
-         (visit_t){node, (uint32_t)cost, (int16_t)gap.x, (int16_t)gap.y, (int16_t)gap.z,
-                   (uint16_t)index, 0, (uint8_t)direction});
-  }
+typedef struct {
+  const tess_nav_t *nav;
+  uint64_t cost_scale, span_scale; /* from the costs of routes to those here, times 2^32 */
+  uint32_t greed;
+} terms_t;
+
+/* Most classes are plain: one cost and four directions, in a dense flat world. The search is
+ * compiled a second time for them. */
+static bool is_plain(const tess_nav_t *nav) {
+  return !nav->grid.paged && nav->moves.count == TESSI_PLANE_SIDES && nav->grid.u.x &&
+         nav->grid.v.y && nav->cheapest == nav->dearest;
+}
+
+static inline tessi_visit_t visit_at(tessi_node_t node, tess_coord_t gap) {
+  return (tessi_visit_t){
+      .node = node, .x = (int16_t)gap.x, .y = (int16_t)gap.y, .z = (int16_t)gap.z};
+}
+
+TESSI_INLINE void relax(tessi_visits_t *queue, const terms_t *terms, const tessi_visit_t *from,
+                        uint32_t parent, uint32_t direction, uint32_t toll, bool plain) {
+  static const tess_coord_t sides[] = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}};
+  const tess_nav_t *nav = terms->nav;
+  const tessi_node_t node = plain ? from->node + nav->moves.offset[direction]
+                                  : tessi_nav_neighbour(nav, from->node, direction);
+  if (tessi_visits_closed(queue, node)) return;
+  const tess_coord_t gap = tessi_coord_add((tess_coord_t){from->x, from->y, plain ? 0 : from->z},
+                                           plain ? sides[direction] : nav->moves.vector[direction]);
+  const uint64_t left = plain ? (uint64_t)(abs(gap.x) + abs(gap.y)) * STEP
+                              : tessi_moves_distance(&nav->moves, gap) * terms->span_scale >> 32;
+  const uint64_t ground =
+      plain ? STEP : tessi_nav_step_cost(nav, direction, node) * terms->cost_scale >> 32;
+  const uint64_t cost = from->cost + toll + ground;
+  tessi_visit_t visit = visit_at(node, gap);
+  visit.cost = (uint16_t)TESSI_MIN(cost, UINT16_MAX);
+  visit.parent = (uint16_t)parent;
+  visit.direction = (uint16_t)direction;
+  tessi_visits_push(queue, (uint32_t)(visit.cost + left * terms->greed / STEP) / KEY_GRAIN, visit);
 }
 
 /* Gives the visit that reached the target, or 0. */
-static uint32_t search(tessi_steerer_t *steerer, const stretch_t *stretch) {
-  const tess_coord_t gap = tessi_coord_sub(stretch->agent->tile, stretch->target);
-  const uint32_t most = stretch->barred ? VISITS_ROUND_PINS : VISITS;
-  const bool obstacles = has_obstacles(stretch);
-  steerer->visit_count = 1;
-  push(steerer, 0,
-       (visit_t){stretch->agent->node, 0, (int16_t)gap.x, (int16_t)gap.y, (int16_t)gap.z, 0, 0, 0});
-  while (steerer->full_words && steerer->visit_count <= most) {
-    const uint32_t index = pop(steerer);
-    const tessi_node_t node = steerer->visits[index].node;
-    if (node == stretch->target_node) return index;
-    if (is_closed(steerer, node)) continue;
-    steerer->closed.items[node / 64] |= (uint64_t)1 << node % 64;
-    expand(steerer, stretch, index, obstacles);
+TESSI_INLINE uint32_t search(tessi_visits_t *queue, const stretch_t *stretch, terms_t terms,
+                             bool plain) {
+  const stretch_t to = *stretch;
+  const tessi_spot_t *spots = to.crowd->board.spots.items;
+  const uint32_t most = to.barred ? TESSI_MAX_VISITS : OPTIONAL_VISITS;
+  tessi_visits_push(queue, 0, visit_at(to.agent->node, tessi_coord_sub(to.agent->tile, to.target)));
+  while (queue->full_words && queue->count <= most) {
+    const uint32_t index = tessi_visits_pop(queue);
+    const tessi_visit_t from = queue->room->visits[index];
+    if (from.node == to.target_node) return index;
+    if (tessi_visits_closed(queue, from.node)) continue;
+    tessi_visits_close(queue, from.node);
+    const tessi_spot_t spot = spots[from.node];
+    if ((spot.marks || to.wary) && from.parent && is_obstacle(stretch, from.node)) continue;
+
+    const tess_coord_t tile = tessi_coord_add(to.target, (tess_coord_t){from.x, from.y, from.z});
+    const uint32_t wrong =
+        plain ? wrong_lanes(tile.x, tile.y) : wrong_lanes_at(&to.nav->grid, tile);
+    const uint32_t exits = tessi_nav_exits(to.nav, from.node);
+    if (plain) {
+      TESSI_UNROLL(4)
+      for (uint32_t way = 0; way < TESSI_PLANE_SIDES; way++)
+        if (exits >> way & 1)
+          relax(queue, &terms, &from, index, way, toll_of(&spot, way, wrong), true);
+    } else {
+      for (uint32_t ways = exits; ways; ways &= ways - 1) {
+        const uint32_t way = tessi_lowest_bit(ways);
+        relax(queue, &terms, &from, index, way, toll_of(&spot, way, wrong), false);
+      }
+    }
   }
   return 0;
 }
 
-static bool trace(const tessi_steerer_t *steerer, uint32_t last, tessi_bend_t *bend) {
-  const visit_t *visits = steerer->visits;
-  bend->count = 0;
-  for (uint32_t at = last; visits[at].parent; at = visits[at].parent) bend->count++;
-  if (bend->count > TESSI_MAX_LAID) return false;
-  for (uint32_t at = last, i = bend->count; i > 0; at = visits[at].parent)
-    bend->codes[--i] = visits[at].direction;
+static bool trace(const tessi_visit_t *visits, uint32_t last, tessi_bend_t *bend) {
+  bend->first = TESSI_MAX_LAID;
+  for (uint32_t at = last; visits[at].parent; at = visits[at].parent) {
+    if (bend->first == 0) return false;
+    bend->codes[--bend->first] = (tessi_code_t)visits[at].direction;
+  }
   return true;
 }
 
@@ -216,23 +207,34 @@ static uint64_t scale_of(uint64_t times, uint64_t over) {
   return ((times * STEP << 32) + over - 1) / over;
 }
 
-void tessi_steer(const tess_crowd_t *crowd, tessi_steerer_t *steerer, tessi_bend_t *bend) {
+void tessi_steer(const tess_crowd_t *crowd, tessi_visit_room_t *room, tessi_bend_t *bend) {
   const tessi_agent_t *agent = &crowd->agents.items[bend->row];
-  stretch_t stretch = {crowd, agent, tessi_nav_of(crowd, agent), agent->tile, .steps = 0};
+  const tess_nav_t *nav = tessi_nav_of(crowd, agent);
+  stretch_t stretch = {crowd,
+                       agent,
+                       nav,
+                       bend->skirts,
+                       .wary = bend->skirts || tessi_agent_has(agent, TESSI_WIDE | TESSI_RESTING),
+                       .target = agent->tile,
+                       .target_node = agent->node};
   measure(&stretch);
   bend->stretch = stretch.steps;
-  bend->work = 1 + stretch.steps;
+  bend->work = 1 + stretch.steps / STEPS_PER_WORK;
   bend->outcome = stretch.barred ? TESSI_BEND_BARRED : TESSI_BEND_NONE;
-  if (stretch.steps == 0 || (!stretch.barred && stretch.tolls < TOLERATED_TOLL)) return;
+  if (stretch.steps == 0) return;
+  const uint32_t toll = stretch.tolls / stretch.steps;
+  if (!stretch.barred && toll < TOLERATED_TOLL) return;
 
-  const uint64_t straight = stretch.nav->moves.straight;
-  stretch.span_scale = scale_of(1, straight);
-  stretch.cost_scale = scale_of(stretch.span, stretch.cost * straight);
-  stretch.bound = stretch.barred
-                      ? UINT16_MAX
-                      : (uint32_t)(stretch.span * stretch.span_scale >> 32) + stretch.tolls;
-  const uint32_t last = search(steerer, &stretch);
-  if (last && trace(steerer, last, bend)) bend->outcome = TESSI_BEND_FOUND;
-  bend->work += steerer->visit_count / VISITS_PER_WORK;
-  reset(steerer);
+  const terms_t terms = {nav, scale_of(stretch.span, stretch.cost * nav->moves.straight),
+                         scale_of(1, nav->moves.straight),
+                         TESSI_MIN(GREED + TESSI_MAX(toll, JAMMED_TOLL) - JAMMED_TOLL, MAX_GREED)};
+  tessi_visits_t queue = tessi_visits_begin(room);
+  const uint32_t last = is_plain(nav) ? search(&queue, &stretch, terms, true)
+                                      : search(&queue, &stretch, terms, false);
+  tessi_visits_end(&queue);
+  bend->work += queue.count;
+  const uint64_t as_it_is = (stretch.span * terms.span_scale >> 32) + stretch.tolls;
+  if (last && (stretch.barred || room->visits[last].cost < as_it_is) &&
+      trace(room->visits, last, bend))
+    bend->outcome = TESSI_BEND_FOUND;
 }

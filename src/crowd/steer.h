@@ -6,16 +6,11 @@
 #define TESSI_CROWD_STEER_H
 
 #include "crowd/plan.h"
-
-/* One lane's working memory. */
-typedef struct tessi_steerer_t tessi_steerer_t;
-
-/* Makes it if need be, and fits it to the board. */
-tess_status_t tessi_steerer_reserve(tess_crowd_t *crowd, tessi_steerer_t **steerer);
-void tessi_steerer_free(tessi_env_t *env, tessi_steerer_t *steerer);
+#include "crowd/visits.h"
 
 typedef struct {
   uint32_t row;
+  bool skirts; /* wide agents count as obstacles */
   enum {
     TESSI_BEND_NONE,  /* the stretch is best as it is */
     TESSI_BEND_FOUND, /* `codes` are better */
@@ -23,11 +18,11 @@ typedef struct {
   } outcome;
   uint32_t stretch; /* how many of the route's steps were looked at */
   uint32_t work;
-  uint32_t count;
+  uint32_t first; /* of the codes, which run to the end of their array */
   tessi_code_t codes[TESSI_MAX_LAID];
 } tessi_bend_t;
 
-/* The agent's own steps must not be laid. Any thread, given a steerer of its own. */
-void tessi_steer(const tess_crowd_t *crowd, tessi_steerer_t *steerer, tessi_bend_t *bend);
+/* The agent's own steps must not be laid. Any thread, given a room of its own. */
+void tessi_steer(const tess_crowd_t *crowd, tessi_visit_room_t *room, tessi_bend_t *bend);
 
 #endif

@@ -1,5 +1,4 @@
-/* One step of one agent: what forbids it, and what taking it changes. */
-#include "crowd/round.h"
+#include "crowd/step.h"
 
 #include "world/layer.h"
 
@@ -33,7 +32,7 @@ uint32_t tess_move_is_transient(tess_move_status_t status) {
 
 /* ---- Taking a step ---- */
 
-static void mark_dirty(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+void tessi_mark_dirty(tess_crowd_t *crowd, const tessi_agent_t *agent) {
   tess_world_t *world = crowd->world;
   tessi_pieces_t piece = tessi_pieces(&world->shape, tessi_cover(crowd, agent, agent->tile));
   while (tessi_pieces_next(&piece))
@@ -41,28 +40,7 @@ static void mark_dirty(tess_crowd_t *crowd, const tessi_agent_t *agent) {
                      crowd->options.dirty_mask, false);
 }
 
-static void go(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
-  if (step->code >= TESSI_FIRST_LINK) tessi_record_of(crowd, agent)->link_end = agent->tile;
-  agent->last_code = (uint8_t)step->code;
-  if (crowd->options.dirty_mask) mark_dirty(crowd, agent);
-  tessi_board_lift(crowd, agent);
-  agent->node = step->node;
-  agent->tile = tessi_nav_follow(tessi_nav_of(crowd, agent), agent->tile, step->code);
-  tessi_board_set_down(crowd, agent);
-  if (crowd->options.dirty_mask) mark_dirty(crowd, agent);
-  if (crowd->board.signs.count > 0) tessi_signs_enter(crowd, agent);
-}
-
-static void follow_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
-  if (agent->laid > 0) {
-    tessi_count_traffic(tessi_spot(crowd, agent->node), step->code, -1);
-    agent->laid--;
-  }
-  agent->length--;
-  go(crowd, agent, step);
-}
-
-static void leave_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
+void tessi_leave_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
   if (agent->laid == TESSI_MAX_LAID) tessi_route_lay(crowd, agent, TESSI_MAX_LAID - 1);
   tessi_rejoin_t rejoin = {0};
   const bool rejoins = tessi_route_find_rejoin(crowd, agent, step, &rejoin);
@@ -71,8 +49,8 @@ static void leave_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_s
   const uint32_t kept = laid > rejoin.dropped ? laid - rejoin.dropped : 0;
   agent->laid = (uint8_t)(agent->laid - kept);
   tessi_route_lay(crowd, agent, 0);
-  go(crowd, agent, step);
-  if (!rejoins) {
+  tessi_go(crowd, agent, step);
+  if (!rejoins || tessi_agent_has(agent, TESSI_EVICTED)) {
     tessi_agent_lose_route(crowd, agent);
     return;
   }
@@ -88,18 +66,6 @@ static void leave_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_s
     /* These rankings may lead it a way of their own, which the route then has to follow. */
     tessi_agent_request(crowd, agent);
   }
-}
-
-void tessi_take_step(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
-  crowd->stats.steps++;
-  if (step->code == tessi_route_peek(crowd, agent, 0)) {
-    follow_route(crowd, agent, step);
-  } else {
-    crowd->stats.sidesteps++;
-    leave_route(crowd, agent, step);
-  }
-  if (agent->blocked_ticks > 0) tessi_agent_reset_retries(crowd, agent);
-  if (agent->state == TESS_AGENT_BLOCKED) tessi_agent_set_state(crowd, agent, TESS_AGENT_MOVING);
 }
 
 /* ---- The host's own moves ---- */

@@ -5,7 +5,7 @@
 
 /* A unit of work takes about 10 ns. By default a tick may plan for a few times as long as it takes
  * to move the crowd, which soon works off a rush of orders without making any tick stand out. */
-enum { MIN_WORK = 16384, WORK_PER_AGENT = 30, CHORES_SHARE = 3 };
+enum { MIN_WORK = 12288, WORK_PER_AGENT = 16, CHORES_SHARE = 3 };
 
 void tessi_crowd_add_stats(tess_crowd_stats_t *sum, const tess_crowd_stats_t *more) {
   /* Past its size, the struct is nothing but counters. */

@@ -35,6 +35,21 @@ static void numbers_are_strict(void **state) {
     run_refused(RUN_BENCH("tile-writes", "--threads", bad[i]), "not a whole number from 1 to 256");
 }
 
-RUN_TOOL_TESTS(TEST(a_workload_prints_one_line_of_json),
+static void a_crowd_arrives_and_writes_its_plan(void **state) {
+  write_file("yard.map", "type octile\nheight 3\nwidth 4\nmap\n....\n.@@.\n....\n");
+  const json_t *result =
+      run_json(RUN_BENCH("crowd", "yard.map", "2", "--millis", "0", "--plan", "plan.txt"));
+  assert_true(number_at(result, "check") > 300);
+  uint32_t lines = 0, pairs = 0;
+  for (const char *at = read_file("plan.txt", NULL); *at; at++) {
+    lines += *at == '\n';
+    pairs += *at == ',';
+  }
+  assert_int_equal(lines, 1001);
+  assert_int_equal(pairs, 2 * 1001);
+  run_refused(RUN_BENCH("crowd", "yard.map", "11"), "tiles");
+}
+
+RUN_TOOL_TESTS(TEST(a_crowd_arrives_and_writes_its_plan), TEST(a_workload_prints_one_line_of_json),
                TEST(a_comparison_gives_its_baseline_and_ratio), TEST(help_lists_the_workloads),
                TEST(an_impossible_command_line_is_refused), TEST(numbers_are_strict))

@@ -1,0 +1,59 @@
+/* What an agent does about what is on its next tile, before any resolver sees it. */
+#include "crowd/round.h"
+
+enum { GATE_SIGHT = 32 /* from this many steps away, it queues for a closed gate */ };
+
+uint32_t tessi_steps_to_gate(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  if (crowd->board.gates == 0 || !tessi_agent_is_routed(agent)) return TESSI_ABSENT;
+  tessi_step_t step = {.node = agent->node};
+  for (uint32_t i = 0; i < GATE_SIGHT && tessi_route_take(crowd, agent, i, step.node, &step); i++)
+    if (tessi_marks_under(crowd, agent, step.node) & TESSI_SPOT_GATE) return i;
+  return TESSI_ABSENT;
+}
+
+bool tessi_holds_back(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  tessi_step_t step;
+  return agent->length == 1 && tessi_crowd_has(crowd, TESS_CROWD_PIN_ON_ARRIVAL) &&
+         agent->strain < TESSI_STRAIN_RUDE && tessi_agent_is_routed(agent) &&
+         !tessi_agent_has(agent, TESSI_GATHERING) &&
+         tessi_route_take(crowd, agent, 0, agent->node, &step) &&
+         tessi_spot(crowd, step.node)->traffic > 0;
+}
+
+/* A wide agent cannot step aside in one move, so pushing would only drive it backwards. One of the
+ * two goes round instead, and they push only once that has not helped. */
+static bool approach_wide(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_agent_t *other) {
+  const bool opposed =
+      tessi_agent_walks(other) &&
+      tessi_route_peek(crowd, other, 0) == tessi_opposite(tessi_route_peek(crowd, agent, 0));
+  if (tessi_agent_walks(other) && !opposed) return true;
+  if (!opposed || !tessi_agent_has(agent, TESSI_WIDE) || agent > other)
+    tessi_add_chore(crowd, agent, TESSI_CHORE_STEER | TESSI_CHORE_SKIRT);
+  return agent->strain >= TESSI_STRAIN_PUSHY;
+}
+
+bool tessi_approach(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_node_t node) {
+  if (tessi_signs_check(crowd, agent, node, NULL) != TESS_MOVE_OK) return false;
+  if (!tessi_crowd_collides(crowd)) return true;
+  tessi_agent_t *other = tessi_other_under(crowd, agent, node);
+  if (tessi_agent_has(agent, TESSI_RESTING)) {
+    if (!other || !tessi_agent_is_at_home(other)) return true;
+    tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
+    return false;
+  }
+  if (tessi_is_taken(crowd, agent, node) && tessi_should_gather(crowd, agent, node)) {
+    tessi_add_chore(crowd, agent, TESSI_CHORE_GATHER);
+    return false;
+  }
+  if (tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED) {
+    tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
+    return false;
+  }
+  if (!other || crowd->options.resolver != TESS_RESOLVER_PIBT) return true;
+  if (tessi_agent_is_at_home(other) &&
+      (agent->length == 1 || tessi_agent_has(agent, TESSI_FRUSTRATED)))
+    other->flags |= TESSI_EVICTED;
+  const uint32_t to_gate = tessi_steps_to_gate(crowd, agent);
+  if (to_gate != TESSI_ABSENT && tessi_steps_to_gate(crowd, other) < to_gate) return false;
+  return !tessi_agent_has(other, TESSI_WIDE) || approach_wide(crowd, agent, other);
+}

@@ -1,0 +1,8 @@
+room_tests = [
+  'agents',
+  'arrival',
+  'planning',
+  'random',
+  'resolvers',
+]
+room_support = files('audit.c', 'chaos.c', 'stage.c')

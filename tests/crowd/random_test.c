@@ -1,0 +1,160 @@
+/* Properties of crowds under random edits and orders, and of their state. */
+#include "chaos.h"
+#include "support/archives.h"
+
+#include <stdlib.h>
+
+enum { TICKS = 48 };
+
+/* CROWD_SEEDS in the environment multiplies the number of worlds. */
+static uint64_t seeds(uint64_t usual) {
+  const char *factor = getenv("CROWD_SEEDS");
+  return factor ? usual * strtoul(factor, NULL, 10) : usual;
+}
+
+static void assert_hash(const chaos_t *chaos, uint64_t hash, uint32_t tick) {
+  if (world_hash(chaos->world) != hash)
+    fail_msg("seed %u differs after tick %u", (unsigned)chaos->seed, tick);
+}
+
+/* Gives the hash after each tick. */
+static void run_plainly(uint64_t seed, uint64_t *hashes) {
+  const chaos_t chaos = make_chaos(seed, NULL);
+  populate(&chaos);
+  for (uint32_t t = 0; t < TICKS; t++) {
+    stir(&chaos);
+    hashes[t] = world_hash(chaos.world);
+  }
+  tess_world_destroy(chaos.world);
+}
+
+static void no_tile_is_shared_and_every_step_is_legal(void **state) {
+  uint64_t arrivals = 0, sidesteps = 0;
+  for (uint64_t seed = 0; seed < seeds(150); seed++) {
+    const chaos_t chaos = make_chaos(seed, NULL);
+    populate(&chaos);
+    for (uint32_t t = 0; t < TICKS; t++) {
+      stir(&chaos);
+      audit(chaos.crowd);
+    }
+    tess_crowd_stats_t total = {sizeof total};
+    assert_ok(tess_crowd_stats(chaos.crowd, NULL, &total, NULL));
+    arrivals += total.arrivals;
+    sidesteps += total.sidesteps;
+    tess_world_destroy(chaos.world);
+  }
+  assert_true(arrivals > 3000 && sidesteps > 3000);
+}
+
+static void threads_change_nothing(void **state) {
+  const uint32_t thread_counts[] = {2, 3, 8};
+  for (uint32_t i = 0; i < COUNT(thread_counts); i++) {
+    tess_pool_t *pool = make_eager_pool(thread_counts[i]);
+    for (uint64_t seed = i; seed < seeds(6); seed += COUNT(thread_counts)) {
+      uint64_t hashes[TICKS];
+      run_plainly(seed, hashes);
+      const chaos_t chaos = make_chaos(seed, pool);
+      populate(&chaos);
+      for (uint32_t t = 0; t < TICKS; t++) {
+        stir(&chaos);
+        assert_hash(&chaos, hashes[t], t);
+      }
+      tess_world_destroy(chaos.world);
+    }
+    assert_true(helped_items(pool) > 0);
+    tess_pool_destroy(pool);
+  }
+}
+
+static void a_rollback_repeats_the_same_ticks(void **state) {
+  for (uint64_t seed = 0; seed < seeds(40); seed++) {
+    uint64_t hashes[TICKS];
+    run_plainly(seed, hashes);
+    chaos_t chaos = make_chaos(seed, NULL);
+    tess_snapshot_t *empty = make_snapshot(chaos.world), *snapshot = make_snapshot(chaos.world);
+    /* What happens in a future that is then undone must leave no trace. */
+    chaos_t elsewhere = chaos;
+    elsewhere.seed += 1000;
+    populate(&elsewhere);
+    assert_ok(tess_snapshot_restore(empty));
+    populate(&chaos);
+    for (uint32_t t = 0; t < TICKS; t++) {
+      assert_ok(tess_snapshot_take(snapshot));
+      for (uint32_t ahead = t % 3; ahead > 0; ahead--) stir(&elsewhere);
+      assert_ok(tess_snapshot_restore(snapshot));
+      audit(chaos.crowd);
+      stir(&chaos);
+      assert_hash(&chaos, hashes[t], t);
+    }
+    tess_world_destroy(chaos.world);
+  }
+}
+
+static void a_fresh_world_after_every_tick_changes_nothing(void **state) {
+  for (uint64_t seed = 100; seed < 100 + seeds(20); seed++) {
+    uint64_t hashes[TICKS];
+    run_plainly(seed, hashes);
+    chaos_t chaos = make_chaos(seed, NULL);
+    populate(&chaos);
+    for (uint32_t t = 0; t < TICKS; t++) {
+      const chaos_t fresh = make_chaos(seed, NULL);
+      copy_state(chaos.world, fresh.world);
+      tess_world_destroy(chaos.world);
+      chaos = fresh;
+      stir(&chaos);
+      assert_hash(&chaos, hashes[t], t);
+    }
+    tess_world_destroy(chaos.world);
+  }
+}
+
+static void exercise(void *context) {
+  for (uint32_t t = 0; t < 3; t++) stir(context);
+}
+
+static void forged_archives_are_refused_or_harmless(void **state) {
+  for (uint64_t seed = 0; seed < seeds(8); seed++) {
+    chaos_t chaos = make_chaos(seed, NULL);
+    populate(&chaos);
+    for (uint32_t t = 0; t < 12; t++) stir(&chaos);
+    const saved_t saved = save_world(chaos.world);
+    load_forgeries(saved, "tess.crowd", chaos.world, 150, exercise, &chaos);
+    free(saved.bytes);
+    tess_world_destroy(chaos.world);
+  }
+}
+
+static void an_archive_may_not_list_an_agent_twice(void **state) {
+  const stage_t stage = draw_stage("ab.AB|", NULL);
+  const uint64_t hash = world_hash(stage.world);
+  const saved_t saved = save_world(stage.world);
+  size_t size = 0;
+  uint64_t *agents = find_section(saved, "tess.crowd", "agents", &size);
+  agents[size / 2 / sizeof *agents] = agents[0];
+  repair_checksum(saved);
+  assert_refused(load_saved(saved, stage.world, NULL), TESS_ERROR_CORRUPT, "listed twice");
+  assert_int_equal(world_hash(stage.world), hash);
+  free(saved.bytes);
+  tess_world_destroy(stage.world);
+}
+
+static void a_restore_is_no_edit(void **state) {
+  stage_t stage = draw_stage("a.......A|"
+                             ".........|",
+                             NULL);
+  tick(&stage, 1);
+  tess_snapshot_t *snapshot = make_snapshot(stage.world);
+  const uint64_t hash = world_hash(stage.world);
+  set_wall(&stage, AT(5, 0), true);
+  assert_ok(tess_snapshot_restore(snapshot));
+  assert_int_equal(world_hash(stage.world), hash);
+  assert_int_equal(finish(&stage, 20), 7);
+  assert_int_equal(total_stats(&stage).searches, 1);
+  tess_world_destroy(stage.world);
+}
+
+RUN_TESTS(TEST(no_tile_is_shared_and_every_step_is_legal), TEST(threads_change_nothing),
+          TEST(a_rollback_repeats_the_same_ticks),
+          TEST(a_fresh_world_after_every_tick_changes_nothing),
+          TEST(forged_archives_are_refused_or_harmless),
+          TEST(an_archive_may_not_list_an_agent_twice), TEST(a_restore_is_no_edit))
