@@ -1,10 +1,15 @@
 cmocka = dependency('cmocka', version: '>= 1.1')
 
-# Tests link the static library, so that they can reach a room's internals too.
+# Tests link the static library, so that they can reach a room's internals too. On Windows the DLL
+# comes before it, and takes the public calls.
+under_test = [tess_static_dep]
+if host_machine.system() == 'windows' and cc.get_argument_syntax() == 'gcc'
+  under_test = [tess_dep, under_test, declare_dependency(link_args: '-Wl,--allow-multiple-definition')]
+endif
 test_base = declare_dependency(
   compile_args: [internal_args, cc.get_supported_arguments('-Wno-unused-parameter')],
   include_directories: [internal_includes, include_directories('.')],
-  dependencies: [cmocka, tess_static_dep, dependency('threads')])
+  dependencies: [cmocka, under_test, dependency('threads')])
 test_support = declare_dependency(
   link_with: static_library('test-support',
     'support/archives.c', 'support/mirror.c', 'support/testing.c', dependencies: test_base),

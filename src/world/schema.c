@@ -126,7 +126,7 @@ static bool convert_scalar(tess_type_t from_type, scalar_t from, tess_type_t to_
   }
   if (to_type == TESS_TYPE_F32) {
     to->f32 = (float)real;
-    return (double)to->f32 == real || isnan(real);
+    return (double)to->f32 == real || isnan(to->f32);
   }
   return fabs(real) < largest_exact && real == floor(real) &&
          (real >= 0 || !is_unsigned_64(to_type)) && tessi_integer_store(to_type, to, (int64_t)real);

@@ -169,15 +169,22 @@ static void a_batch_that_turns_out_slow_is_shared(void **state) {
   tess_pool_destroy(pool);
 }
 
+/* Not clock(), which on Windows is the time on the wall. */
+static int64_t processor_us(void) {
+  struct timespec used;
+  assert_int_equal(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used), 0);
+  return (int64_t)used.tv_sec * 1000000 + used.tv_nsec / 1000;
+}
+
 static void an_idle_pool_parks(void **state) {
   tess_pool_t *pool = make_eager_pool(8);
   assert_true(run_counted_batch(pool, ITEMS));
   /* A worker that never parked would use the CPU in every one of these naps. */
   bool quiet = false;
   for (int nap = 0; nap < 100 && !quiet; nap++) {
-    const clock_t before = clock();
+    const int64_t before = processor_us();
     nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
-    quiet = clock() - before < CLOCKS_PER_SEC / 2000;
+    quiet = processor_us() - before < 500;
   }
   assert_true(quiet);
   tess_pool_destroy(pool);
