@@ -1,8 +1,10 @@
 project('tess', 'c',
   version: '0.1.0',
   meson_version: '>= 1.0.1',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'])
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3',
+                    'pkgconfig.relocatable=true'])
 
+fs = import('fs')
 cc = meson.get_compiler('c')
 
 # Fused multiply-add rounds differently, and only some CPUs have it.
@@ -10,11 +12,20 @@ add_project_arguments(
   '-D_POSIX_C_SOURCE=200809L',
   cc.get_supported_arguments('-ffp-contract=off', '-Wno-missing-field-initializers', '-Wshadow', '-Wstrict-prototypes', '-Wvla'),
   language: 'c')
+if cc.get_id() == 'msvc'
+  add_project_arguments('/experimental:c11atomics', language: 'c')
+endif
 strict_warnings = cc.get_supported_arguments('-Wconversion', '-Wmissing-prototypes')
 
 public_includes = include_directories('include')
-install_subdir('include/tess', install_dir: get_option('includedir'))
+generate = [find_program('tools/generate/main.py'), '--depfile']
+function_list = files('src/api/functions.txt')
+install_subdir('include/tess', exclude_files: ['api.h.in', 'meson.build'],
+  install_dir: get_option('includedir'), install_tag: 'devel')
+subdir('include/tess')
 subdir('src')
+subdir('tools/package')
+subdir('docs')
 
 tools = get_option('tools').disable_auto_if(meson.is_subproject())
 tool_libraries = [

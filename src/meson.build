@@ -11,6 +11,7 @@ foreach room : [
   'ops',
   'delta',
   'sim',
+  'api',
 ]
   subdir(room)
 endforeach
@@ -21,35 +22,53 @@ internal_args = [
   '-DTESSI_DIAGNOSTICS=@0@'.format(get_option('diagnostics').to_int()),
 ]
 
-library_deps = [cc.find_library('m', required: false)]
+libm = cc.find_library('m', required: false)
+libuv = dependency('', required: false)
+library_deps = [libm]
 if get_option('threads')
-  library_deps += [dependency('libuv', version: '>= 1.44'), dependency('threads')]
+  libuv = dependency('libuv', version: '>= 1.44')
+  library_deps += [libuv, dependency('threads')]
 endif
 xxhash_headers = dependency('libxxhash', version: '>= 0.8').partial_dependency(
   compile_args: true, includes: true)
 
-version_script = meson.current_source_dir() / 'libtess.map'
-libtess = both_libraries('tess', library_sources,
-  c_args: [
-    internal_args, strict_warnings, '-DTESS_BUILDING',
+library_options = {
+  'c_args': [
+    internal_args, strict_warnings,
     # Splitting paths turns the last conditional move of a loop into a branch that mispredicts.
     cc.get_supported_arguments('-fno-semantic-interposition', '-fno-split-paths'),
   ],
-  include_directories: [public_includes, internal_includes],
-  dependencies: [library_deps, xxhash_headers],
-  gnu_symbol_visibility: 'hidden',
-  link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + version_script),
-  link_depends: version_script,
-  soversion: 1,
-  install: true)
+  'include_directories': [public_includes, internal_includes],
+  'dependencies': [library_deps, xxhash_headers],
+  'gnu_symbol_visibility': 'hidden',
+  'install': true,
+}
 
-tess_dep = declare_dependency(
-  link_with: libtess.get_shared_lib(), include_directories: public_includes)
+# Windows exports what the module definition lists, and macOS what is not hidden.
+if host_machine.system() not in ['windows', 'cygwin', 'darwin', 'emscripten']
+  library_options += {
+    'link_args': ['-Wl,--version-script=' + exports['map'].full_path(), '-Wl,--no-undefined-version'],
+    'link_depends': exports['map'],
+  }
+endif
+
+with_shared = host_machine.system() != 'emscripten'
+if with_shared
+  libtess = both_libraries('tess', library_sources,
+    vs_module_defs: exports['def'], soversion: 1, kwargs: library_options)
+  libtess_shared = libtess.get_shared_lib()
+  libtess_static = libtess.get_static_lib()
+else
+  libtess = static_library('tess', library_sources, kwargs: library_options)
+  libtess_static = libtess
+endif
+
+tess_headers = declare_dependency(sources: api_h, include_directories: public_includes)
 tess_static_dep = declare_dependency(
-  link_with: libtess.get_static_lib(), include_directories: public_includes,
-  dependencies: library_deps)
+  link_with: libtess_static, dependencies: [tess_headers, library_deps])
+tess_dep = tess_static_dep
+if with_shared
+  tess_dep = declare_dependency(link_with: libtess_shared, dependencies: tess_headers)
+endif
 meson.override_dependency('tess', tess_dep, static: false)
 meson.override_dependency('tess', tess_static_dep, static: true)
-
-import('pkgconfig').generate(libtess,
-  description: 'Deterministic simulation for tile-based games')

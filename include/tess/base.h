@@ -12,9 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(_WIN32) && defined(TESS_BUILDING)
-#define TESS_EXPORT __declspec(dllexport)
-#elif defined(__GNUC__)
+/* The same declarations serve a DLL and a static library, so neither needs a macro to be set. */
+#if defined(__GNUC__) && !defined(_WIN32)
 #define TESS_EXPORT __attribute__((visibility("default")))
 #else
 #define TESS_EXPORT
@@ -54,7 +53,7 @@ enum {
   TESS_ERROR_CALLBACK,     /* for a callback to return when no other status fits */
   TESS_ERROR_SYSTEM,       /* the operating system refused */
   TESS_ERROR_CORRUPT,      /* an archive is damaged, or is not one */
-  TESS_ERROR_MISMATCH      /* an archive is sound, but does not fit this world or this release */
+  TESS_ERROR_MISMATCH      /* an archive does not fit this world, or a version this release */
 };
 
 /* A few words for a status. Static storage; any thread. */

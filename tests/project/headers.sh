@@ -3,10 +3,10 @@
 # shellcheck source=tests/project/common.sh
 source "$(dirname "$0")/common.sh"
 
-strict=(-Iinclude -fsyntax-only -Wall -Wextra -Wpedantic -Wpadded -Werror)
+strict=(-Iinclude -I"$BUILD/include" -fsyntax-only -Wall -Wextra -Wpedantic -Wpadded -Werror)
 has_cxx=$(command -v "${CXX:-c++}" || true)
 
-for header in include/tess/*.h; do
+for header in include/tess/*.h include/tess/api.h; do
   name=${header#include/}
   # Twice, to try its guard.
   source=$(printf '#include <%s>\n' "$name" "$name")

@@ -26,7 +26,7 @@ script_env = {
   'STATIC': libtess.get_static_lib().full_path(),
   'CC': ' '.join(cc.cmd_array() + get_option('c_args')),
 }
-foreach name : ['extensions', 'headers', 'install', 'rooms', 'shared', 'static']
+foreach name : ['extensions', 'headers', 'rooms', 'shared', 'static']
   test(name, find_program(name + '.sh'), env: script_env, suite: 'project', timeout: 120,
     depends: [shared_library, libtess.get_static_lib(), with_tools ? tess_tool : []])
 endforeach

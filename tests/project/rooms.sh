@@ -16,6 +16,7 @@ declare -A uses=(
   [delta]="crowd"
   [save]="world"
   [sim]="ops delta save"
+  [api]="sim"
 )
 
 # Public headers that are not named after their room.
@@ -64,6 +65,7 @@ list_includes src include | while read -r file header; do
 done | expect_none "Rooms reach too far"
 
 list_includes tools bench docs | while read -r file header; do
-  [[ $header != *..* && (-f include/$header || -f tools/$header || -f ${file%/*}/$header) ]] ||
+  [[ $header != *..* && (-f include/$header || -f include/$header.in ||
+     -f tools/$header || -f ${file%/*}/$header) ]] ||
     echo "$file includes $header"
 done | expect_none "Programs may use only public headers"

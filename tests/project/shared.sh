@@ -3,7 +3,7 @@
 # shellcheck source=tests/project/common.sh
 source "$(dirname "$0")/common.sh"
 
-declared=$(compile -Iinclude -E -P include/tess/tess.h | tr '\n;' ' \n' | grep -v '\btypedef\b' |
+declared=$(compile -Iinclude -E -P "$BUILD/include/tess/api.h" | tr '\n;' ' \n' | grep -v '\btypedef\b' |
   grep -oE '\btess_[a-z0-9_]+\(' | tr -d '(' | sort | expect_some "no function is declared")
 versioned=$(nm -D --defined-only "$SHARED" | awk '$2 != "A" { print $3 }')
 exported=$(cut -d@ -f1 <<<"$versioned" | sort -u)

@@ -1,0 +1,56 @@
+# What lets other builds find an installed tess. All of it works after the prefix has been moved.
+
+# A libuv from subprojects/ is inside libtess.a, and brings its own needs.
+static_needs = libm.found() ? ['m'] : []
+static_packages = []
+if libuv.type_name() == 'internal'
+  static_needs += libuv.get_variable(internal: 'system_libraries', default_value: '').split()
+elif libuv.found()
+  # Debian's libuv.pc names an archive that is not there; the real one has a package of its own.
+  static_packages += dependency('libuv-static', required: false).found() ? 'libuv-static' : 'libuv'
+endif
+
+static_flags = get_option('threads') ? [dependency('threads')] : []
+foreach name : static_needs
+  static_flags += '-l' + name
+endforeach
+import('pkgconfig').generate(name: 'tess',
+  description: 'Deterministic simulation for tile-based games',
+  libraries: ['-L${libdir}', '-ltess'],
+  libraries_private: static_flags,
+  requires_private: static_packages)
+
+# The way up from a folder of the prefix: '../..' for 'lib/cmake'.
+cmake_dir = get_option('libdir') / 'cmake/tess'
+up_from = {}
+foreach name, folder : {'cmake': cmake_dir, 'bin': get_option('bindir')}
+  steps = []
+  foreach step : folder.split('/')
+    steps += '..'
+  endforeach
+  up_from += {name: fs.is_absolute(folder) ? get_option('prefix') : '/'.join(steps)}
+endforeach
+
+tool_rpath = get_option('libdir')
+if not fs.is_absolute(tool_rpath)
+  origin = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'
+  tool_rpath = origin / up_from['bin'] / tool_rpath
+endif
+
+shared_dir = get_option(host_machine.system() == 'windows' ? 'bindir' : 'libdir')
+cmake_values = {
+  'VERSION': meson.project_version(),
+  'POINTER_SIZE': cc.sizeof('void *'),
+  'PREFIX': up_from['cmake'],
+  'INCLUDEDIR': get_option('includedir'),
+  'LIBDIR': get_option('libdir'),
+  'SHARED': with_shared ? shared_dir / fs.name(libtess_shared.full_path()) : '',
+  'IMPORT_LIBRARY': cc.get_argument_syntax() == 'msvc' ? 'tess.lib' : 'libtess.dll.a',
+  'THREADS': get_option('threads').to_string(),
+  'NEEDS_LIBUV': (static_packages.length() > 0).to_string(),
+  'STATIC_NEEDS': ' '.join(static_needs),
+}
+foreach name : ['tess-config.cmake', 'tess-config-version.cmake']
+  configure_file(input: name + '.in', output: name, configuration: cmake_values,
+    install_dir: cmake_dir, install_tag: 'devel')
+endforeach
