@@ -6,6 +6,7 @@ foreach name : [
   'first',
   'rollback',
   'tiles',
+  'tutorial',
 ]
   example = executable(name, name + '.c', c_args: strict_warnings, dependencies: tess_dep)
   test(name, example, suite: 'examples')
@@ -15,4 +16,13 @@ if with_cpp
   sparks = executable('sparks', 'sparks.cpp',
     cpp_args: cpp_warnings, override_options: 'cpp_std=c++11', dependencies: tess_dep)
   test('sparks', sparks, suite: 'examples')
+endif
+
+if with_shared
+  subdir('reload')
+endif
+
+# Python can load only a library that was built for its machine, and with no sanitizer.
+if not meson.is_cross_build() and get_option('b_sanitize') == 'none'
+  test('walker', find_program('walker.py'), args: libtess_shared, suite: 'examples')
 endif
