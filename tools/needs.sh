@@ -51,3 +51,22 @@ need() {
   quietly as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y --no-install-recommends "${packages[@]}"
 }
+
+# Puts Debian's source archives of some packages in a folder, unless that has been done.
+need_sources() {
+  local folder=$1 release
+  shift
+  [[ -f $folder/complete ]] && return
+  echo "Fetching the sources of $*" >&2
+  mkdir -p "$folder"/{lists/partial,parts}
+  release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  # shellcheck disable=SC2016 # these are apt's variables
+  apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+    "Release: $release" 'Component: main' | sort -u >"$folder/sources.list"
+  # With lists of its own, so that the system's stay as they are.
+  local apt=(apt-get -o Dir::Etc::SourceList="$folder/sources.list" -o Dir::Cache="$folder"
+    -o Dir::Etc::SourceParts="$folder/parts" -o Dir::State::Lists="$folder/lists")
+  quietly "${apt[@]}" update
+  (cd "$folder" && quietly "${apt[@]}" source --download-only "$@")
+  touch "$folder/complete"
+}

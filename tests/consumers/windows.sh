@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# The DLL, built by MinGW and tested under Wine: windows.sh ARCHIVE SOURCES
+# SOURCES is a folder with Debian's source archives of libuv and cmocka.
+sources=$(realpath "${2:?give the folder of source archives}")
+# shellcheck source=tests/consumers/common.sh
+source "$(dirname "$0")/common.sh"
+
+export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+export LC_ALL=C.UTF-8 # Wine's file names follow the locale
+unset DISPLAY WAYLAND_DISPLAY
+trap 'wineserver -k || true; wineserver -w; rm -rf "$work"' EXIT
+target=x86_64-w64-mingw32
+
+# Makes the folder that Meson would download a wrap into, with our recipe, and prints its name.
+wrap_folder() {
+  local folder
+  folder=source/subprojects/$(sed -n 's/^directory = //p' "source/subprojects/$1.wrap")
+  cp -r "source/subprojects/packagefiles/$1" "$folder"
+  echo "$folder"
+}
+
+imports_of() {
+  $target-objdump -p "$1" | sed -n 's/.*DLL Name: //p' | tr '[:upper:]' '[:lower:]'
+}
+
+it_builds_with_threads() {
+  tar -xf "$sources"/libuv1_*.orig.tar.?z -C "$(wrap_folder libuv)" --strip-components=1
+  tar -xf "$sources"/cmocka_*.orig.tar.?z -C "$(wrap_folder cmocka)" --strip-components=1
+  cp "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$(wrap_folder xxhash)"
+  quietly meson setup build source --cross-file source/tools/package/mingw.ini \
+    --prefix="$work/prefix" --libdir=lib --wrap-mode=nodownload \
+    -Doptimization="${OPTIMIZATION:-0}" -Dwerror=true -Dtools=disabled
+  quietly meson compile -C build
+}
+
+wine_starts() {
+  mkdir "$WINEPREFIX"
+  wineserver -p
+  wineboot --init >/dev/null 2>&1
+}
+
+the_tests_pass_on_the_dll() {
+  [[ $(imports_of build/tests/world-tiles.exe) == *libtess-1.dll* ]] || fail "tests skip the DLL"
+  quietly meson test -C build --no-rebuild --print-errorlogs
+  echo "$(grep -c '"result": "OK"' build/meson-logs/testlog*.json) test programs passed"
+}
+
+the_dll_exports_the_api_and_needs_only_windows() {
+  diff <($target-objdump -p build/src/libtess-1.dll | sed -n 's/^\t\[ *[0-9]*\] \(\w*\)$/\1/p' | sort) \
+    <(sed -n 's/^  //p' build/src/api/libtess.def | sort)
+  ! imports_of build/src/libtess-1.dll |
+    grep -vE '^(advapi32|iphlpapi|kernel32|msvcrt|psapi|user32|userenv|ws2_32)\.dll$' ||
+    fail "the DLL needs these too"
+}
+
+cmake_links_an_installed_copy() {
+  quietly meson install -C build --no-rebuild
+  copy_game cmake
+  quietly cmake -S cmake -B cmake/build -G Ninja -DCMAKE_SYSTEM_NAME=Windows \
+    -DCMAKE_C_COMPILER=$target-gcc -DCMAKE_PREFIX_PATH="$work/prefix"
+  quietly cmake --build cmake/build
+  quietly wine cmake/build/static.exe
+  WINEPATH=$work/prefix/bin quietly wine cmake/build/shared.exe
+}
+
+run_checks wine_starts it_builds_with_threads the_tests_pass_on_the_dll \
+  the_dll_exports_the_api_and_needs_only_windows cmake_links_an_installed_copy
