@@ -175,7 +175,7 @@ int main(void) {
   expect(play(&alone, 20) == future, "the future repeats itself");
 
   draw(&alone);
-  expect(alone.trips >= 2 * AGENTS, "they went there and back");
+  expect(alone.trips / AGENTS >= 2, "they went there and back");
   expect(alone.picture[8][WALL_X] == '#', "the renderer saw the wall grow");
   tess_world_destroy(alone.world);
   tess_world_destroy(threaded.world);
