@@ -20,3 +20,13 @@ void tessi_sort_pairs(tessi_pair_t *pairs, uint32_t count) {
     }
   }
 }
+
+void tessi_sort_distinct(tessi_pair_vec_t *pairs) {
+  tessi_pair_t *items = pairs->items;
+  tessi_sort_pairs(items, pairs->count);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < pairs->count; i++)
+    if (i == 0 || items[i].key != items[i - 1].key || items[i].value != items[i - 1].value)
+      items[kept++] = items[i];
+  pairs->count = kept;
+}

@@ -13,4 +13,7 @@ typedef TESSI_VEC(tessi_pair_t) tessi_pair_vec_t;
 /* In place, by key and then by value. Input that is already sorted takes one pass. */
 void tessi_sort_pairs(tessi_pair_t *pairs, uint32_t count);
 
+/* Sorts, and keeps one of each pair. */
+void tessi_sort_distinct(tessi_pair_vec_t *pairs);
+
 #endif

@@ -46,20 +46,12 @@ static tess_status_t search_trip(const batch_t *batch, tess_search_t *lane, uint
 
 /* ---- Sharing a field ---- */
 
-/* A flood costs about this many units of a search's work for each tile; a wave, this fraction. */
-enum { FLOOD_WORK = 2, WAVE_TILES_PER_WORK = 4 };
-
-/* The work of the cheaper kind of field, if the trips are as long as the first. */
-static uint64_t plan_flood(const batch_t *batch, uint32_t length, tessi_flood_t *flood) {
-  const tess_nav_t *nav = batch->nav;
+/* The work of a flood that ends at the farthest start, if that is `length` tiles away. */
+static uint64_t flood_work(const tess_nav_t *nav, uint32_t length) {
   const uint64_t side = 2 * (uint64_t)TESSI_MIN(length, UINT16_MAX);
   const uint64_t ball =
       nav->moves.deep && nav->moves.stride.z ? side * side * side / 6 : side * side / 2;
-  const uint64_t open = nav->open_count;
-  const uint64_t flooding = FLOOD_WORK * TESSI_MIN(ball, open), waving = open / WAVE_TILES_PER_WORK;
-  if (waving < flooding && tessi_wave_applies(nav, flood)) return waving;
-  flood->until = &flood->goal.tile; /* to be filled in */
-  return flooding;
+  return TESSI_FLOOD_WORK * TESSI_MIN(ball, nav->open_count);
 }
 
 static tess_status_t list_reachable_starts(const batch_t *batch, tess_search_t *lane,
@@ -102,12 +94,16 @@ static tess_status_t start_group(const batch_t *batch, tess_search_t *lane,
     return TESS_OK;
   const tess_trip_result_t *sample = &batch->results[first];
   tessi_flood_t flood = {.goal = request_of(batch, first).goal, .heading = TESSI_BACKWARD};
-  if (sample->work <= plan_flood(batch, sample->length, &flood) / others) return TESS_OK;
+  const uint64_t flooding = flood_work(batch->nav, sample->length);
+  const uint64_t waving = tessi_wave_applies(batch->nav, &flood)
+                              ? batch->nav->open_count / TESSI_WAVE_TILES_PER_WORK
+                              : UINT64_MAX;
+  if (sample->work <= TESSI_MIN(flooding, waving) / others) return TESS_OK;
 
   TESSI_TRY(list_reachable_starts(batch, lane, group + 1, others));
   const uint32_t sharers = lane->nearest.count;
   if (sharers == 0) return TESS_OK;
-  if (flood.until) flood.until = lane->nearest.items;
+  if (flooding < waving) flood.until = lane->nearest.items;
   flood.until_count = sharers;
   TESSI_TRY(tessi_cached_flood(&lane->field, lane, batch->nav, &flood));
   for (uint32_t i = 1; i < count; i++)
@@ -143,15 +139,15 @@ static tess_status_t run_round(batch_t *batch, uint32_t round, uint32_t count, t
 
 static tess_status_t open_lanes(batch_t *batch) {
   tess_world_t *world = batch->nav->world;
-  tess_search_t **lane = &batch->owner;
-  for (uint32_t i = 0; i < tessi_pool_lanes(world->pool); i++, lane = &(*lane)->next) {
-    if (!*lane) *lane = tessi_search_create(world);
-    if (!*lane) return TESS_ERROR_MEMORY;
-    (*lane)->route.count = 0;
-    (*lane)->failure = TESS_OK;
-    batch->lanes[i] = *lane;
+  tess_search_t *lane = batch->owner;
+  for (uint32_t i = 0;; lane = lane->next) {
+    lane->route.count = 0;
+    lane->failure = TESS_OK;
+    batch->lanes[i] = lane;
+    if (++i == tessi_pool_lanes(world->pool)) return TESS_OK;
+    if (!lane->next) lane->next = tessi_search_create(world);
+    if (!lane->next) return TESS_ERROR_MEMORY;
   }
-  return TESS_OK;
 }
 
 /* Lists where each group starts in the order, and where the last ends. */

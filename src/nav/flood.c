@@ -101,7 +101,8 @@ static tess_status_t keep_costs(tessi_distances_t *field, tess_search_t *search,
       field->wide.items[arrival->node] = arrival->cost;
   }
   field->form = few ? TESSI_FORM_FEW : TESSI_FORM_WIDE;
-  field->work = field->reached = reached;
+  field->reached = reached;
+  field->work = (uint64_t)reached * TESSI_FLOOD_WORK;
   return TESS_OK;
 }
 

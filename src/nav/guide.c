@@ -50,7 +50,7 @@ void tessi_guide_init(tessi_guide_t *guide, const tess_nav_t *nav, const tess_go
   guide->shortcuts = TESSI_EMPTY_BOX;
   guide->by_shortcut = UINT64_MAX;
   const tessi_link_vec_t *links = &nav->links.by_heading[TESSI_FORWARD];
-  for (uint32_t i = 0; i < links->count; i++) {
+  for (uint32_t i = 0; nav->cheapest > nav->links.least_rate && i < links->count; i++) {
     const tessi_link_t *link = &links->items[i];
     const tess_box_t start = {link->here, link->here};
     if (link->cost >= nav->cheapest * distance_to(nav, link->there, start)) continue;

@@ -97,17 +97,32 @@ static tess_status_t make_room(tess_nav_t *nav) {
   return tessi_compiler_watch(nav, &jumps->watch);
 }
 
-tess_status_t tessi_jumps_refresh(tess_nav_t *nav) {
-  if (!nav->jumps || !nav->jumps->built) {
-    TESSI_TRY(make_room(nav));
-    build(nav);
-    nav->jumps->built = true;
+/* A repair may run back along the whole of each line that it starts, so many cost more than a build.
+ */
+static bool is_worth_repairing(const tess_nav_t *nav) {
+  enum { LINES_FOR_EACH_OF_THE_MAP = 8 };
+  const tessi_watch_t *watch = &nav->jumps->watch;
+  uint64_t lines = 0;
+  for (uint32_t i = 0; i < tessi_watch_count(watch); i++) {
+    const tess_coord_t extent = tessi_box_extent(watch->by_slot.items[watch->listed.items[i]].bounds);
+    lines += (uint64_t)(extent.x + extent.y + extent.z);
   }
+  const uint32_t row = nav->moves.offset[2];
+  return lines < LINES_FOR_EACH_OF_THE_MAP * ((uint64_t)row + nav->cells.count / row);
+}
+
+tess_status_t tessi_jumps_refresh(tess_nav_t *nav) {
+  const bool built = nav->jumps && nav->jumps->built;
+  if (!built) TESSI_TRY(make_room(nav));
   tessi_watch_t *watch = &nav->jumps->watch;
-  const uint32_t count = tessi_watch_count(watch);
-  if (count == 0) return TESS_OK;
-  for (uint32_t i = 0; i < count; i++)
-    repair_box(nav, watch->by_slot.items[watch->listed.items[i]].bounds);
+  if (built && tessi_watch_count(watch) == 0) return TESS_OK;
+  if (built && is_worth_repairing(nav)) {
+    for (uint32_t i = 0; i < tessi_watch_count(watch); i++)
+      repair_box(nav, watch->by_slot.items[watch->listed.items[i]].bounds);
+  } else {
+    build(nav);
+  }
+  nav->jumps->built = true;
   tessi_watch_clear(watch);
   return TESS_OK;
 }

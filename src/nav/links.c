@@ -1,8 +1,5 @@
-#include "base/hash.h"
 #include "nav/class.h"
 #include "world/state.h"
-
-#include <string.h>
 
 /* ---- Finding ---- */
 
@@ -45,24 +42,43 @@ static tessi_link_t reversed(tessi_link_t link) {
                         link.here,      link.cost,     link.tile_cost};
 }
 
-static uint64_t hash_link(const tessi_link_t *link) {
-  if (link->cost == 0) return 0;
-  return tessi_hash_word(tessi_hash_word(link->here_key, link->there_key), link->cost);
+/* A call changes many links in one pass over the list. First it opens a place, which costs 0, for
+ * each new one; then it sets their costs; and last it closes the places that cost 0. */
+
+static tessi_link_t *find(const tessi_link_vec_t *links, uint64_t here_key, uint64_t there_key) {
+  const uint32_t place = lower_bound(links, here_key, there_key);
+  if (place == links->count) return NULL;
+  tessi_link_t *link = &links->items[place];
+  return link->here_key == here_key && link->there_key == there_key ? link : NULL;
 }
 
-/* Adds, changes or, at a cost of 0, removes a link in a list that has room. Gives its old cost. */
-static uint32_t put(tessi_link_vec_t *links, tessi_link_t link) {
-  const uint32_t place = lower_bound(links, link.here_key, link.there_key);
-  const bool present = place < links->count && links->items[place].here_key == link.here_key &&
-                       links->items[place].there_key == link.there_key;
-  const bool wanted = link.cost != 0;
-  if (!present && !wanted) return 0;
-  tessi_link_t *at = &links->items[place];
-  const uint32_t old_cost = present ? at->cost : 0;
-  memmove(at + wanted, at + present, (links->count - place - present) * sizeof *at);
-  links->count = links->count + wanted - present;
-  if (wanted) *at = link;
-  return old_cost;
+/* The keys must be sorted, distinct and new, and the list must have room. */
+static void open_places(tessi_link_vec_t *links, const tessi_pair_vec_t *keys) {
+  uint32_t old = links->count;
+  links->count += keys->count;
+  for (uint32_t waiting = keys->count; waiting > 0; waiting--) {
+    const tessi_pair_t key = keys->items[waiting - 1];
+    for (; old > 0 && !is_before(&links->items[old - 1], key.key, key.value); old--)
+      links->items[old - 1 + waiting] = links->items[old - 1];
+    links->items[old + waiting - 1] = (tessi_link_t){.here_key = key.key, .there_key = key.value};
+  }
+}
+
+static void close_places(tessi_link_vec_t *links) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < links->count; i++)
+    if (links->items[i].cost) links->items[kept++] = links->items[i];
+  links->count = kept;
+}
+
+static void summarise(tess_nav_t *nav) {
+  const tessi_link_vec_t *links = &nav->links.by_heading[TESSI_FORWARD];
+  nav->links.least_rate = UINT64_MAX;
+  for (uint32_t i = 0; i < links->count; i++) {
+    const tessi_link_t *link = &links->items[i];
+    const uint64_t span = tessi_moves_distance(&nav->moves, tessi_coord_sub(link->there, link->here));
+    if (span) nav->links.least_rate = TESSI_MIN(nav->links.least_rate, link->cost / span);
+  }
 }
 
 static void tell_reader(tess_cursor_t *reader, tess_coord_t tile) {
@@ -79,13 +95,14 @@ static void announce_end(tess_nav_t *nav, tess_coord_t tile) {
 }
 
 static void set_link(tess_nav_t *nav, tessi_link_t link) {
-  tessi_link_t old = link;
-  old.cost = put(&nav->links.by_heading[TESSI_FORWARD], link);
-  if (old.cost == link.cost) return;
-  put(&nav->links.by_heading[TESSI_BACKWARD], reversed(link));
-  nav->links.hash += hash_link(&link) - hash_link(&old);
+  tessi_link_t *forward = find(&nav->links.by_heading[TESSI_FORWARD], link.here_key, link.there_key);
+  tessi_link_t *backward = find(&nav->links.by_heading[TESSI_BACKWARD], link.there_key, link.here_key);
+  if (!forward || !backward || forward->cost == link.cost) return;
+  *forward = link;
+  *backward = reversed(link);
   tessi_touch(&nav->links.stamp);
   nav->links.settled = 0;
+  nav->links.version++;
   nav->serial++;
   announce_end(nav, link.here);
   announce_end(nav, link.there);
@@ -108,6 +125,9 @@ static void set_links(tess_nav_t *nav, const tess_link_t *links, uint32_t count,
     set_link(nav, link);
     if (links[i].flags & TESS_LINK_BOTH_WAYS) set_link(nav, reversed(link));
   }
+  close_places(&nav->links.by_heading[TESSI_FORWARD]);
+  close_places(&nav->links.by_heading[TESSI_BACKWARD]);
+  summarise(nav);
 }
 
 static tess_status_t check_links(tessi_call_t call, const tess_nav_t *nav, const tess_link_t *links,
@@ -128,13 +148,11 @@ static tess_status_t check_links(tessi_call_t call, const tess_nav_t *nav, const
 }
 
 static void list_if_new(const tess_nav_t *nav, tessi_link_t link, tessi_pair_vec_t *keys) {
-  const tessi_link_span_t known = tessi_links_at(nav, link.here, TESSI_FORWARD);
-  for (uint32_t i = 0; i < known.count; i++)
-    if (known.items[i].there_key == link.there_key) return;
-  TESSI_APPEND(keys, (tessi_pair_t){link.here_key, link.there_key});
+  if (!find(&nav->links.by_heading[TESSI_FORWARD], link.here_key, link.there_key))
+    TESSI_APPEND(keys, (tessi_pair_t){link.here_key, link.there_key});
 }
 
-/* Makes room for the links that are new, unless a tile would then have too many. */
+/* Opens places for the links that are new, unless a tile would then have too many. */
 static tess_status_t admit(tessi_call_t call, tess_nav_t *nav, const tess_link_t *links,
                            uint32_t count) {
   tessi_env_t *env = &nav->world->env;
@@ -147,20 +165,25 @@ static tess_status_t admit(tessi_call_t call, tess_nav_t *nav, const tess_link_t
     list_if_new(nav, link, keys);
     if (links[i].flags & TESS_LINK_BOTH_WAYS) list_if_new(nav, reversed(link), keys);
   }
-  tessi_sort_pairs(keys->items, keys->count);
+  tessi_sort_distinct(keys);
 
   for (uint32_t i = 0, total = 0; i < keys->count; i++) {
-    const tessi_pair_t *pair = &keys->items[i];
-    if (i == 0 || pair[-1].key != pair->key)
-      total = 1 + lower_bound(forward, pair->key + 1, 0) - lower_bound(forward, pair->key, 0);
-    else
-      total += pair[-1].value != pair->value;
-    if (total > TESS_MAX_TILE_LINKS)
+    const uint64_t key = keys->items[i].key;
+    if (i == 0 || keys->items[i - 1].key != key)
+      total = lower_bound(forward, key + 1, 0) - lower_bound(forward, key, 0);
+    if (++total > TESS_MAX_TILE_LINKS)
       return TESSI_FAIL(call, TESS_ERROR_LIMIT, "more than %d links would lead out of one tile",
                         TESS_MAX_TILE_LINKS);
   }
+  tessi_link_vec_t *backward = &nav->links.by_heading[TESSI_BACKWARD];
   TESSI_TRY(TESSI_RESERVE_MORE(env, forward, keys->count));
-  return TESSI_RESERVE_MORE(env, &nav->links.by_heading[TESSI_BACKWARD], keys->count);
+  TESSI_TRY(TESSI_RESERVE_MORE(env, backward, keys->count));
+  open_places(forward, keys);
+  for (uint32_t i = 0; i < keys->count; i++)
+    keys->items[i] = (tessi_pair_t){keys->items[i].value, keys->items[i].key};
+  tessi_sort_pairs(keys->items, keys->count);
+  open_places(backward, keys);
+  return TESS_OK;
 }
 
 tess_status_t tess_nav_add_links(tess_nav_t *nav, const tess_link_t *links, uint32_t count) {
@@ -234,16 +257,15 @@ tess_status_t tessi_links_settle(void *context, tess_state_t *state) {
 
   recompile_ends(nav, backward);
   recompile_ends(nav, forward);
-  links->hash = 0;
-  for (uint32_t i = 0; i < forward->count; i++) {
-    links->hash += hash_link(&forward->items[i]);
+  for (uint32_t i = 0; i < forward->count; i++)
     links->new_keys.items[i] = (tessi_pair_t){forward->items[i].there_key, i};
-  }
   tessi_sort_pairs(links->new_keys.items, forward->count);
   for (uint32_t i = 0; i < forward->count; i++)
     backward->items[i] = reversed(forward->items[links->new_keys.items[i].value]);
   backward->count = forward->count;
+  summarise(nav);
   links->settled = links->stamp.serial;
+  links->version++;
   nav->serial++;
   return TESS_OK;
 }

@@ -239,13 +239,8 @@ static tess_status_t list_passages(const tess_nav_t *nav) {
     if (regions->regions.items[from].fringe_pieces)
       TESSI_APPEND(passages, (tessi_pair_t){TESSI_THE_UNKNOWN, from});
   }
-  tessi_sort_pairs(passages->items, passages->count);
-  uint32_t distinct = 0;
-  for (uint32_t i = 0; i < passages->count; i++)
-    if (i == 0 || memcmp(&passages->items[i], &passages->items[i - 1], sizeof(tessi_pair_t)) != 0)
-      passages->items[distinct++] = passages->items[i];
-  passages->count = distinct;
-  regions->links_hash = nav->links.hash;
+  tessi_sort_distinct(passages);
+  regions->links_version = nav->links.version;
   regions->passages_stale = false;
   return TESS_OK;
 }
@@ -298,7 +293,7 @@ static tess_status_t catch_up(tess_nav_t *nav) {
   TESSI_TRY(TESSI_RESERVE(regions->env, &regions->first_by_slot, nav->world->chunks.slots.count));
   TESSI_TRY(regions->sound ? repair(nav) : build(nav));
   tessi_watch_clear(&regions->watch);
-  const bool stale = regions->passages_stale || regions->links_hash != nav->links.hash;
+  const bool stale = regions->passages_stale || regions->links_version != nav->links.version;
   return stale ? list_passages(nav) : TESS_OK;
 }
 
@@ -310,7 +305,7 @@ tess_status_t tessi_regions_refresh(tess_nav_t *nav) {
   }
   tessi_regions_t *regions = nav->regions;
   if (regions->sound && tessi_watch_count(&regions->watch) == 0 &&
-      regions->links_hash == nav->links.hash)
+      regions->links_version == nav->links.version)
     return TESS_OK;
   const tess_status_t status = catch_up(nav);
   regions->sound = status == TESS_OK;

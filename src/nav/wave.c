@@ -105,6 +105,7 @@ tess_status_t tessi_wave_spread(tessi_distances_t *field, tess_search_t *search,
   default: reached = advance(wave, search, &nav->moves, 8);
   }
   if (reached) field->form = TESSI_FORM_NARROW;
-  field->work = field->reached = (uint32_t)reached;
+  field->reached = (uint32_t)reached;
+  field->work = reached / TESSI_WAVE_TILES_PER_WORK;
   return TESS_OK;
 }

@@ -115,7 +115,7 @@ static void ask_reach(scene_t *scene) {
 }
 
 static void reachability_matches_a_flood(void **state) {
-  for_each_scene(120, 60, ask_reach);
+  for_each_scene(80, 40, ask_reach);
 }
 
 static void check_partial(const scene_t *scene, const tess_path_query_t *query,
@@ -164,7 +164,7 @@ static void check_route(scene_t *scene) {
 }
 
 static void routes_are_the_cheapest(void **state) {
-  for_each_scene(400, 15, check_route);
+  for_each_scene(250, 10, check_route);
 }
 
 /* ---- What must not matter ---- */

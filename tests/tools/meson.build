@@ -6,6 +6,7 @@ room_tests = [
   'errands',
   'files',
   'web',
+  'path',
 ]
 room_support = files('run.c')
 room_runs = [tess_tool, tess_bench]

@@ -1,0 +1,68 @@
+/* `tess path`, and the navigation workloads of tess-bench. */
+#include "tools/run.h"
+
+#include <string.h>
+
+static void write_files(const char *second_length) {
+  char scenario[200];
+  (void)snprintf(scenario, sizeof scenario,
+                 "version 1\n"
+                 "0\ta.map\t5\t3\t0\t0\t4\t0\t6.82842712\n"
+                 "0\ta.map\t5\t3\t0\t0\t1\t1\t%s\n",
+                 second_length);
+  write_file("a.scen", scenario);
+  write_file("a.map", "type octile\nheight 3\nwidth 5\nmap\n..@..\n..@..\n.....\n");
+}
+
+static void a_scenario_is_compared_with_its_lengths(void **state) {
+  write_files("1.41421356");
+  const json_t *result = run_json(RUN_TESS("path", "a.map", "a.scen", "--json"));
+  assert_int_equal(number_at(result, "queries"), 2);
+  assert_int_equal(number_at(result, "mismatches"), 0);
+  result = run_json(RUN_TESS("path", "a.map", "a.scen", "--json", "--neighbours", "4"));
+  assert_int_equal(number_at(result, "total_length"), 10);
+  assert_int_equal(number_at(result, "mismatches"), 0);
+
+  write_files("1.5");
+  const run_t wrong = RUN_TESS("path", "a.map", "a.scen");
+  assert_int_equal(wrong.status, 1);
+  assert_non_null(strstr(wrong.out, "2 queries, 2 found, 1 mismatches"));
+}
+
+static void one_route_is_drawn(void **state) {
+  write_files("1");
+  assert_string_equal(
+      run_output(RUN_TESS("path", "a.map", "--from", "1,0", "--to", "3,0", "--neighbours", "4")),
+      ".S#G.\n.*#*.\n.***.\nfound: 6 steps, of length 6.0000\n");
+  const json_t *result = run_json(
+      RUN_TESS("path", "a.map", "--from", "1,0", "--to", "2,0", "--json", "--png", "a.png"));
+  assert_string_equal(text_at(result, "status"), "invalid goal");
+  assert_memory_equal(read_file("a.png", NULL), "\x89PNG", 4);
+}
+
+static void an_impossible_command_is_refused(void **state) {
+  write_files("1");
+  run_refused(RUN_TESS("path", "a.map"), "give a scenario, or both");
+  run_refused(RUN_TESS("path", "a.map", "--from", "0,0"), "give a scenario, or both");
+  run_refused(RUN_TESS("path", "a.map", "a.scen", "--png", "a.png"), "for one route");
+  run_refused(RUN_TESS("path", "a.map", "--from", "0,0", "--to", "5,0"), "--to 5,0 is outside");
+  run_refused(RUN_TESS("path", "a.map", "a.scen", "--neighbours", "6"), "4|8");
+  run_refused(RUN_TESS("path", "none.map", "a.scen"), "none.map");
+}
+
+static double check_of(const char *workload) {
+  return number_at(run_json(RUN_BENCH(workload, "a.map", "a.scen", "--millis", "0")), "check");
+}
+
+static void the_workloads_give_their_checks(void **state) {
+  write_files("1");
+  assert_int_equal(check_of("path4"), 8);
+  assert_float_equal(check_of("path8"), 6.83, 0.001);
+  assert_float_equal(check_of("batch"), 6.83, 0.001);
+  assert_int_equal(check_of("weighted"), 8 * 4);
+  assert_int_equal(check_of("field"), 64 * 8);
+  assert_int_equal(check_of("reach"), 1);
+}
+
+RUN_TOOL_TESTS(TEST(a_scenario_is_compared_with_its_lengths), TEST(one_route_is_drawn),
+               TEST(an_impossible_command_is_refused), TEST(the_workloads_give_their_checks))
