@@ -5,6 +5,7 @@ foreach name : [
   'fire',
   'first',
   'rollback',
+  'routes',
   'tiles',
   'tutorial',
 ]

@@ -105,7 +105,8 @@ static tess_status_t build(tessi_call_t call, tess_nav_t *nav, const tess_nav_de
   if (desc->cache_bytes) TESSI_TRY(tessi_cache_create(call, nav, desc->cache_bytes));
   nav->search = tessi_search_create(nav->world);
   if (!nav->search) return TESS_ERROR_MEMORY;
-  const tess_part_desc_t part = {.flags = TESS_PART_READS_TOPOLOGY, .name = desc->name,
+  const tess_part_desc_t part = {.flags = TESS_PART_READS_TOPOLOGY,
+                                 .name = desc->name,
                                  .context = nav,
                                  .transfer = tessi_links_transfer,
                                  .settle = tessi_links_settle,

@@ -43,7 +43,7 @@ struct tess_nav_t {
   TESSI_VEC(tessi_cell_t) cells; /* by node; their count is the grid's */
   TESSI_VEC(uint16_t) costs;     /* by node; 0 unless open */
   uint32_t cheapest, dearest;    /* bounds on the costs of the open tiles */
-  uint32_t open_count;
+  uint32_t open_count, corner_count;
   uint64_t serial; /* rises when links change, or a refresh finds changes; not state */
 
   TESSI_VEC(tess_cursor_t *) readers; /* its own first */
@@ -60,7 +60,7 @@ struct tess_nav_t {
  * spins, since a host's job must not park. */
 static inline void tessi_nav_lock(tess_nav_t *nav) {
   while (atomic_exchange_explicit(&nav->locked, true, memory_order_acquire))
-    while (atomic_load_explicit(&nav->locked, memory_order_relaxed)) continue;
+    while (atomic_load_explicit(&nav->locked, memory_order_relaxed)) tessi_pause();
 }
 
 static inline void tessi_nav_unlock(tess_nav_t *nav) {

@@ -76,37 +76,51 @@ static bool is_open(uint32_t rating) {
   return rating <= TESS_MAX_TILE_COST;
 }
 
-static bool is_corner(const tessi_moves_t *moves, const ptrdiff_t *offsets, const uint32_t *rating,
-                      uint32_t exits) {
-  uint32_t lacking = 0;
+/* The way from a rating in a window to those that its cell depends on. */
+typedef struct {
+  ptrdiff_t neighbours[TESSI_MAX_DIRECTIONS];
+  /* A tile that has both of these exits is a corner if the tile between them is not open. */
+  struct {
+    uint32_t exits;
+    ptrdiff_t between;
+  } corners[2 * TESSI_MAX_DIRECTIONS];
+  uint32_t corner_count;
+} stencil_t;
+
+static void make_stencil(stencil_t *stencil, const tessi_moves_t *moves, const window_t *window) {
+  for (uint32_t direction = 0; direction < moves->count; direction++)
+    stencil->neighbours[direction] = window_offset(window, moves->vector[direction]);
+  stencil->corner_count = 0;
   for (uint32_t back = 0; back < 2; back++)
-    for (uint32_t side = 2; exits >> back & 1 && side < moves->side_count; side++)
+    for (uint32_t side = 2; side < moves->side_count; side++) {
       /* A hex side that leans backwards is a neighbour of the tile before, too. */
-      if (moves->vector[side].x * moves->vector[back].x <= 0)
-        lacking |= (uint32_t)!is_open(rating[offsets[back] + offsets[side]]) << side;
-  return exits & lacking;
+      if (moves->vector[side].x * moves->vector[back].x > 0) continue;
+      stencil->corners[stencil->corner_count].exits = 1U << back | 1U << side;
+      stencil->corners[stencil->corner_count++].between =
+          window_offset(window, tessi_coord_add(moves->vector[back], moves->vector[side]));
+    }
 }
 
-/* The rule for which steps are legal. `offsets` lead from a rating to those of its neighbours. */
-static uint32_t make_cell(const tessi_moves_t *moves, const ptrdiff_t *offsets,
+/* The rule for which steps are legal. */
+static uint32_t make_cell(const tessi_moves_t *moves, const stencil_t *stencil,
                           const uint32_t *rating) {
-  if (*rating == TESSI_RATED_BLOCKED) return 0;
-  if (*rating == TESSI_RATED_UNKNOWN) return TESSI_CELL_UNKNOWN;
-  uint32_t cell = TESSI_CELL_OPEN, direction = 0;
+  if (!is_open(*rating)) return *rating == TESSI_RATED_UNKNOWN ? TESSI_CELL_UNKNOWN : 0;
+  uint32_t exits = 0, fringe = 0, corner = 0, direction = 0;
   for (; direction < moves->side_count; direction++) {
-    const uint32_t other = rating[offsets[direction]];
-    cell |= (uint32_t)is_open(other) << direction;
-    cell |= other == TESSI_RATED_UNKNOWN ? TESSI_CELL_FRINGE : 0;
+    const uint32_t other = rating[stencil->neighbours[direction]];
+    exits |= (uint32_t)is_open(other) << direction;
+    fringe |= other == TESSI_RATED_UNKNOWN;
   }
-  if (!moves->diagonals && is_corner(moves, offsets, rating, cell)) cell |= TESSI_CELL_CORNER;
+  const bool one_will_do = moves->diagonals == TESS_DIAGONALS_ONE_CLEAR;
   for (; direction < moves->count; direction++) {
-    const uint32_t clear = cell & moves->beside[direction];
-    const bool fits = moves->diagonals == TESS_DIAGONALS_ONE_CLEAR
-                          ? clear != 0
-                          : clear == moves->beside[direction];
-    cell |= (uint32_t)(fits & is_open(rating[offsets[direction]])) << direction;
+    const uint32_t clear = exits & moves->beside[direction];
+    const bool fits = (clear == moves->beside[direction]) | (one_will_do & (clear != 0));
+    exits |= (uint32_t)(fits & is_open(rating[stencil->neighbours[direction]])) << direction;
   }
-  return cell;
+  for (uint32_t i = 0; i < stencil->corner_count; i++)
+    corner |=
+        ((stencil->corners[i].exits & ~exits) == 0) & !is_open(rating[stencil->corners[i].between]);
+  return exits | TESSI_CELL_OPEN | fringe * TESSI_CELL_FRINGE | corner * TESSI_CELL_CORNER;
 }
 
 static bool is_on_seam(const tess_nav_t *nav, tessi_slot_t slot, tess_coord_t tile) {
@@ -121,6 +135,12 @@ static void flag_links(tess_nav_t *nav, tess_coord_t first, uint32_t length, tes
     for (uint32_t i = 0; i < links.count; i++)
       cells[links.items[i].here.x - first.x] |= TESSI_CELL_LINKED;
   }
+}
+
+static void set_cell(tess_nav_t *nav, tessi_node_t node, uint32_t cell) {
+  nav->corner_count +=
+      cell / TESSI_CELL_CORNER - nav->cells.items[node] / (uint32_t)TESSI_CELL_CORNER;
+  nav->cells.items[node] = (tessi_cell_t)cell;
 }
 
 static void set_cost(tess_nav_t *nav, tessi_node_t node, uint32_t cost) {
@@ -154,29 +174,31 @@ static void tell_watches(const tess_nav_t *nav, tessi_slot_t slot, tess_box_t bo
 static void compile_box(tess_nav_t *nav, tessi_slot_t slot, tess_box_t box) {
   const window_t window = rate_surroundings(nav, box);
   const uint32_t length = row_length(box);
-  ptrdiff_t offsets[TESSI_MAX_DIRECTIONS] = {0};
-  for (uint32_t direction = 0; direction < nav->moves.count; direction++)
-    offsets[direction] = window_offset(&window, nav->moves.vector[direction]);
+  stencil_t stencil;
+  make_stencil(&stencil, &nav->moves, &window);
 
   uint32_t altered = 0;
+  tess_box_t changed = TESSI_EMPTY_BOX;
   TESSI_FOR_ROWS(first, box) {
     const tessi_node_t node = tessi_grid_node_in(&nav->grid, slot, first);
     const uint32_t *ratings = window_at(&window, first);
     tessi_cell_t *cells = &nav->cells.items[node];
     for (uint32_t i = 0; i < length; i++) {
-      uint32_t cell = make_cell(&nav->moves, offsets, &ratings[i]);
+      uint32_t cell = make_cell(&nav->moves, &stencil, &ratings[i]);
       const tess_coord_t tile = {first.x + (int32_t)i, first.y, first.z};
       if (nav->grid.paged && is_on_seam(nav, slot, tile)) cell |= TESSI_CELL_SEAM;
-      altered |= cell ^ cells[i];
-      cells[i] = (tessi_cell_t)cell;
       set_cost(nav, node + i, cell & TESSI_CELL_OPEN ? ratings[i] : 0);
+      if (cell == cells[i]) continue;
+      altered |= cell ^ cells[i];
+      changed = tessi_box_union(changed, (tess_box_t){tile, tile});
+      set_cell(nav, node + i, cell);
     }
     if (nav->links.by_heading[TESSI_FORWARD].count) flag_links(nav, first, length, cells);
   }
   if (altered & (TESSI_CELL_UNKNOWN | TESSI_CELL_FRINGE))
-    tell_watches(nav, slot, box, TESS_CHANGE_LOADED);
+    tell_watches(nav, slot, changed, TESS_CHANGE_LOADED);
   else if (altered)
-    tell_watches(nav, slot, box, TESS_CHANGE_TILES);
+    tell_watches(nav, slot, changed, TESS_CHANGE_TILES);
 }
 
 static void forget_chunk(tess_nav_t *nav, tess_chunk_t chunk) {
@@ -185,7 +207,7 @@ static void forget_chunk(tess_nav_t *nav, tess_chunk_t chunk) {
   tessi_map_remove(&nav->compiler->slot_by_key, chunk.key);
   for (uint32_t i = 0; i < nav->grid.page_nodes; i++) {
     const tessi_node_t node = slot * nav->grid.page_nodes + i;
-    nav->cells.items[node] = 0;
+    set_cell(nav, node, 0);
     set_cost(nav, node, 0);
   }
   tell_watches(nav, slot, TESSI_EMPTY_BOX, TESS_CHANGE_EVICTED);

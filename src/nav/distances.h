@@ -25,7 +25,7 @@ typedef struct {
   tessi_heading_t heading;
   bool overflowed;    /* it has left out a step that cost too much to count */
   bool meets_unknown; /* it might have gone on into a chunk that is not resident */
-  uint32_t reached;   /* how many tiles have a cost */
+  uint32_t reached;   /* no fewer than the tiles that have a cost, and 0 if none has */
   uint64_t serial, work;
 } tessi_distances_t;
 

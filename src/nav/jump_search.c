@@ -1,8 +1,12 @@
 /* A* over jump points. An arrival's code is the direction of the scan that ended on it, or that of
  * a sweep that was cut short there.
  *
- * An expansion first lists its scans, then follows them, and then queues those that gain. So few of
- * its branches depend on the map, and the scans wait for memory together. */
+ * A few arrivals with one key are expanded together: first their scans are listed, then those are
+ * followed, and then the ones that gain are queued. So few branches depend on the map, and the
+ * scans wait for memory together.
+ *
+ * With diagonals, keys are rounded down, so that more are equal. A tile may then be expanded twice,
+ * and a route is the cheapest only once every key that rounds like its cost has been seen. */
 #include "nav/jumps.h"
 #include "nav/searcher.h"
 
@@ -11,10 +15,14 @@
 enum { EXPANSION_WORK = 4, SWEPT_TILES_PER_WORK = 8 };
 
 /* The rest of a longer sweep waits in the queue, where most will stay. */
-enum { MAX_SWEEP = 32 };
+enum { SWEEP_PER_SCAN_DIRECTION = 8, MAX_SWEEP = TESSI_PLANE_SIDES * SWEEP_PER_SCAN_DIRECTION };
 
-/* Four sweeps with two scans a tile, a rest and a look for the goal; and the tile's own scans. */
-enum { MAX_ARRIVALS = 4 * (2 * MAX_SWEEP + 2) + TESSI_PLANE_SIDES + 1 };
+/* Keys are rounded to about 2.5 tiles. In clutter that would redo too much, so there it is 0.6. */
+enum { KEY_SHIFT = 10, CLUTTERED_KEY_SHIFT = 8, CLUTTERED_IS_ONE_CORNER_IN = 10 };
+
+/* For each arrival: four sweeps with two scans a tile, a rest and a look for the goal; and its own
+ * scans and look. */
+enum { MAX_BEAM = 8, MAX_ARRIVALS = MAX_BEAM * (4 * (2 * MAX_SWEEP + 2) + TESSI_PLANE_SIDES + 1) };
 
 enum { ANY_DIRECTION = 8 };
 
@@ -29,14 +37,16 @@ static const uint8_t scans_of[][2] = {
 typedef struct {
   tessi_node_t node;
   int32_t u, v;
+  uint32_t parent; /* the arrival that it was reached from */
   uint64_t cost;
 } place_t;
 
-/* A scan that will end on a jump point: its direction, after some steps of a sweep. */
+/* A scan that will end on a jump point: its direction, after some steps of a sweep from a
+ * member of the beam. Each has a byte. */
 typedef uint32_t scan_t;
 
-static scan_t make_scan(uint32_t steps, uint32_t sweep, uint32_t direction) {
-  return steps << 8 | sweep << 4 | direction;
+static scan_t make_scan(uint32_t member, uint32_t steps, uint32_t sweep, uint32_t direction) {
+  return member << 24 | sweep << 16 | direction << 8 | steps;
 }
 
 typedef struct {
@@ -46,8 +56,8 @@ typedef struct {
   uint64_t costs[8];
   uint64_t straight, saving; /* by taking a diagonal for two straight steps */
   uint32_t *labels;
-
-  uint32_t parent;
+  uint32_t key_shift;
+  uint64_t bound;       /* the cost of the best route so far */
   tessi_arrival_t *end; /* of the arrivals, which are not all queued yet */
 } jumper_t;
 
@@ -55,18 +65,23 @@ static jumper_t make_jumper(tess_search_t *search) {
   const tess_nav_t *nav = search->nav;
   jumper_t jumper = {.signs = nav->jumps->signs,
                      .lengths = nav->jumps->lengths,
-                     .labels = search->frontier.labels.items};
+                     .labels = search->frontier.labels.items,
+                     .bound = search->last ? search->frontier.arrivals.items[search->last].cost
+                                           : TESS_NO_COST};
   for (uint32_t direction = 0; direction < nav->moves.count; direction++) {
     jumper.offsets[direction] = nav->moves.offset[direction];
     jumper.costs[direction] = (uint64_t)nav->cheapest * nav->moves.factor[direction];
   }
   jumper.straight = jumper.costs[0];
-  if (nav->moves.diagonals) jumper.saving = 2 * jumper.straight - jumper.costs[TESSI_PLANE_SIDES];
+  if (!nav->moves.diagonals) return jumper;
+  jumper.saving = 2 * jumper.straight - jumper.costs[TESSI_PLANE_SIDES];
+  const bool cluttered = nav->corner_count > nav->open_count / CLUTTERED_IS_ONE_CORNER_IN;
+  jumper.key_shift = cluttered ? CLUTTERED_KEY_SHIFT : KEY_SHIFT;
   return jumper;
 }
 
 static place_t place_of(uint32_t row, tessi_node_t node, tessi_node_t goal, uint32_t cost) {
-  return (place_t){node, (int32_t)(goal % row - node % row), (int32_t)(goal / row - node / row),
+  return (place_t){node, (int32_t)(goal % row - node % row), (int32_t)(goal / row - node / row), 0,
                    cost};
 }
 
@@ -74,18 +89,23 @@ TESSI_INLINE place_t moved(const jumper_t *jumper, place_t place, uint32_t direc
                            uint32_t steps) {
   return (place_t){place.node + steps * jumper->offsets[direction],
                    place.u - (int32_t)steps * along_u[direction],
-                   place.v - (int32_t)steps * along_v[direction],
+                   place.v - (int32_t)steps * along_v[direction], place.parent,
                    place.cost + steps * jumper->costs[direction]};
 }
 
-TESSI_INLINE void arrive(jumper_t *jumper, place_t place, uint32_t code) {
+TESSI_INLINE uint64_t key_of(const jumper_t *jumper, place_t place) {
   const uint32_t u = (uint32_t)abs(place.u), v = (uint32_t)abs(place.v);
-  const uint64_t key = place.cost + (u + v) * jumper->straight - TESSI_MIN(u, v) * jumper->saving;
-  if (key >= TESS_NO_COST) return;
+  return place.cost + (u + v) * jumper->straight - TESSI_MIN(u, v) * jumper->saving;
+}
+
+TESSI_INLINE void arrive(jumper_t *jumper, place_t place, uint32_t code) {
+  const uint64_t key = key_of(jumper, place);
+  if (key >= jumper->bound) return;
   const uint32_t label = ~(uint32_t)place.cost, old = jumper->labels[place.node];
   jumper->labels[place.node] = TESSI_MAX(label, old);
-  *jumper->end =
-      (tessi_arrival_t){place.node, (uint32_t)place.cost, (uint32_t)key, jumper->parent, 0, code};
+  *jumper->end = (tessi_arrival_t){
+      place.node, (uint32_t)place.cost, (uint32_t)(key >> jumper->key_shift), place.parent, 0,
+      code};
   jumper->end += label > old;
 }
 
@@ -107,20 +127,25 @@ TESSI_INLINE void scan_for_goal(jumper_t *jumper, place_t place) {
 }
 
 /* Adds to the scans, and gives how many steps it took. The first must be legal. */
-TESSI_INLINE uint32_t sweep(jumper_t *jumper, place_t from, uint32_t direction, scan_t **scans) {
+TESSI_INLINE uint32_t sweep(jumper_t *jumper, place_t from, uint32_t member, uint32_t direction,
+                            uint32_t most, scan_t **scans) {
   const uint32_t a = scans_of[direction][0], b = scans_of[direction][1];
-  const uint32_t onward = 1U << direction, a_bit = 1U << a, b_bit = 1U << b;
-  const uint32_t offset = jumper->offsets[direction];
-  tessi_node_t node = from.node;
-  uint32_t steps = 0, signs;
+  const uint32_t onward = 1U << direction, offset = jumper->offsets[direction];
+  const size_t a_bit = (size_t)1 << a, b_bit = (size_t)1 << b;
+  const scan_t first = make_scan(member, 0, direction, a), a_to_b = make_scan(0, 0, 0, b - a);
+  const uint8_t *tile = &jumper->signs[from.node];
+  scan_t scan = first, *list = *scans;
+  size_t signs, count = 0;
   do {
-    node += offset;
-    signs = jumper->signs[node];
-    **scans = make_scan(++steps, direction, a);
-    *scans += (signs & a_bit) != 0;
-    **scans = make_scan(steps, direction, b);
-    *scans += (signs & b_bit) != 0;
-  } while (signs & onward && steps < MAX_SWEEP);
+    tile += (int32_t)offset;
+    signs = *tile;
+    list[count] = ++scan;
+    count += (signs & a_bit) != 0;
+    list[count] = scan + a_to_b;
+    count += (signs & b_bit) != 0;
+  } while (signs & onward && scan != first + most);
+  *scans += count;
+  const uint32_t steps = scan - first;
   if (signs & onward) arrive(jumper, moved(jumper, from, direction, steps), direction);
 
   const int32_t to_row = from.v * along_v[direction], to_column = from.u * along_u[direction];
@@ -136,30 +161,66 @@ static uint32_t ways_on(const tess_nav_t *nav, tessi_node_t node, uint32_t code)
   static const uint8_t between[16] = {[0x5] = 0x10, [0xA] = 0x20, [0x9] = 0x40, [0x6] = 0x80,
                                       [0xD] = 0x50, [0xE] = 0xA0, [0x7] = 0x90, [0xB] = 0x60};
   if (code >= tessi_scan_count(&nav->moves)) return code == ANY_DIRECTION ? 0xFF : 1U << code;
-  const uint32_t sides = 1U << code | tessi_jump_turns(nav, node, code);
+  const tessi_cell_t *cells = nav->cells.items;
+  const uint32_t sides =
+      1U << code | tessi_jump_turns(cells[node - nav->moves.offset[code]], cells[node], code);
   return sides | between[sides];
 }
 
-/* Gives the work that it took. */
-TESSI_INLINE uint32_t expand(jumper_t *jumper, place_t place, uint32_t ways, uint32_t scan_count) {
-  scan_t scans[MAX_ARRIVALS], *end = scans;
-  ways &= jumper->signs[place.node];
-  for (uint32_t direction = 0; direction < scan_count; direction++) {
-    *end = make_scan(0, 0, direction);
-    end += ways >> direction & 1;
+typedef struct {
+  uint32_t count;
+  place_t places[MAX_BEAM];
+  uint64_t ways; /* a byte for each */
+} beam_t;
+
+/* Without diagonals so many keys are equal that a beam would flood open ground. */
+TESSI_INLINE void fill_beam(tess_search_t *search, jumper_t *jumper, beam_t *beam,
+                            tessi_node_t goal, uint32_t scan_count) {
+  const bool diagonals = scan_count == TESSI_PLANE_SIDES;
+  beam->count = 0;
+  beam->ways = 0;
+  while (beam->count < (diagonals ? MAX_BEAM : 1)) {
+    const uint32_t index = tessi_frontier_take_equal(&search->frontier);
+    if (index == 0) return;
+    const tessi_arrival_t *from = &search->frontier.arrivals.items[index];
+    place_t place = place_of(jumper->offsets[2], from->node, goal, from->cost);
+    place.parent = index;
+    if (search->last && key_of(jumper, place) >= jumper->bound) continue;
+    if (from->node == goal) {
+      search->last = index;
+      jumper->bound = from->cost;
+      continue;
+    }
+    if (place.v == 0 || (place.u == 0 && diagonals)) scan_for_goal(jumper, place);
+    const uint64_t ways = ways_on(search->nav, from->node, from->code) & jumper->signs[from->node];
+    beam->ways |= ways << 8 * beam->count;
+    beam->places[beam->count++] = place;
   }
+}
+
+/* Gives the work that it took. */
+TESSI_INLINE uint32_t expand(jumper_t *jumper, const beam_t *beam, uint32_t scan_count) {
+  const uint64_t scan_bits = 0x0101010101010101U * ((1U << scan_count) - 1);
+  scan_t scans[MAX_ARRIVALS], *end = scans;
+  for (uint32_t member = 0; member < beam->count; member++)
+    for (uint32_t direction = 0; direction < scan_count; direction++) {
+      *end = make_scan(member, 0, 0, direction);
+      end += beam->ways >> (8 * member + direction) & 1;
+    }
   uint32_t swept = 0;
-  for (ways = ways >> scan_count << scan_count; ways; ways &= ways - 1)
-    swept += sweep(jumper, place, tessi_lowest_bit(ways), &end);
+  for (uint64_t ways = beam->ways & ~scan_bits; ways; ways &= ways - 1) {
+    const uint32_t bit = tessi_lowest_bit(ways);
+    swept += sweep(jumper, beam->places[bit / 8], bit / 8, bit % 8,
+                   scan_count * SWEEP_PER_SCAN_DIRECTION, &end);
+  }
   for (const scan_t *scan = scans; scan < end; scan++) {
-    const uint32_t direction = *scan & 7;
-    const place_t start = moved(jumper, place, *scan >> 4 & 7, *scan >> 8);
+    const uint32_t direction = *scan >> 8 & 0xFF;
+    const place_t start =
+        moved(jumper, beam->places[*scan >> 24], *scan >> 16 & 0xFF, *scan & 0xFF);
     arrive(jumper, moved(jumper, start, direction, scan_length(jumper, start.node, direction)),
            direction);
   }
-  if (place.v == 0 || (place.u == 0 && scan_count == TESSI_PLANE_SIDES))
-    scan_for_goal(jumper, place);
-  return EXPANSION_WORK + swept / SWEPT_TILES_PER_WORK;
+  return EXPANSION_WORK * beam->count + swept / SWEPT_TILES_PER_WORK;
 }
 
 TESSI_INLINE void queue_new_arrivals(tessi_frontier_t *frontier, const jumper_t *jumper) {
@@ -171,6 +232,7 @@ TESSI_INLINE void queue_new_arrivals(tessi_frontier_t *frontier, const jumper_t 
 
 static tess_status_t begin(tess_search_t *search) {
   const tessi_grid_t *grid = &search->nav->grid;
+  search->last = 0;
   jumper_t jumper = make_jumper(search);
   jumper.end = &search->frontier.arrivals.items[search->frontier.arrivals.count];
   arrive(&jumper,
@@ -188,17 +250,16 @@ TESSI_INLINE tess_status_t run_with(tess_search_t *search, uint64_t limit, uint3
   jumper_t jumper = make_jumper(search);
   while (search->work < limit) {
     TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, MAX_ARRIVALS));
-    jumper.parent = tessi_frontier_take(frontier);
-    const tessi_arrival_t *from = &frontier->arrivals.items[jumper.parent];
-    if (jumper.parent == 0 || from->node == goal) {
-      search->progress = jumper.parent ? TESSI_ARRIVED : TESSI_EXHAUSTED;
-      search->overflowed = jumper.parent == 0; /* since the goal is known to be reachable */
-      search->last = jumper.parent;
+    if (!tessi_frontier_has_equal(frontier) &&
+        (search->last || !tessi_frontier_advance(frontier))) {
+      search->progress = search->last ? TESSI_ARRIVED : TESSI_EXHAUSTED;
+      search->overflowed = !search->last; /* since the goal is known to be reachable */
       break;
     }
     jumper.end = &frontier->arrivals.items[frontier->arrivals.count];
-    search->work += expand(&jumper, place_of(jumper.offsets[2], from->node, goal, from->cost),
-                           ways_on(nav, from->node, from->code), scan_count);
+    beam_t beam;
+    fill_beam(search, &jumper, &beam, goal, scan_count);
+    search->work += expand(&jumper, &beam, scan_count);
     queue_new_arrivals(frontier, &jumper);
   }
   return TESS_OK;

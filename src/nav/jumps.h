@@ -37,12 +37,10 @@ static inline uint32_t tessi_scan_count(const tessi_moves_t *moves) {
   return moves->count / 2;
 }
 
-/* The sides, as exits, that make `node` a jump point for a scan in `direction`. */
-static inline uint32_t tessi_jump_turns(const tess_nav_t *nav, tessi_node_t node,
-                                        uint32_t direction) {
-  const uint32_t across = direction < 2 ? 0xC : 0x3;
-  const tessi_cell_t *cells = nav->cells.items;
-  return cells[node] & ~(uint32_t)cells[node - nav->moves.offset[direction]] & across;
+/* The sides, as exits, that make a tile a jump point for a scan, by its cell and the one before. */
+static inline uint32_t tessi_jump_turns(uint32_t before, uint32_t cell, uint32_t direction) {
+  const uint32_t along_u = 0x3, along_v = 0xC;
+  return cell & ~before & (direction < 2 ? along_v : along_u);
 }
 
 #endif

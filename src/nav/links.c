@@ -76,7 +76,8 @@ static void summarise(tess_nav_t *nav) {
   nav->links.least_rate = UINT64_MAX;
   for (uint32_t i = 0; i < links->count; i++) {
     const tessi_link_t *link = &links->items[i];
-    const uint64_t span = tessi_moves_distance(&nav->moves, tessi_coord_sub(link->there, link->here));
+    const uint64_t span =
+        tessi_moves_distance(&nav->moves, tessi_coord_sub(link->there, link->here));
     if (span) nav->links.least_rate = TESSI_MIN(nav->links.least_rate, link->cost / span);
   }
 }
@@ -95,8 +96,10 @@ static void announce_end(tess_nav_t *nav, tess_coord_t tile) {
 }
 
 static void set_link(tess_nav_t *nav, tessi_link_t link) {
-  tessi_link_t *forward = find(&nav->links.by_heading[TESSI_FORWARD], link.here_key, link.there_key);
-  tessi_link_t *backward = find(&nav->links.by_heading[TESSI_BACKWARD], link.there_key, link.here_key);
+  tessi_link_t *forward =
+      find(&nav->links.by_heading[TESSI_FORWARD], link.here_key, link.there_key);
+  tessi_link_t *backward =
+      find(&nav->links.by_heading[TESSI_BACKWARD], link.there_key, link.here_key);
   if (!forward || !backward || forward->cost == link.cost) return;
   *forward = link;
   *backward = reversed(link);

@@ -23,9 +23,9 @@ typedef TESSI_VEC(tessi_link_t) tessi_link_vec_t;
 typedef struct {
   tessi_link_vec_t by_heading[2]; /* each in the order of its keys; the first is state */
   tessi_stamp_t stamp;
-  uint64_t settled; /* the stamp's serial when the rest was last rebuilt from that, or 0 */
-  uint64_t version; /* rises with every change */
-  uint64_t least_rate; /* no link is cheaper than walking over tiles that cost this */
+  uint64_t settled;          /* the stamp's serial when the rest was last rebuilt from that, or 0 */
+  uint64_t version;          /* rises with every change */
+  uint64_t least_rate;       /* no link is cheaper than walking over tiles that cost this */
   tessi_pair_vec_t new_keys; /* scratch, with room for every link */
 } tessi_links_t;
 

@@ -46,7 +46,7 @@ struct tessi_regions_t {
   TESSI_VEC(tessi_region_t) regions;
   uint32_t free_piece, free_arc;
   tessi_pair_vec_t passages; /* from root to root, in order */
-  uint64_t links_version;       /* of the links that those were made from */
+  uint64_t links_version;    /* of the links that those were made from */
   bool passages_stale;
   bool sound; /* false until built, and after a failure */
   tessi_watch_t watch;

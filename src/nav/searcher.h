@@ -34,6 +34,8 @@ typedef struct {
   uint32_t first;
 } tessi_trip_note_t;
 
+typedef TESSI_VEC(uint16_t *) tessi_mark_vec_t;
+
 struct tess_search_t {
   tess_world_t *world;
   tessi_env_t *env;
@@ -55,8 +57,7 @@ struct tess_search_t {
   tessi_reach_t reach;
   tessi_coord_vec_t targets, nearest;
   tessi_u8_vec_t codes;
-  tessi_u32_vec_t hubs; /* these two are for wave.c */
-  tessi_u32_vec_t rays[2];
+  tessi_mark_vec_t hubs, rays[2]; /* for wave.c */
 
   /* For public queries. */
   TESSI_VEC(tess_toll_t) tolls; /* then the blocked tiles, as tolls into them */

@@ -11,15 +11,15 @@
 /* A mark is a cost + 1. Until a tile is reached, it is higher than any of those. */
 enum { WALL = 0, NEW_CORNER = UINT16_MAX - 1, NEW_TILE = UINT16_MAX };
 
+/* Tiles, by the addresses of their marks. */
 typedef struct {
-  tessi_node_t *nodes;
+  uint16_t **tiles;
   size_t count;
 } list_t;
 
 typedef struct {
-  uint16_t *marks;
-  uint32_t mark; /* for the tiles that are being entered */
-  list_t hubs;   /* all so far */
+  size_t mark; /* for the tiles that are being entered */
+  list_t hubs; /* all so far */
 } wave_t;
 
 bool tessi_wave_applies(const tess_nav_t *nav, const tessi_flood_t *flood) {
@@ -28,55 +28,67 @@ bool tessi_wave_applies(const tess_nav_t *nav, const tessi_flood_t *flood) {
          !flood->box && !flood->until;
 }
 
-/* Gives the mark that the node had. */
-TESSI_INLINE uint32_t enter(const wave_t *wave, tessi_node_t node) {
-  const uint32_t old = wave->marks[node];
-  wave->marks[node] = (uint16_t)TESSI_MIN(old, wave->mark);
+/* Gives the mark that the tile had. */
+TESSI_INLINE size_t enter(const wave_t *wave, uint16_t *tile) {
+  const size_t old = *tile;
+  *tile = (uint16_t)TESSI_MIN(old, wave->mark);
   return old;
 }
 
-TESSI_INLINE void enter_as_hub(wave_t *wave, tessi_node_t node) {
-  wave->hubs.nodes[wave->hubs.count] = node;
-  wave->hubs.count += enter(wave, node) >= NEW_CORNER;
+TESSI_INLINE void enter_as_hub(wave_t *wave, uint16_t *tile) {
+  wave->hubs.tiles[wave->hubs.count] = tile;
+  wave->hubs.count += enter(wave, tile) >= NEW_CORNER;
 }
 
-TESSI_INLINE void enter_along_u(wave_t *wave, tessi_node_t node, list_t *rays) {
-  const uint32_t old = enter(wave, node);
-  rays->nodes[rays->count] = wave->hubs.nodes[wave->hubs.count] = node;
-  rays->count += old >= NEW_TILE;
+TESSI_INLINE void enter_along_u(wave_t *wave, uint16_t *tile, list_t *rays) {
+  const size_t old = enter(wave, tile);
+  rays->tiles[rays->count] = wave->hubs.tiles[wave->hubs.count] = tile;
+  rays->count += wave->mark < old;
   wave->hubs.count += old == NEW_CORNER;
 }
 
-TESSI_INLINE void move_rays(wave_t *wave, list_t *rays, uint32_t offset) {
+TESSI_INLINE void move_rays(wave_t *wave, list_t *rays, ptrdiff_t offset) {
   const size_t count = rays->count;
   rays->count = 0;
   TESSI_UNROLL(2)
-  for (size_t i = 0; i < count; i++) enter_along_u(wave, rays->nodes[i] + offset, rays);
+  for (size_t i = 0; i < count; i++) enter_along_u(wave, rays->tiles[i] + offset, rays);
 }
 
-/* Gives how many tiles it reached, or 0 if the marks ran out. Rays go first, so that they
- * win ties: they are cheaper. */
-TESSI_INLINE size_t advance(wave_t wave, const tess_search_t *search, const tessi_moves_t *moves,
-                            const uint32_t sides) {
-  list_t onward = {search->rays[0].items, 0}, back = {search->rays[1].items, 0};
-  uint32_t offsets[TESSI_MAX_DIRECTIONS];
-  for (uint32_t side = 0; side < sides; side++) offsets[side] = moves->offset[side];
-  size_t rays_done = 0, hubs_done = 0;
-  while (onward.count + back.count > 0 || hubs_done < wave.hubs.count) {
-    if (++wave.mark == NEW_CORNER) return 0;
-    const size_t hub_end = wave.hubs.count;
-    rays_done += onward.count + back.count;
+TESSI_INLINE tess_status_t make_room(tessi_env_t *env, tessi_mark_vec_t *memory, list_t *list,
+                                     size_t more) {
+  TESSI_TRY(TESSI_RESERVE(env, memory, (uint64_t)list->count + more + 1));
+  list->tiles = memory->items;
+  return TESS_OK;
+}
+
+/* Counts the rays and hubs in `steps`, unless the marks run out. Rays go first, so that they win
+ * ties: they are cheaper. */
+TESSI_INLINE tess_status_t advance(wave_t wave, tess_search_t *search, const tessi_moves_t *moves,
+                                   const uint32_t sides, uint64_t *steps) {
+  list_t onward = {0}, back = {0};
+  ptrdiff_t offsets[TESSI_MAX_DIRECTIONS];
+  for (uint32_t side = 0; side < sides; side++) offsets[side] = (int32_t)moves->offset[side];
+  uint64_t rays_done = 0;
+  for (size_t hubs_done = 0; onward.count + back.count > 0 || hubs_done < wave.hubs.count;) {
+    if (++wave.mark == NEW_CORNER) return TESS_OK;
+    const size_t hub_end = wave.hubs.count, hubs = hub_end - hubs_done;
+    const size_t rays = onward.count + back.count;
+    TESSI_TRY(make_room(search->env, &search->rays[0], &onward, hubs));
+    TESSI_TRY(make_room(search->env, &search->rays[1], &back, hubs));
+    TESSI_TRY(make_room(search->env, &search->hubs, &wave.hubs, rays + hubs * sides));
+    rays_done += rays;
     move_rays(&wave, &onward, 1);
-    move_rays(&wave, &back, 0 - 1U);
+    move_rays(&wave, &back, -1);
     for (; hubs_done < hub_end; hubs_done++) {
-      const tessi_node_t hub = wave.hubs.nodes[hubs_done];
+      uint16_t *hub = wave.hubs.tiles[hubs_done];
       TESSI_UNROLL(6)
       for (uint32_t side = 2; side < sides; side++) enter_as_hub(&wave, hub + offsets[side]);
       enter_along_u(&wave, hub + 1, &onward);
       enter_along_u(&wave, hub - 1, &back);
     }
   }
-  return rays_done + hubs_done;
+  *steps = rays_done + wave.hubs.count;
+  return TESS_OK;
 }
 
 static void clear_marks(uint16_t *restrict marks, const tessi_cell_t *restrict cells,
@@ -90,22 +102,22 @@ static void clear_marks(uint16_t *restrict marks, const tessi_cell_t *restrict c
 tess_status_t tessi_wave_spread(tessi_distances_t *field, tess_search_t *search,
                                 const tess_nav_t *nav) {
   TESSI_TRY(TESSI_RESERVE(search->env, &field->narrow, nav->cells.count));
-  TESSI_TRY(TESSI_RESERVE(search->env, &search->hubs, nav->open_count + 1));
-  TESSI_TRY(TESSI_RESERVE(search->env, &search->rays[0], nav->open_count + 1));
-  TESSI_TRY(TESSI_RESERVE(search->env, &search->rays[1], nav->open_count + 1));
-  wave_t wave = {field->narrow.items, 1, {search->hubs.items, 0}};
-  clear_marks(wave.marks, nav->cells.items, nav->cells.count);
-  for (uint32_t i = 1; i < search->frontier.arrivals.count; i++)
-    enter_as_hub(&wave, search->frontier.arrivals.items[i].node);
+  uint16_t *marks = field->narrow.items;
+  const tessi_frontier_t *sources = &search->frontier;
+  wave_t wave = {.mark = 1};
+  TESSI_TRY(make_room(search->env, &search->hubs, &wave.hubs, sources->arrivals.count));
+  clear_marks(marks, nav->cells.items, nav->cells.count);
+  for (uint32_t i = 1; i < sources->arrivals.count; i++)
+    enter_as_hub(&wave, &marks[sources->arrivals.items[i].node]);
 
-  size_t reached;
+  uint64_t steps = 0;
   switch (nav->moves.side_count) {
-  case 4: reached = advance(wave, search, &nav->moves, 4); break;
-  case 6: reached = advance(wave, search, &nav->moves, 6); break;
-  default: reached = advance(wave, search, &nav->moves, 8);
+  case 4: TESSI_TRY(advance(wave, search, &nav->moves, 4, &steps)); break;
+  case 6: TESSI_TRY(advance(wave, search, &nav->moves, 6, &steps)); break;
+  default: TESSI_TRY(advance(wave, search, &nav->moves, 8, &steps));
   }
-  if (reached) field->form = TESSI_FORM_NARROW;
-  field->reached = (uint32_t)reached;
-  field->work = reached / TESSI_WAVE_TILES_PER_WORK;
+  if (steps) field->form = TESSI_FORM_NARROW;
+  field->reached = (uint32_t)TESSI_MIN(steps, nav->open_count);
+  field->work = steps / TESSI_WAVE_TILES_PER_WORK;
   return TESS_OK;
 }

@@ -104,7 +104,8 @@ static void a_bad_class_is_refused(void **state) {
 }
 
 static void a_bad_query_is_refused(void **state) {
-  const drawn_t map = draw("...\n", DESC(nav, .flags = 0)), other = draw(".\n", DESC(nav, .flags = 0));
+  const drawn_t map = draw("...\n", DESC(nav, .flags = 0)),
+                other = draw(".\n", DESC(nav, .flags = 0));
   tess_search_t *foreign;
   assert_ok(tess_search_create(other.world, &foreign));
   tess_path_t path = {TESS_SIZED(tess_path_t)};
@@ -159,7 +160,8 @@ static uint32_t link_count(const tess_nav_t *nav) {
 static void a_refused_list_of_links_adds_none(void **state) {
   const drawn_t map = open_ground(DESC(world, .extent = {300}), DESC(nav, .flags = 0));
   tess_link_t links[TESS_MAX_TILE_LINKS + 1];
-  for (int32_t i = 0; i <= TESS_MAX_TILE_LINKS; i++) links[i] = (tess_link_t){AT(0, 0), AT(9 + i, 0)};
+  for (int32_t i = 0; i <= TESS_MAX_TILE_LINKS; i++)
+    links[i] = (tess_link_t){AT(0, 0), AT(9 + i, 0)};
   assert_refused(tess_nav_add_links(map.nav, links, COUNT(links)), TESS_ERROR_LIMIT, "240 links");
   links[TESS_MAX_TILE_LINKS].to = AT(300, 0);
   assert_refused(tess_nav_add_links(map.nav, links, COUNT(links)), TESS_ERROR_ARGUMENT, "outside");
@@ -208,7 +210,8 @@ static void cross_the_islands(void *nav) {
 }
 
 static void links_are_saved_and_forgeries_checked(void **state) {
-  const drawn_t map = draw(islands, DESC(nav, .flags = 0)), copy = draw(islands, DESC(nav, .flags = 0));
+  const drawn_t map = draw(islands, DESC(nav, .flags = 0)),
+                copy = draw(islands, DESC(nav, .flags = 0));
   const drawn_t slanting = draw(islands, DESC(nav, .diagonals = TESS_DIAGONALS_BOTH_CLEAR));
   assert_ok(tess_nav_add_links(map.nav, (tess_link_t[]){bridge, drop}, 2));
   assert_int_equal(reach(copy.nav, AT(0, 0), AT(7, 0)), TESS_PATH_NO_PATH);

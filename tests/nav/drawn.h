@@ -22,7 +22,8 @@ static inline drawn_t draw(const char *rows, tess_nav_desc_t *desc) {
     const char mark = rows[i + i / width];
     const tess_coord_t tile = AT(i % width, i / width);
     assert_ok(tess_tile_set(map.world, map.wall, tile, mark == '#'));
-    assert_ok(tess_tile_set(map.world, map.price, tile, strchr("0123456789", mark) ? mark - '0' : 1));
+    assert_ok(
+        tess_tile_set(map.world, map.price, tile, strchr("0123456789", mark) ? mark - '0' : 1));
   }
   assert_ok(tess_nav_create(map.world, desc, &map.nav));
   return map;

@@ -17,9 +17,9 @@ static void a_partial_route_ends_on_the_cheaper_of_the_nearest(void **state) {
   fill_walls(&map, BOX(99, 97, 101, 103), 1);
   fill_walls(&map, BOX(100, 100, 100, 100), 0);
   for (int32_t side = -1; side <= 1; side += 2) {
-    const tess_path_t path = find_path(map.nav, QUERY(.start = AT(100 + 20 * side, 90),
-                                                      .goal.tile = AT(100, 100),
-                                                      .flags = TESS_PATH_PARTIAL));
+    const tess_path_t path =
+        find_path(map.nav, QUERY(.start = AT(100 + 20 * side, 90), .goal.tile = AT(100, 100),
+                                 .flags = TESS_PATH_PARTIAL));
     assert_int_equal(path.status, TESS_PATH_NO_PATH);
     assert_coord_equal(path.tiles[path.length - 1], AT(100 + 2 * side, 100));
     assert_in_range(path.work, 1, 100);
@@ -75,8 +75,8 @@ static void a_dead_end_of_one_class_is_nothing_to_another(void **state) {
   tess_search_t *search;
   assert_ok(tess_nav_create(map.world, DESC(nav, .blocked_by = map.wall), &small));
   assert_ok(tess_search_create(map.world, &search));
-  const tess_path_query_t *query = QUERY(.start = AT(0, 0), .goal.tile = AT(5, 0),
-                                         .flags = TESS_PATH_PARTIAL, .search = search);
+  const tess_path_query_t *query =
+      QUERY(.start = AT(0, 0), .goal.tile = AT(5, 0), .flags = TESS_PATH_PARTIAL, .search = search);
   const tess_path_t cold = find_path(small, query);
   assert_int_equal(find_path(map.nav, query).status, TESS_PATH_NO_PATH);
   const tess_path_t warm = find_path(small, query);
@@ -116,7 +116,7 @@ static void ties_fall_the_same_way_everywhere(void **state) {
       hash = tessi_hash_word(hash, hash_route(map.nav, NULL, trip, trip % 2 * trip));
     tess_world_destroy(map.world);
   }
-  assert_int_equal(hash, 0);
+  assert_int_equal(hash, 0x26f70b3781428ceaU);
 }
 
 static void seeds_choose_different_routes(void **state) {
@@ -138,7 +138,8 @@ typedef struct {
 static void read_side_by_side(void *context, uint32_t item, uint32_t lane) {
   readers_t *readers = context;
   uint32_t cost = 0;
-  tess_distances_build(readers->fields[lane], DESC(distances, .goal.tile = AT((int32_t)item % 4, 9)));
+  tess_distances_build(readers->fields[lane],
+                       DESC(distances, .goal.tile = AT((int32_t)item % 4, 9)));
   tess_distances_at(readers->fields[lane], AT(60, 60), &cost);
   readers->hashes[item] = cost + hash_route(readers->nav, readers->searches[lane], item % 20, 0);
 }
@@ -166,16 +167,18 @@ static void threads_query_one_class_without_a_refresh(void **state) {
 /* Scans and sweeps here outgrow what one entry of the tables holds. */
 static void long_jumps_stay_exact_under_edits(void **state) {
   for (uint32_t kind = 0; kind < 4; kind++) {
-    const drawn_t map = make_clutter(DESC(nav, .diagonals = kind % 2),
-                                     kind < 2 ? AT(900, 40) : AT(40, 900), 2000);
+    const drawn_t map =
+        make_clutter(DESC(nav, .diagonals = kind % 2), kind < 2 ? AT(900, 40) : AT(40, 900), 2000);
     dice_t dice = {kind};
     for (int round = 0; round < 60; round++) {
       const tess_coord_t at = roll_tile(&dice, BOX(0, 0, 39, 899));
-      const tess_box_t wall = kind < 2 ? BOX(at.y, at.x / 2, at.y, at.x) : BOX(at.x / 2, at.y, at.x, at.y);
+      const tess_box_t wall =
+          kind < 2 ? BOX(at.y, at.x / 2, at.y, at.x) : BOX(at.x / 2, at.y, at.x, at.y);
       fill_walls(&map, round % 20 == 19 ? world_bounds(map.world) : wall, round % 20 != 19);
       const tess_coord_t start = roll_tile(&dice, world_bounds(map.world));
       const tess_coord_t goal = roll_tile(&dice, world_bounds(map.world));
-      const uint32_t stepped = find_path(map.nav, QUERY(.start = start, .goal.tile = goal, .seed = 1)).cost;
+      const uint32_t stepped =
+          find_path(map.nav, QUERY(.start = start, .goal.tile = goal, .seed = 1)).cost;
       assert_int_equal(route(map.nav, start, goal).cost, stepped);
     }
     tess_world_destroy(map.world);
@@ -188,7 +191,8 @@ static void costs_overflow_and_do_not_wrap(void **state) {
   tess_world_t *world = make_world(DESC(world, .extent = {200, 2}));
   const tess_cost_rule_t dear = {.constant = TESS_MAX_TILE_COST}, uniform = {.constant = 254};
   tess_nav_t *nav;
-  assert_ok(tess_nav_create(world, DESC(nav, .diagonals = 1, .costs = &dear, .cost_count = 1), &nav));
+  assert_ok(
+      tess_nav_create(world, DESC(nav, .diagonals = 1, .costs = &dear, .cost_count = 1), &nav));
   assert_int_equal(route(nav, AT(0, 0), AT(160, 0)).cost, 160U * 408 * TESS_MAX_TILE_COST);
   assert_int_equal(route(nav, AT(0, 0), AT(161, 0)).status, TESS_PATH_COST_OVERFLOW);
   tess_distances_t *field;
@@ -200,7 +204,8 @@ static void costs_overflow_and_do_not_wrap(void **state) {
   tess_world_destroy(world);
 
   world = make_world(DESC(world, .extent = {42000, 2}));
-  assert_ok(tess_nav_create(world, DESC(nav, .diagonals = 1, .costs = &uniform, .cost_count = 1), &nav));
+  assert_ok(
+      tess_nav_create(world, DESC(nav, .diagonals = 1, .costs = &uniform, .cost_count = 1), &nav));
   assert_int_equal(route(nav, AT(0, 0), AT(41444, 0)).cost, 41444U * 408 * 254);
   assert_int_equal(route(nav, AT(0, 0), AT(41444, 1)).status, TESS_PATH_COST_OVERFLOW);
   tess_world_destroy(world);
@@ -223,9 +228,8 @@ static void a_field_may_be_deeper_than_16_bits(void **state) {
 }
 
 static void a_huge_sparse_world_costs_only_its_resident_chunks(void **state) {
-  const drawn_t map =
-      open_ground(DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {1 << 20, 1 << 20}),
-                  DESC(nav, .flags = 0));
+  const drawn_t map = open_ground(
+      DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {1 << 20, 1 << 20}), DESC(nav, .flags = 0));
   const tess_coord_t far = AT(1000000, 1000000);
   assert_int_equal(route(map.nav, AT(0, 0), far).status, TESS_PATH_INDETERMINATE);
   assert_ok(tess_world_load(map.world, BOX(0, 0, 63, 31)));
@@ -298,8 +302,9 @@ static void ask_everything(trial_t *trial, uint32_t cost) {
   const tess_coord_t end = AT(15, 0);
   SURVIVE(trial, tess_nav_find_path(nav, QUERY(.goal.tile = end), &path));
   assert_int_equal(path.cost, cost);
-  const tess_path_query_t *busy = QUERY(.goal = {.tiles = &end, .tile_count = 1}, .blocked_count = 1,
-                                        .blocked = &AT(9, 9), .flags = TESS_PATH_PARTIAL);
+  const tess_path_query_t *busy =
+      QUERY(.goal = {.tiles = &end, .tile_count = 1}, .blocked_count = 1, .blocked = &AT(9, 9),
+            .flags = TESS_PATH_PARTIAL);
   SURVIVE(trial, tess_nav_find_path(nav, busy, &path));
   assert_true(path.length > 0);
   SURVIVE(trial, tess_distances_build(trial->field, DESC(distances, .goal.tile = end)));
