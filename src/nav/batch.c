@@ -182,7 +182,7 @@ static tess_status_t run_batch(batch_t *batch, uint32_t count) {
     if (!notes[trip].lane) TESSI_APPEND(groups, trip);
   TESSI_TRY(run_round(batch, 1, groups->count, run_trip));
   for (uint32_t trip = 0; trip < count; trip++)
-    if (batch->results[trip].length)
+    if (notes[trip].lane && batch->results[trip].length)
       batch->results[trip].tiles = &notes[trip].lane->route.items[notes[trip].first];
   return TESS_OK;
 }

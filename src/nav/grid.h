@@ -60,7 +60,7 @@ static inline tess_coord_t tessi_grid_tile(const tessi_grid_t *grid, tessi_node_
     return tessi_coord_add(grid->world->chunks.slots.items[slot].box.min, within);
   }
   tess_coord_t tile = grid->corner;
-  if (node >= grid->stride_z) {
+  if (node > grid->stride_z - 1) {
     tile.z += (int32_t)(node / grid->stride_z);
     node %= grid->stride_z;
   }

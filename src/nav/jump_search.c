@@ -68,7 +68,7 @@ static jumper_t make_jumper(tess_search_t *search) {
                      .labels = search->frontier.labels.items,
                      .bound = search->last ? search->frontier.arrivals.items[search->last].cost
                                            : TESS_NO_COST};
-  for (uint32_t direction = 0; direction < nav->moves.count; direction++) {
+  for (uint32_t direction = 0; direction < TESSI_COUNT(jumper.offsets); direction++) {
     jumper.offsets[direction] = nav->moves.offset[direction];
     jumper.costs[direction] = (uint64_t)nav->cheapest * nav->moves.factor[direction];
   }

@@ -209,7 +209,7 @@ static void compare_with_limits_and_a_cache(scene_t *scene) {
     const tess_path_query_t *query = &questions[roll(&scene->dice, COUNT(questions))].query;
     const tess_path_t whole = find(scene->nav, query);
     const tess_path_t resumed =
-        find_by_instalments(cached, *query, roll(&scene->dice, 2) * roll(&scene->dice, 40));
+        find_by_instalments(cached, *query, i % 2 ? roll(&scene->dice, 40) : 0);
     expect_same_path(scene, &whole, &resumed);
   }
 }

@@ -5,8 +5,8 @@ room_tests = [
   'command_line',
   'errands',
   'files',
-  'web',
   'path',
+  'web',
 ]
 room_support = files('run.c')
 room_runs = [tess_tool, tess_bench]
