@@ -1,1 +1,2 @@
-library_sources += files('input_log.c', 'inputs.c', 'pawns.c', 'recording.c', 'sim.c')
+library_sources += files(
+  'destinations.c', 'input_log.c', 'inputs.c', 'pawns.c', 'recording.c', 'sim.c')

@@ -2,6 +2,7 @@
 #include "crowd/crowd.h"
 #include "entity/store.h"
 #include "schedule/schedule.h"
+#include "sim/destinations.h"
 #include "world/parts.h"
 
 #include <tess/sim.h>
@@ -11,6 +12,8 @@ typedef struct {
   tess_crowd_t *crowd;
   tess_nav_t *nav;
   tess_query_t *query;
+  tessi_destination_t *destinations;
+  uint32_t destination_count;
 } pawns_t;
 
 static tessi_call_t call_of(const pawns_t *pawns) {
@@ -55,19 +58,50 @@ static void lost(void *context, tess_entity_t entity, void *value) {
 
 /* ---- The tasks ---- */
 
-static tess_status_t obey(const pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
-  if (!tessi_crowd_holds(pawns->crowd, entity.id)) TESSI_TRY(appear(pawns, entity, pawn));
+/* A bad speed is put back, as a bad order is cleared, so that it fails one tick and not all. */
+static tess_status_t keep_pace(const pawns_t *pawns, tess_agent_t id, tess_pawn_t *pawn) {
+  tessi_agent_t *agent;
+  TESSI_TRY(tessi_crowd_find(call_of(pawns), pawns->crowd, id, &agent));
+  const uint32_t speed = tessi_record_of(pawns->crowd, agent)->speed;
+  if (pawn->speed == speed) return TESS_OK;
+  const tess_status_t status = tess_agent_set_speed(pawns->crowd, id, pawn->speed);
+  if (status == TESS_ERROR_ARGUMENT) pawn->speed = speed;
+  return status;
+}
+
+static tess_status_t go_to_nearest(const pawns_t *pawns, tess_agent_t agent, uint32_t index) {
+  TESSI_REQUIRE(call_of(pawns), index < pawns->destination_count, "destination %u is unknown",
+                index);
+  tessi_destination_t *destination = &pawns->destinations[index];
+  TESSI_TRY(tessi_destination_list(call_of(pawns), destination));
+  const tess_goal_t goal = {.tile_count = destination->tiles.count,
+                            .tiles = destination->tiles.items};
+  return tess_crowd_order(pawns->crowd, &agent, 1, goal.tile_count ? &goal : NULL, 0);
+}
+
+static tess_status_t carry_out(const pawns_t *pawns, tess_agent_t agent, const tess_pawn_t *pawn) {
   const tess_pawn_order_t order = pawn->order;
-  if (order == TESS_PAWN_CARRY_ON) return TESS_OK;
+  TESSI_REQUIRE(call_of(pawns), order <= TESS_PAWN_STOP, "order %u is unknown", order);
+  if (order == TESS_PAWN_GO_TO_NEAREST) return go_to_nearest(pawns, agent, pawn->destination);
+  const tess_goal_t goal = {pawn->goal, order == TESS_PAWN_GO ? TESS_GOAL_ON : TESS_GOAL_BESIDE};
+  return tess_crowd_order(pawns->crowd, &agent, 1, order == TESS_PAWN_STOP ? NULL : &goal, 0);
+}
+
+static tess_status_t obey(const pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
+  if (!tessi_crowd_holds(pawns->crowd, entity.id)) {
+    TESSI_TRY(appear(pawns, entity, pawn));
+    if (pawn->state == TESS_AGENT_PARKED) return TESS_OK;
+  }
+  const tess_agent_t agent = {entity.id};
+  TESSI_TRY(keep_pace(pawns, agent, pawn));
+  if (pawn->order == TESS_PAWN_CARRY_ON) return TESS_OK;
   TESSI_TRY(report(pawns, entity, pawn));
   if (pawn->state == TESS_AGENT_PARKED) return TESS_OK;
 
-  /* Cleared first, so that a bad order fails one tick and not every tick. */
-  pawn->order = TESS_PAWN_CARRY_ON;
-  TESSI_REQUIRE(call_of(pawns), order <= TESS_PAWN_STOP, "order %u is unknown", order);
-  const tess_goal_t goal = {pawn->goal, order == TESS_PAWN_GO ? TESS_GOAL_ON : TESS_GOAL_BESIDE};
-  return tess_crowd_order(pawns->crowd, &(tess_agent_t){entity.id}, 1,
-                          order == TESS_PAWN_STOP ? NULL : &goal, 0);
+  /* An order that only lacked memory is kept for the next tick. */
+  const tess_status_t status = carry_out(pawns, agent, pawn);
+  if (status != TESS_ERROR_MEMORY) pawn->order = TESS_PAWN_CARRY_ON;
+  return status;
 }
 
 static tess_status_t obey_rows(void *context, const tess_rows_t *rows) {
@@ -86,7 +120,9 @@ static tess_status_t report_rows(void *context, const tess_rows_t *rows) {
 
 static tess_status_t give_orders(void *context, tess_slice_t *slice) {
   (void)slice;
-  return tess_query_visit(((pawns_t *)context)->query, 0, obey_rows, context);
+  pawns_t *pawns = context;
+  for (uint32_t i = 0; i < pawns->destination_count; i++) pawns->destinations[i].listed = false;
+  return tess_query_visit(pawns->query, 0, obey_rows, pawns);
 }
 
 static tess_status_t report_moves(void *context, tess_slice_t *slice) {
@@ -98,17 +134,55 @@ static tess_status_t report_moves(void *context, tess_slice_t *slice) {
 
 static tess_status_t make_component(tess_world_t *world, const char *name,
                                     tess_component_t *component) {
-  const tess_member_t members[] = {{"x", TESS_TYPE_I32, offsetof(tess_pawn_t, tile.x)},
-                                   {"y", TESS_TYPE_I32, offsetof(tess_pawn_t, tile.y)},
-                                   {"z", TESS_TYPE_I32, offsetof(tess_pawn_t, tile.z)},
-                                   {"goal", TESS_TYPE_I32, offsetof(tess_pawn_t, goal), 3},
-                                   {"order", TESS_TYPE_U32, offsetof(tess_pawn_t, order)},
-                                   {"state", TESS_TYPE_U32, offsetof(tess_pawn_t, state)}};
+  const tess_member_t members[] = {
+      {"x", TESS_TYPE_I32, offsetof(tess_pawn_t, tile.x)},
+      {"y", TESS_TYPE_I32, offsetof(tess_pawn_t, tile.y)},
+      {"z", TESS_TYPE_I32, offsetof(tess_pawn_t, tile.z)},
+      {"goal", TESS_TYPE_I32, offsetof(tess_pawn_t, goal), 3},
+      {"order", TESS_TYPE_U32, offsetof(tess_pawn_t, order)},
+      {"state", TESS_TYPE_U32, offsetof(tess_pawn_t, state)},
+      {"destination", TESS_TYPE_U32, offsetof(tess_pawn_t, destination)},
+      {"speed", TESS_TYPE_U32, offsetof(tess_pawn_t, speed)}};
   const tess_component_desc_t desc = {
       TESS_SIZED(tess_component_desc_t), .flags = world->tiers ? TESS_COMPONENT_POSITION : 0,
       .value_size = sizeof(tess_pawn_t), .member_count = TESSI_COUNT(members),
       .name = name ? name : "tess.pawn", .members = members};
   return tess_component_create(world, &desc, component);
+}
+
+static tess_status_t check_destinations(tessi_call_t call, const tess_world_t *world,
+                                        const tess_pawn_desc_t *desc) {
+  if (desc->destination_count == 0) return TESS_OK;
+  TESSI_REQUIRE(call, desc->destinations, "destinations is NULL");
+  for (uint32_t i = 0; i < desc->destination_count; i++)
+    TESSI_REQUIRE(call, desc->destinations[i] && desc->destinations[i]->store->world == world,
+                  "destination %u is not one of this world's queries", i);
+  return tessi_check_tiers(call, world, TESS_TIERS_ALL);
+}
+
+static void destroy(void *object) {
+  pawns_t *pawns = object;
+  tessi_env_t *env = &pawns->world->env;
+  for (uint32_t i = 0; i < pawns->destination_count; i++)
+    tessi_destination_free(env, &pawns->destinations[i]);
+  tessi_release(env, pawns->destinations);
+  tessi_release(env, pawns);
+}
+
+/* The world owns the result. Gives NULL if memory runs out. */
+static pawns_t *make_pawns(tess_world_t *world, const tess_pawn_desc_t *desc) {
+  pawns_t *pawns = TESSI_NEW(&world->env, pawns_t, 1);
+  if (!pawns) return NULL;
+  *pawns = (pawns_t){world, desc->crowd, desc->nav};
+  pawns->destinations = TESSI_NEW(&world->env, tessi_destination_t, desc->destination_count);
+  if (!pawns->destinations || tessi_world_own(world, pawns, destroy) != TESS_OK) {
+    destroy(pawns);
+    return NULL;
+  }
+  pawns->destination_count = desc->destination_count;
+  for (uint32_t i = 0; i < desc->destination_count; i++)
+    pawns->destinations[i].query = desc->destinations[i];
+  return pawns;
 }
 
 static tess_status_t build(tessi_call_t call, tess_schedule_t *schedule, pawns_t *pawns,
@@ -139,9 +213,9 @@ tess_status_t tess_pawn_component_create(tess_schedule_t *schedule, const tess_p
   TESSI_TRY(TESSI_READ_DESC(call, &options, desc));
   TESSI_REQUIRE(call, options.crowd && options.crowd->world == world, "crowd is not this world's");
   TESSI_REQUIRE(call, options.nav && options.nav->world == world, "nav is not this world's");
-  pawns_t *pawns = tessi_world_allocate(world, sizeof *pawns);
+  TESSI_TRY(check_destinations(call, world, &options));
+  pawns_t *pawns = make_pawns(world, &options);
   if (!pawns) return TESS_ERROR_MEMORY;
-  *pawns = (pawns_t){world, options.crowd, options.nav};
   tess_component_t made;
   TESSI_TRY(build(call, schedule, pawns, options.name, &made));
   *component = made;

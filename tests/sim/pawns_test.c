@@ -113,6 +113,84 @@ static void a_bad_order_fails_one_tick(void **state) {
   tess_world_destroy(town.world);
 }
 
+static void a_pawn_walks_at_its_speed_from_its_first_tick(void **state) {
+  town_t town;
+  found(&town, AT(16, 1), false, NULL);
+  const tess_entity_t ann =
+      spawn(&town, (tess_pawn_t){.goal = {15}, .order = TESS_PAWN_GO, .speed = TESS_SPEED_ONE / 4});
+  run_ticks(&town, 12);
+  tess_pawn_t pawn = pawn_of(&town, ann);
+  assert_int_equal(pawn.tile.x, 3);
+
+  pawn.speed = TESS_MAX_SPEED + 1;
+  assert_ok(tess_entities_set(town.world, town.pawn, &ann, 1, &pawn, sizeof pawn));
+  assert_int_equal(tess_schedule_run_tick(town.schedule, NULL), TESS_ERROR_ARGUMENT);
+  run_ticks(&town, 1);
+  assert_int_equal(pawn_of(&town, ann).speed, TESS_SPEED_ONE / 4);
+  tess_world_destroy(town.world);
+}
+
+/* A wall along x = 4, open only at the far end, and a query for the entities that have a `spot`. */
+static void found_with_spots(town_t *town, tess_component_t *spot) {
+  tess_world_t *world = town->world = make_world(DESC(world, .extent = {16, 16}));
+  tess_field_t wall;
+  tess_nav_t *nav;
+  assert_ok(tess_field_create(world, DESC(field, .name = "wall"), &wall));
+  assert_ok(tess_box_fill(world, wall, (tess_box_t){{4, 0}, {4, 14}}, &(uint8_t){1}, 1));
+  assert_ok(tess_nav_create(world, DESC(nav, .blocked_by = wall), &nav));
+  assert_ok(tess_crowd_create(world, NULL, &town->crowd));
+  assert_ok(tess_schedule_create(world, NULL, &town->schedule));
+  assert_ok(tess_tiers_create(world, NULL));
+  const tess_member_t axes[] = {{"x", TESS_TYPE_F32, 0}, {"y", TESS_TYPE_F32, sizeof(float)}};
+  assert_ok(tess_component_create(world,
+                                  DESC(component, .flags = TESS_COMPONENT_POSITION, .name = "spot",
+                                       .value_size = sizeof(float[2]), .members = axes,
+                                       .member_count = 2),
+                                  spot));
+  tess_query_t *spots;
+  assert_ok(tess_query_create(
+      world, DESC(query, .terms = &(tess_term_t){*spot, TESS_WITH}, .term_count = 1), &spots));
+  const tess_query_t *destinations[] = {spots, NULL};
+  tess_pawn_desc_t desc = {TESS_SIZED(tess_pawn_desc_t), .crowd = town->crowd, .nav = nav,
+                           .destinations = destinations, .destination_count = 2};
+  assert_refused(tess_pawn_component_create(town->schedule, &desc, &town->pawn),
+                 TESS_ERROR_ARGUMENT, "destination 1");
+  desc.destination_count = 1;
+  assert_ok(tess_pawn_component_create(town->schedule, &desc, &town->pawn));
+  assert_ok(tess_sim_add(town->schedule, DESC(sim, .crowd = town->crowd)));
+  assert_ok(tess_schedule_seal(town->schedule));
+}
+
+static tess_pawn_t send_to_nearest(const town_t *town, tess_entity_t entity) {
+  tess_pawn_t pawn = pawn_of(town, entity);
+  pawn.order = TESS_PAWN_GO_TO_NEAREST;
+  assert_ok(tess_entities_set(town->world, town->pawn, &entity, 1, &pawn, sizeof pawn));
+  run_ticks(town, 40);
+  return pawn_of(town, entity);
+}
+
+static void a_pawn_goes_to_the_match_that_is_nearest_on_foot_or_stops(void **state) {
+  town_t town;
+  tess_component_t spot;
+  found_with_spots(&town, &spot);
+  const tess_entity_t ann = spawn(&town, (tess_pawn_t){{3, 0}});
+  assert_int_equal(send_to_nearest(&town, ann).state, TESS_AGENT_IDLE);
+
+  const float places[][2] = {{5.5F, 0}, {0.5F, 9.5F}, {-1, 0}}; /* the last is outside the world */
+  tess_entity_t spots[COUNT(places)];
+  assert_ok(tess_entities_spawn(town.world, &(tess_values_t){spot, 0, places, sizeof places}, 1,
+                                spots, COUNT(spots)));
+  assert_coord_equal(send_to_nearest(&town, ann).tile, AT(0, 9));
+  assert_ok(tess_entities_destroy(town.world, &spots[1], 1));
+  assert_coord_equal(send_to_nearest(&town, ann).tile, AT(5, 0));
+  assert_int_equal(pawn_of(&town, ann).state, TESS_AGENT_ARRIVED);
+
+  spawn(&town, (tess_pawn_t){.order = TESS_PAWN_GO_TO_NEAREST, .destination = 1});
+  assert_int_equal(tess_schedule_run_tick(town.schedule, NULL), TESS_ERROR_ARGUMENT);
+  run_ticks(&town, 1);
+  tess_world_destroy(town.world);
+}
+
 static void generations_of_pawns_are_the_same_on_a_pool_and_across_saves(void **state) {
   tess_pool_t *pool = make_eager_pool(3);
   town_t steady, relay[2];
@@ -148,5 +226,6 @@ static void generations_of_pawns_are_the_same_on_a_pool_and_across_saves(void **
 
 RUN_TESTS(TEST(a_pawn_has_one_id_obeys_orders_and_dies_with_its_entity),
           TEST(a_pawn_takes_the_nearest_room_or_waits_for_some_and_keeps_its_order),
-          TEST(a_bad_order_fails_one_tick),
+          TEST(a_bad_order_fails_one_tick), TEST(a_pawn_walks_at_its_speed_from_its_first_tick),
+          TEST(a_pawn_goes_to_the_match_that_is_nearest_on_foot_or_stops),
           TEST(generations_of_pawns_are_the_same_on_a_pool_and_across_saves))
