@@ -19,6 +19,7 @@ test_support = declare_dependency(
 # sources that they share, `room_deps` to what else they link, and `room_runs` to programs that they
 # start. The tests are built as tests/room-name.
 foreach room : (with_tools ? ['tools'] : []) + [
+  'abi',
   'base',
   'delta',
   'golden',

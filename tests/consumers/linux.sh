@@ -24,6 +24,51 @@ the_archive_builds_and_installs() {
   quietly meson install -C build
 }
 
+the_abi_is_kept() {
+  source/tests/abi/compare.sh build
+}
+
+# Rebuilds the library with a line added after one that a header has. The installed copy stays.
+abi_holds_with() {
+  local header=source/$1 status=0
+  cp "$header" original.h
+  sed -i "s/^$2.*/&\n  uint64_t inserted;/" "$header"
+  ! cmp -s "$header" original.h || fail "$1 has no line '$2'"
+  quietly meson compile -C build tess:shared_library || fail "the changed library does not build"
+  source/tests/abi/compare.sh build >report || status=$?
+  cp original.h "$header"
+  return $status
+}
+
+abidiff_tells_a_break_from_a_private_change() {
+  abi_holds_with src/sim/inputs.h 'struct tess_inputs_t {' || fail "a private member is a break"
+  ! abi_holds_with include/tess/inputs.h '  uint32_t rollback_ticks;' ||
+    fail "a member inserted in a descriptor went unnoticed"
+  grep -q tess_inputs_desc_t report || fail "the report does not name the descriptor"
+}
+
+# Compiles the first revision's pins against headers that a sed script has changed.
+pins_hold_after() {
+  rm -rf changed
+  cp -r first/include changed
+  sed -i "$1" changed/tess/*.h
+  ! diff -rq first/include changed >/dev/null || fail "'$1' changes nothing"
+  cc -fsyntax-only -Werror -Ichanged pins.c 2>/dev/null
+}
+
+the_pins_catch_what_abidiff_may_not() {
+  local change
+  source/tools/generate/main.py pins pins.c source/tests/abi/1/tess/api.h
+  pins_hold_after 's/^} tess_world_desc_t;/  uint64_t appended;\n&/' || fail "appending is refused"
+  for change in 's/^} tess_box_t;/  int32_t appended;\n&/' \
+    's/stride_y, stride_z;/stride_z, stride_y;/' \
+    's/double alpha;/int64_t alpha;/' \
+    's/^  TESS_ERROR_MEMORY,/  TESS_ERROR_INSERTED,\n&/' \
+    's/double seconds,/float seconds,/'; do
+    ! pins_hold_after "$change" || fail "'$change' went unnoticed"
+  done
+}
+
 # All that follows uses the prefix from here, with the sources and the build out of reach.
 the_prefix_moves() {
   mv first "$prefix"
@@ -109,7 +154,7 @@ the_manual_page_and_the_reference_are_there() {
   done
 }
 
-run_checks the_archive_builds_and_installs the_prefix_moves \
-  c_links_through_pkg_config cpp_links_through_pkg_config cmake_finds_the_package \
-  meson_builds_it_from_a_wrap a_host_loads_it_and_reloads_a_plug_in python_drives_a_world \
-  the_tool_runs the_manual_page_and_the_reference_are_there
+run_checks the_archive_builds_and_installs \
+  the_prefix_moves c_links_through_pkg_config cpp_links_through_pkg_config \
+  cmake_finds_the_package meson_builds_it_from_a_wrap a_host_loads_it_and_reloads_a_plug_in \
+  python_drives_a_world the_tool_runs the_manual_page_and_the_reference_are_there
