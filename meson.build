@@ -25,7 +25,9 @@ install_subdir('include/tess', exclude_files: ['api.h.in', 'meson.build'],
 subdir('include/tess')
 subdir('src')
 subdir('tools/package')
-subdir('docs')
+if not meson.is_subproject()
+  subdir('docs')
+endif
 
 tools = get_option('tools').disable_auto_if(meson.is_subproject())
 tool_libraries = [

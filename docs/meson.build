@@ -1,4 +1,4 @@
-reference = custom_target('reference.html',
+custom_target('reference.html',
   input: [tess_h, function_list, api_h],
   output: 'reference.html',
   depfile: 'reference.html.d',

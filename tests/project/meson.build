@@ -1,4 +1,6 @@
 # Tests of the source tree and of the built libraries as files.
+test('snippets', find_program('snippets.py'), args: meson.project_source_root(), suite: 'project')
+
 if host_machine.system() != 'linux' or meson.is_cross_build()
   subdir_done()
 endif
