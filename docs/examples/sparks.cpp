@@ -35,10 +35,11 @@ static int run() {
                       at[i] = {at[i].x + by[i].x, at[i].y + by[i].y};
                     }
                   });
-  tess::check(tess_schedule_seal(schedule));
+  tess::check_ok(tess_schedule_seal(schedule));
 
   try {
-    for (int tick = 0; tick < 100; tick++) world.check(tess_schedule_run_tick(schedule, nullptr));
+    for (int tick = 0; tick < 100; tick++)
+      world.check_ok(tess_schedule_run_tick(schedule, nullptr));
   } catch (const std::out_of_range &thrown) {
     std::puts(thrown.what());
     return positions.get(world, spark).x == 62 ? 0 : 1;

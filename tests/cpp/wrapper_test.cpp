@@ -95,6 +95,40 @@ void columns_are_typed_and_filtered(void **) {
   tess::spawn(world, {counters.of({2})}); // refused if the visit had been unwound
 }
 
+void a_declared_task_works_through_its_slice(void **) {
+  tess::world world = make_world();
+  auto one_only = tess::sized<tess_component_desc_t>();
+  one_only.flags = TESS_COMPONENT_SINGLETON;
+  const tess::component<counter> total(world, "sum", {tess::member("n", &counter::value)},
+                                       one_only);
+  const tess::component<counter> counters(world, "counter", {tess::member("n", &counter::value)});
+  const tess::component<frozen> tag(world, "frozen", {});
+  const tess_entity_t first = tess::spawn(world, {counters.of({5})});
+  total.set(world, {100});
+  tag.add(world, first);
+
+  tess_schedule_t *schedule = tess::get(tess_schedule_create, world, nullptr);
+  auto task = task_named("count");
+  task.flags = TESS_TASK_SPAWNS;
+  world.add_task(schedule, task, {tess::writes(total), tess::writes(counters)},
+                 [&](tess_slice_t *slice) {
+                   total.set(slice, {total.get(slice).value + counters.get(slice, first).value});
+                   counters.set(slice, first, {6});
+                   tag.remove(slice, first);
+                   tess::spawn(slice, {counters.of({0})});
+                 });
+  const tess::query<const counter> thawed(world, counters, {{tag, TESS_WITHOUT}});
+  thawed.add_task(world, schedule, task_named("oversteps"), {tess::reads(total)},
+                  [&](tess_slice_t *slice, tess::column<const counter>) { total.set(slice, {0}); });
+  tess::check_ok(tess_schedule_seal(schedule));
+
+  world.check_ok(tess_schedule_run_tick(schedule, nullptr));
+  assert_int_equal(total.get(world).value, 105);
+  assert_int_equal(counters.get(world, first).value, 6);
+  assert_int_equal(tess_query_count(thawed), 2);
+  assert_int_equal(tess_schedule_run_tick(schedule, nullptr), TESS_ERROR_STATE);
+}
+
 void exceptions_on_workers_reach_the_caller(void **) {
   auto threads = tess::sized<tess_pool_desc_t>();
   threads.threads = 4;
@@ -103,7 +137,7 @@ void exceptions_on_workers_reach_the_caller(void **) {
   tess::world world = make_world(pool);
   const tess::component<counter> counters(world, "counter", {tess::member("n", &counter::value)});
   const tess_values_t zero = {counters, 0, nullptr, 0};
-  tess::check(tess_entities_spawn(world, &zero, 1, nullptr, 8 * TESS_CLUSTER_ROWS));
+  tess::check_ok(tess_entities_spawn(world, &zero, 1, nullptr, 8 * TESS_CLUSTER_ROWS));
 
   std::atomic<int> slices{0};
   tess_schedule_t *schedule = tess::get(tess_schedule_create, world, nullptr);
@@ -113,13 +147,13 @@ void exceptions_on_workers_reach_the_caller(void **) {
                   slices++;
                   if (slice->tick == 1) throw std::logic_error("first tick");
                 });
-  tess::check(tess_schedule_seal(schedule));
+  tess::check_ok(tess_schedule_seal(schedule));
 
   const tess_status_t status = tess_schedule_run_tick(schedule, nullptr);
   assert_int_equal(status, TESS_ERROR_CALLBACK);
   assert_int_equal(slices, 8);
-  assert_true(throws<std::logic_error>([&] { world.check(status); }));
-  world.check(tess_schedule_run_tick(schedule, nullptr));
+  assert_true(throws<std::logic_error>([&] { world.check_ok(status); }));
+  world.check_ok(tess_schedule_run_tick(schedule, nullptr));
 }
 
 void a_renderer_that_throws_has_refused(void **) {
@@ -130,7 +164,7 @@ void a_renderer_that_throws_has_refused(void **) {
   const tess_status_t status =
       tess_collector_deliver(tess::get(tess_collector_create, world, nullptr), renderer, context);
   assert_int_equal(status, TESS_ERROR_CALLBACK);
-  assert_true(throws<int>([&] { world.check(status); }));
+  assert_true(throws<int>([&] { world.check_ok(status); }));
 }
 
 } // namespace
@@ -141,6 +175,7 @@ int main() {
       cmocka_unit_test(a_failed_call_throws_its_status),
       cmocka_unit_test(lambdas_move_with_their_world_and_outlast_it),
       cmocka_unit_test(columns_are_typed_and_filtered),
+      cmocka_unit_test(a_declared_task_works_through_its_slice),
       cmocka_unit_test(exceptions_on_workers_reach_the_caller),
       cmocka_unit_test(a_renderer_that_throws_has_refused),
   };
