@@ -86,15 +86,32 @@ bool tessi_layer_set(tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile,
          announce_if_changed(layer, slot, &(tess_box_t){tile, tile});
 }
 
-static void widen(tess_box_t *changed, tess_coord_t first, uint32_t low, uint32_t high) {
-  *changed = tessi_box_union(*changed, (tess_box_t){{first.x + (int32_t)low, first.y, first.z},
-                                                    {first.x + (int32_t)high, first.y, first.z}});
+/* A box as rows that are contiguous in a page. They run along x or, in a world that is one tile
+ * wide, along y. */
+typedef struct {
+  tess_box_t firsts;
+  uint32_t length;
+  bool along_y;
+  tess_box_t changed; /* holds every value that storing them has altered */
+} rows_t;
+
+static rows_t rows_of(const tessi_layer_t *layer, tess_box_t box) {
+  const tess_coord_t extent = tessi_box_extent(box);
+  const bool along_y = tessi_shape_rows_run_along_y(&layer->world->shape);
+  if (along_y) box.max.y = box.min.y;
+  return (rows_t){box, (uint32_t)(along_y ? extent.y : extent.x), along_y, TESSI_EMPTY_BOX};
 }
 
-/* Stores a row, and widens `changed` to the values that differed. */
-static void store_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t first,
-                      uint32_t length, const uint8_t *values, tess_box_t *changed) {
-  const uint32_t index = tessi_shape_index(&layer->world->shape, first);
+TESSI_INLINE void widen(rows_t *rows, tess_coord_t first, uint32_t low, uint32_t high) {
+  const int32_t dx = !rows->along_y, dy = rows->along_y, from = (int32_t)low, to = (int32_t)high;
+  const tess_box_t run = {{first.x + dx * from, first.y + dy * from, first.z},
+                          {first.x + dx * to, first.y + dy * to, first.z}};
+  rows->changed = tessi_box_union(rows->changed, run);
+}
+
+TESSI_INLINE void store_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t first,
+                            const uint8_t *values, rows_t *rows) {
+  const uint32_t index = tessi_shape_index(&layer->world->shape, first), length = rows->length;
   const size_t size = layer->layout.size;
   uint32_t low = length, high = 0;
   if (layer->type == TESS_TYPE_BIT || layer->layout.used) {
@@ -114,13 +131,13 @@ static void store_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t fi
     low = (uint32_t)(from / size);
     high = (uint32_t)((to - 1) / size);
   }
-  widen(changed, first, low, high);
+  widen(rows, first, low, high);
 }
 
 /* The same from another page of bits, a byte at a time. */
 static void store_bit_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t first,
-                          uint32_t length, const uint8_t *draft, tess_box_t *changed) {
-  const uint32_t start = tessi_shape_index(&layer->world->shape, first), end = start + length;
+                          const uint8_t *draft, rows_t *rows) {
+  const uint32_t start = tessi_shape_index(&layer->world->shape, first), end = start + rows->length;
   uint32_t low = end, high = 0;
   for (uint32_t byte = start / 8; byte * 8 < end; byte++) {
     uint32_t differs = page[byte] ^ draft[byte];
@@ -132,32 +149,31 @@ static void store_bit_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_
     low = TESSI_MIN(low, byte * 8 + tessi_lowest_bit(differs));
     high = byte * 8 + tessi_highest_bit(differs);
   }
-  if (low < end) widen(changed, first, low - start, high - start);
+  if (low < end) widen(rows, first, low - start, high - start);
 }
 
 void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, void *values,
                       size_t stride_y, size_t stride_z) {
-  const uint32_t length = (uint32_t)tessi_box_extent(box).x;
-  const size_t bytes = (size_t)length * layer->layout.size;
-  TESSI_FOR_ROWS(first, box) {
+  const rows_t rows = rows_of(layer, box);
+  const size_t bytes = (size_t)rows.length * layer->layout.size;
+  TESSI_FOR_ROWS(first, rows.firsts) {
     uint8_t *out = (uint8_t *)values + (size_t)(first.y - box.min.y) * stride_y +
                    (size_t)(first.z - box.min.z) * stride_z;
-    const uint8_t *row = row_of(layer, layer->pages.items[slot].values, first, length, out);
+    const uint8_t *row = row_of(layer, layer->pages.items[slot].values, first, rows.length, out);
     if (row != out) memcpy(out, row, bytes);
   }
 }
 
 void tessi_layer_write(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *values,
                        size_t stride_y, size_t stride_z) {
-  const uint32_t length = (uint32_t)tessi_box_extent(box).x;
-  tess_box_t changed = TESSI_EMPTY_BOX;
-  TESSI_FOR_ROWS(first, box) {
+  rows_t rows = rows_of(layer, box);
+  TESSI_FOR_ROWS(first, rows.firsts) {
     const size_t offset =
         (size_t)(first.y - box.min.y) * stride_y + (size_t)(first.z - box.min.z) * stride_z;
-    store_row(layer, layer->pages.items[slot].values, first, length,
-              (const uint8_t *)values + offset, &changed);
+    store_row(layer, layer->pages.items[slot].values, first, (const uint8_t *)values + offset,
+              &rows);
   }
-  announce_if_changed(layer, slot, &changed);
+  announce_if_changed(layer, slot, &rows.changed);
 }
 
 tess_span_t tessi_layer_bare_span(const tessi_layer_t *layer, tess_chunk_t chunk, tess_box_t box) {
@@ -197,16 +213,15 @@ static tess_box_t store_draft(tessi_layer_t *layer, tessi_slot_t slot, tess_box_
     memcpy(page, draft, layer->page_bytes);
     return box;
   }
-  tess_box_t changed = TESSI_EMPTY_BOX;
-  if (memcmp(page, draft, layer->page_bytes) == 0) return changed;
-  const uint32_t length = (uint32_t)tessi_box_extent(box).x;
-  TESSI_FOR_ROWS(first, box) {
+  if (memcmp(page, draft, layer->page_bytes) == 0) return TESSI_EMPTY_BOX;
+  rows_t rows = rows_of(layer, box);
+  TESSI_FOR_ROWS(first, rows.firsts) {
     if (layer->type == TESS_TYPE_BIT)
-      store_bit_row(layer, page, first, length, draft, &changed);
+      store_bit_row(layer, page, first, draft, &rows);
     else
-      store_row(layer, page, first, length, row_of(layer, draft, first, length, NULL), &changed);
+      store_row(layer, page, first, row_of(layer, draft, first, rows.length, NULL), &rows);
   }
-  return changed;
+  return rows.changed;
 }
 
 void tessi_layer_restore(tessi_layer_t *layer, tessi_slot_t slot, const void *values) {

@@ -23,6 +23,11 @@ static inline tess_coord_t tessi_shape_chunk_extent(const tessi_shape_t *shape) 
   return (tess_coord_t){1 << shape->shift.x, 1 << shape->shift.y, 1 << shape->shift.z};
 }
 
+/* Then tiles that follow each other in y do so in a page too, and in any array of a box. */
+static inline bool tessi_shape_rows_run_along_y(const tessi_shape_t *shape) {
+  return shape->shift.x == 0 && shape->chunks.x == 1;
+}
+
 /* Where in the grid of chunks a tile is. Here and below, tiles must be inside the world. */
 static inline tess_coord_t tessi_shape_cell(const tessi_shape_t *shape, tess_coord_t tile) {
   const tess_coord_t at = tessi_coord_sub(tile, shape->bounds.min);

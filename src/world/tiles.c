@@ -171,7 +171,9 @@ tess_status_t tess_box_fill(tess_world_t *world, tess_field_t field, tess_box_t 
   TESSI_TRY(check_values(call, layer, 1, value, bytes));
   /* With strides of zero, every row of every chunk is written from this one. */
   tessi_row_t row;
-  const int32_t length = TESSI_MIN(tessi_box_extent(box).x, 1 << world->shape.shift.x);
+  const tess_coord_t piece =
+      tessi_coord_min(tessi_box_extent(box), tessi_shape_chunk_extent(&world->shape));
+  const int32_t length = tessi_shape_rows_run_along_y(&world->shape) ? piece.y : piece.x;
   for (size_t i = 0; i < (size_t)length; i++) memcpy(row.bytes + i * bytes, value, bytes);
   write_box(layer, box, row.bytes, (strides_t){.origin = box.min});
   return TESS_OK;
