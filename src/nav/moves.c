@@ -2,11 +2,25 @@
 
 enum { PLUS_U = 1 << 0, MINUS_U = 1 << 1, PLUS_V = 1 << 2, MINUS_V = 1 << 3 };
 
+static void find_brinks(const tessi_grid_t *grid, tess_coord_t vector, tessi_brink_t *brinks) {
+  const int32_t along[] = {vector.x, vector.y, vector.z};
+  const uint32_t strides[] = {1, grid->stride_y, grid->stride_z, grid->page_nodes};
+  bool first = true;
+  for (size_t axis = 0; axis < TESSI_COUNT(along); axis++) {
+    if (along[axis] == 0) continue;
+    const uint32_t bits = strides[axis + 1] - strides[axis];
+    brinks[1] = (tessi_brink_t){bits, along[axis] > 0 ? bits : 0};
+    if (first) brinks[0] = brinks[1];
+    first = false;
+  }
+}
+
 static void add_pair(tessi_moves_t *moves, const tessi_grid_t *grid, tess_coord_t vector,
                      uint32_t factor) {
   for (int turn = 0; turn < 2; turn++) {
     moves->vector[moves->count] = vector;
     moves->offset[moves->count] = tessi_grid_offset(grid, vector);
+    if (grid->paged) find_brinks(grid, vector, moves->brinks[moves->count]);
     moves->factor[moves->count++] = factor;
     vector = tessi_coord_sub((tess_coord_t){0}, vector);
   }

@@ -11,6 +11,12 @@
  * Those are the sides. Then come the diagonals: u + v, -u - v, u - v and v - u. */
 enum { TESSI_MAX_DIRECTIONS = 10, TESSI_PLANE_SIDES = 4 };
 
+/* In a sparse world: the bits of a node that count along one axis of its page, and their value on
+ * the last tile before the page ends. */
+typedef struct {
+  uint32_t bits, last;
+} tessi_brink_t;
+
 typedef struct {
   uint32_t count, side_count;
   bool hex, deep;
@@ -21,6 +27,7 @@ typedef struct {
   uint32_t offset[TESSI_MAX_DIRECTIONS]; /* see tessi_grid_offset */
   uint32_t factor[TESSI_MAX_DIRECTIONS]; /* times the cost of the tile that is entered */
   uint16_t beside[TESSI_MAX_DIRECTIONS]; /* for a diagonal, the bits of its two sides */
+  tessi_brink_t brinks[TESSI_MAX_DIRECTIONS][2]; /* for its first axis and its last */
   /* With diagonals in a plane whose tiles cost the same: the directions that are worth taking after
    * a step, by its direction and the open sides of the tile that it left or, if one clear side is
    * enough, of the tile that it entered. */

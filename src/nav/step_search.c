@@ -153,8 +153,7 @@ TESSI_INLINE void expand_beam(tess_search_t *search, const beam_t *beam, variant
     tessi_node_t node = from->node + nav->moves.offset[way];
     uint32_t step;
     if (variant.pruned) {
-      if (nav->cells.items[from->node] & TESSI_CELL_SEAM)
-        node = tessi_nav_neighbour_of(nav, from->node, from->tile, way);
+      node = tessi_nav_neighbour(nav, from->node, way);
       step = cheapest * nav->moves.factor[way];
       if (from->cost + step >= tessi_frontier_cost(frontier, node)) continue;
       frontier->labels.items[node] = ~(from->cost + step);

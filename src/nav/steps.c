@@ -1,8 +1,9 @@
 #include "nav/steps.h"
 
 tessi_node_t tessi_nav_cross_seam(const tess_nav_t *nav, tessi_node_t node, uint32_t direction) {
-  const tess_coord_t tile = tessi_grid_tile(&nav->grid, node);
-  return tessi_nav_neighbour_of(nav, node, tile, direction);
+  const tess_coord_t next =
+      tessi_coord_add(tessi_grid_tile(&nav->grid, node), nav->moves.vector[direction]);
+  return tessi_grid_node_in(&nav->grid, tessi_world_slot_at(nav->world, next), next);
 }
 
 bool tessi_nav_take_link(const tess_nav_t *nav, tessi_node_t node, uint32_t code,

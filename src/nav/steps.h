@@ -24,22 +24,15 @@ static inline uint32_t tessi_nav_exits(const tess_nav_t *nav, tessi_node_t node)
   return nav->cells.items[node] & TESSI_CELL_EXITS;
 }
 
-/* As tessi_nav_neighbour, in a sparse world, for a caller that knows the node's tile. */
-static inline tessi_node_t tessi_nav_neighbour_of(const tess_nav_t *nav, tessi_node_t node,
-                                                  tess_coord_t tile, uint32_t direction) {
-  const tessi_shape_t *shape = &nav->world->shape;
-  const tess_coord_t next = tessi_coord_add(tile, nav->moves.vector[direction]);
-  if (tessi_coord_equal(tessi_shape_cell(shape, tile), tessi_shape_cell(shape, next)))
-    return node + nav->moves.offset[direction];
-  return tessi_grid_node_in(&nav->grid, tessi_world_slot_at(nav->world, next), next);
-}
-
 tessi_node_t tessi_nav_cross_seam(const tess_nav_t *nav, tessi_node_t node, uint32_t direction);
 
 /* The direction must be one of the node's exits. */
 static inline tessi_node_t tessi_nav_neighbour(const tess_nav_t *nav, tessi_node_t node,
                                                uint32_t direction) {
-  if (nav->cells.items[node] & TESSI_CELL_SEAM) return tessi_nav_cross_seam(nav, node, direction);
+  const tessi_brink_t *brinks = nav->moves.brinks[direction];
+  if (nav->cells.items[node] & TESSI_CELL_SEAM &&
+      ((node & brinks[0].bits) == brinks[0].last || (node & brinks[1].bits) == brinks[1].last))
+    return tessi_nav_cross_seam(nav, node, direction);
   return node + nav->moves.offset[direction];
 }
 
