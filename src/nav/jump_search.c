@@ -1,5 +1,6 @@
 /* A* over jump points. An arrival's code is the direction of the scan that ended on it, or that of
- * a sweep that was cut short there.
+ * a sweep that was cut short there. Jumps can look for only one tile, so if the aim has more, they
+ * go backwards, from all of those to the start.
  *
  * A few arrivals with one key are expanded together: first their scans are listed, then those are
  * followed, and then the ones that gain are queued. So few branches depend on the map, and the
@@ -8,6 +9,7 @@
  * With diagonals, keys are rounded down, so that more are equal. A tile may then be expanded twice,
  * and a route is the cheapest only once every key that rounds like its cost has been seen. */
 #include "nav/jumps.h"
+#include "nav/regions.h"
 #include "nav/searcher.h"
 
 #include <string.h>
@@ -230,23 +232,45 @@ TESSI_INLINE void queue_new_arrivals(tessi_frontier_t *frontier, const jumper_t 
   frontier->arrivals.count = count;
 }
 
+static bool goes_backwards(const tess_search_t *search) {
+  return !tessi_goal_is_one_tile(&search->aim);
+}
+
+static tessi_node_t goal_of(const tess_search_t *search) {
+  return tessi_grid_node(&search->nav->grid,
+                         goes_backwards(search) ? search->request.start : search->aim.tile);
+}
+
+static tess_status_t set_out(tess_search_t *search, jumper_t *jumper, tessi_node_t node,
+                             tessi_node_t goal) {
+  tessi_frontier_t *frontier = &search->frontier;
+  TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, 1));
+  jumper->end = &frontier->arrivals.items[frontier->arrivals.count];
+  arrive(jumper, place_of(jumper->offsets[2], node, goal, 0), ANY_DIRECTION);
+  queue_new_arrivals(frontier, jumper);
+  return TESS_OK;
+}
+
 static tess_status_t begin(tess_search_t *search) {
-  const tessi_grid_t *grid = &search->nav->grid;
+  const tess_nav_t *nav = search->nav;
+  const tess_goal_t *aim = &search->aim;
+  const tessi_node_t goal = goal_of(search);
   search->last = 0;
   jumper_t jumper = make_jumper(search);
-  jumper.end = &search->frontier.arrivals.items[search->frontier.arrivals.count];
-  arrive(&jumper,
-         place_of(jumper.offsets[2], tessi_grid_node(grid, search->request.start),
-                  tessi_grid_node(grid, search->aim.tile), 0),
-         ANY_DIRECTION);
-  queue_new_arrivals(&search->frontier, &jumper);
+  if (!goes_backwards(search))
+    return set_out(search, &jumper, tessi_grid_node(&nav->grid, search->request.start), goal);
+  const uint32_t region = tessi_region_at(nav->regions, goal);
+  for (uint32_t i = 0; i < tessi_goal_count(aim); i++)
+    for (tessi_goal_walk_t walk = tessi_goal_walk(nav, aim, tessi_goal_targets(aim)[i]);
+         tessi_goal_next(&walk); search->work++)
+      if (tessi_nav_is_open(nav, walk.node) && tessi_region_at(nav->regions, walk.node) == region)
+        TESSI_TRY(set_out(search, &jumper, walk.node, goal));
   return TESS_OK;
 }
 
 TESSI_INLINE tess_status_t run_with(tess_search_t *search, uint64_t limit, uint32_t scan_count) {
-  const tess_nav_t *nav = search->nav;
   tessi_frontier_t *frontier = &search->frontier;
-  const tessi_node_t goal = tessi_grid_node(&nav->grid, search->aim.tile);
+  const tessi_node_t goal = goal_of(search);
   jumper_t jumper = make_jumper(search);
   while (search->work < limit) {
     TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, MAX_ARRIVALS));
@@ -277,10 +301,11 @@ static tess_status_t repeat_code(tess_search_t *search, uint32_t code, uint32_t 
   return TESS_OK;
 }
 
-static tess_status_t trace(tess_search_t *search) {
+static tess_status_t trace(tess_search_t *search, tessi_node_t *end) {
   const tessi_arrival_t *arrivals = search->frontier.arrivals.items;
   const tessi_moves_t *moves = &search->nav->moves;
-  for (uint32_t at = search->last; arrivals[at].parent; at = arrivals[at].parent) {
+  uint32_t at = search->last;
+  for (; arrivals[at].parent; at = arrivals[at].parent) {
     const place_t leg =
         place_of(moves->offset[2], arrivals[arrivals[at].parent].node, arrivals[at].node, 0);
     const uint32_t u = (uint32_t)abs(leg.u), v = (uint32_t)abs(leg.v);
@@ -289,6 +314,12 @@ static tess_status_t trace(tess_search_t *search) {
     TESSI_TRY(repeat_code(search, arrivals[at].code, moves->diagonals ? u + v - 2 * swept : u));
     TESSI_TRY(repeat_code(search, moves->diagonals ? diagonal : 2U + (leg.v < 0), swept));
   }
+  tessi_u8_vec_t *codes = &search->codes;
+  const bool backwards = goes_backwards(search);
+  for (uint32_t i = 0; backwards && i < codes->count; i++)
+    codes->items[i] = (tessi_code_t)tessi_opposite(codes->items[i]);
+  if (!backwards) tessi_reverse_codes(codes);
+  *end = arrivals[backwards ? at : search->last].node;
   return TESS_OK;
 }
 

@@ -24,9 +24,9 @@ typedef struct {
   tess_diagonals_t diagonals;
   uint32_t straight; /* the factor of a side: 1 or TESS_COST_STRAIGHT */
   tess_coord_t vector[TESSI_MAX_DIRECTIONS];
-  uint32_t offset[TESSI_MAX_DIRECTIONS]; /* see tessi_grid_offset */
-  uint32_t factor[TESSI_MAX_DIRECTIONS]; /* times the cost of the tile that is entered */
-  uint16_t beside[TESSI_MAX_DIRECTIONS]; /* for a diagonal, the bits of its two sides */
+  uint32_t offset[TESSI_MAX_DIRECTIONS];         /* see tessi_grid_offset */
+  uint32_t factor[TESSI_MAX_DIRECTIONS];         /* times the cost of the tile that is entered */
+  uint16_t beside[TESSI_MAX_DIRECTIONS];         /* for a diagonal, the bits of its two sides */
   tessi_brink_t brinks[TESSI_MAX_DIRECTIONS][2]; /* for its first axis and its last */
   /* With diagonals in a plane whose tiles cost the same: the directions that are worth taking after
    * a step, by its direction and the open sides of the tile that it left or, if one clear side is

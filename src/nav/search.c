@@ -34,7 +34,7 @@ tess_status_t tessi_search_reserve(tess_search_t *search, const tess_nav_t *nav,
 }
 
 static bool may_jump(const tessi_request_t *request) {
-  return !request->toll && !request->seed && tessi_goal_is_one_tile(&request->goal);
+  return !request->toll && !request->seed;
 }
 
 uint32_t tessi_request_needs(const tessi_request_t *request) {
@@ -73,6 +73,14 @@ static tess_status_t take_aim(tess_search_t *search) {
   return TESS_OK;
 }
 
+/* Jumps start from every tile of an aim, so there must not be too many. */
+static bool is_small(const tess_nav_t *nav, const tess_goal_t *aim) {
+  enum { MOST_TILES = 4096 };
+  const uint64_t side = 2 * (uint64_t)TESSI_MIN(aim->range + (uint64_t)1, MOST_TILES) +
+                        (uint64_t)TESSI_MAX(nav->spread.x, nav->spread.y) + 1;
+  return (aim->kind == TESS_GOAL_ON ? 1 : side * side) * tessi_goal_count(aim) <= MOST_TILES;
+}
+
 static tess_status_t begin(tess_search_t *search) {
   search->serial = search->nav->serial;
   search->overflowed = false;
@@ -80,15 +88,16 @@ static tess_status_t begin(tess_search_t *search) {
   if (search->progress == TESSI_IDLE) return TESS_OK;
   const tess_nav_t *nav = search->nav;
   const bool direct = may_jump(&search->request) && tessi_goal_is_one_tile(&search->aim);
-  const bool jumps = direct && tessi_jumps_apply(nav);
+  const bool jumps =
+      may_jump(&search->request) && tessi_jumps_apply(nav) && is_small(nav, &search->aim);
   search->kernel = jumps ? &tessi_jump_kernel : &tessi_step_kernel;
   search->codes.count = 0;
   TESSI_TRY(tessi_frontier_reset(search->env, &search->frontier, nav->cells.count));
-  const bool jumps_at_once =
-      jumps && tessi_moves_steps(&nav->moves, tessi_coord_sub(search->aim.tile,
-                                                              search->request.start)) < LONG_WAY;
-  if (!jumps_at_once) tessi_guide_init(&search->guide, nav, &search->aim);
-  if (!jumps_at_once && direct) TESSI_TRY(tessi_try_beeline(search));
+  const bool far =
+      direct && tessi_moves_steps(&nav->moves, tessi_coord_sub(search->aim.tile,
+                                                               search->request.start)) >= LONG_WAY;
+  if (!jumps || far) tessi_guide_init(&search->guide, nav, &search->aim);
+  if (jumps ? far : direct) TESSI_TRY(tessi_try_beeline(search));
   return search->progress == TESSI_SEARCHING ? search->kernel->begin(search) : TESS_OK;
 }
 
@@ -121,19 +130,24 @@ static uint32_t nearest_arrival(const tess_search_t *search) {
   return best;
 }
 
+void tessi_reverse_codes(tessi_u8_vec_t *codes) {
+  tessi_code_t *items = codes->items;
+  for (size_t i = 0, count = codes->count; i < count / 2; i++) {
+    const tessi_code_t code = items[i];
+    items[i] = items[count - 1 - i];
+    items[count - 1 - i] = code;
+  }
+}
+
 static tess_status_t describe_route(tess_search_t *search, tessi_outcome_t *outcome) {
   const tess_nav_t *nav = search->nav;
   const tessi_arrival_t *last = &search->frontier.arrivals.items[search->last];
-  tessi_u8_vec_t *codes = &search->codes;
-  TESSI_TRY(search->kernel->trace(search));
-  for (uint32_t i = 0; i < codes->count / 2; i++) {
-    const tessi_code_t code = codes->items[i];
-    codes->items[i] = codes->items[codes->count - 1 - i];
-    codes->items[codes->count - 1 - i] = code;
-  }
+  const tessi_u8_vec_t *codes = &search->codes;
+  tessi_node_t end;
+  TESSI_TRY(search->kernel->trace(search, &end));
   outcome->has_route = true;
   outcome->cost = last->cost;
-  outcome->end = tessi_grid_tile(&nav->grid, last->node);
+  outcome->end = tessi_grid_tile(&nav->grid, end);
   outcome->codes = codes->items;
   outcome->code_count = codes->count;
   if (search->verdict == TESS_PATH_FOUND)

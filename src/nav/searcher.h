@@ -14,9 +14,12 @@ typedef struct {
   tess_status_t (*begin)(tess_search_t *search);
   /* Works until the work has reached `limit`, or it sets `search->progress`. */
   tess_status_t (*run)(tess_search_t *search, uint64_t limit);
-  /* Appends the codes of the route to `search->last`, last step first. */
-  tess_status_t (*trace)(tess_search_t *search);
+  /* Appends the codes from `search->last` back to the first arrival, and puts all codes in the
+   * order of walking. Gives the node that they end on. */
+  tess_status_t (*trace)(tess_search_t *search, tessi_node_t *end);
 } tessi_kernel_t;
+
+void tessi_reverse_codes(tessi_u8_vec_t *codes);
 
 /* A* over single steps, for any class, goal and overlay. */
 extern const tessi_kernel_t tessi_step_kernel;

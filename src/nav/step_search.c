@@ -245,10 +245,12 @@ static tess_status_t run(tess_search_t *search, uint64_t limit) {
   }
 }
 
-static tess_status_t trace(tess_search_t *search) {
+static tess_status_t trace(tess_search_t *search, tessi_node_t *end) {
   const tessi_arrival_t *arrivals = search->frontier.arrivals.items;
   for (uint32_t at = search->last; arrivals[at].parent; at = arrivals[at].parent)
     TESSI_TRY(TESSI_PUSH(search->env, &search->codes, (tessi_code_t)arrivals[at].code));
+  tessi_reverse_codes(&search->codes);
+  *end = arrivals[search->last].node;
   return TESS_OK;
 }
 
