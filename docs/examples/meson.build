@@ -1,13 +1,16 @@
 # Each is a whole program, which the tests run. It passes by exiting with 0.
 foreach name : [
+  'ants',
   'colony',
   'crowd',
   'fire',
   'first',
+  'herd',
   'rollback',
   'routes',
   'tiles',
   'tutorial',
+  'village',
 ]
   example = executable(name, name + '.c', c_args: strict_warnings, dependencies: tess_dep)
   test(name, example, suite: 'examples')

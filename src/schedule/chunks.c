@@ -64,7 +64,8 @@ tess_status_t tessi_schedule_time_chunks(tess_schedule_t *schedule) {
     tessi_task_t *task = schedule->tasks.items[t];
     if (task->time_keeper != task || !task->desc.grid) continue;
     TESSI_TRY(TESSI_RESERVE(&world->env, &task->chunk_times, world->chunks.slots.count));
-    task->chunk_times.count = world->chunks.slots.count;
+    while (task->chunk_times.count < world->chunks.slots.count)
+      TESSI_APPEND(&task->chunk_times, (tessi_chunk_time_t){0});
     for (tessi_slot_t slot = 0; slot < world->chunks.slots.count; slot++) {
       const uint64_t generation = world->chunks.slots.items[slot].generation;
       if (task->chunk_times.items[slot].generation != generation)

@@ -219,6 +219,7 @@ void tessi_task_close(tess_schedule_t *schedule, tessi_task_t *task) {
   task->stats.last_status = run->status;
   task->plain = run->status == TESS_OK && can_be_plain(schedule, task);
   if (task->plain) {
+    run->was_requested = false;
     task->slice.shown.elapsed_ticks = 1;
     task->slice.piece = 0;
   }

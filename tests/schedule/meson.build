@@ -1,1 +1,14 @@
-room_tests = ['cadence']
+room_tests = [
+  'cadence',
+  'commands',
+  'diagnostics',
+  'events',
+  'frame',
+  'graph',
+  'grid',
+  'jobs',
+  'random',
+  'state',
+  'tiers',
+]
+room_support = files('program.c')

@@ -7,6 +7,7 @@ room_tests = [
   'files',
   'path',
   'web',
+  'schedule',
 ]
 room_support = files('run.c')
 room_runs = [tess_tool, tess_bench]

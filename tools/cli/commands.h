@@ -10,5 +10,6 @@ cli_command_fn cli_diff;
 cli_command_fn cli_inspect;
 cli_command_fn cli_map;
 cli_command_fn cli_path;
+cli_command_fn cli_schedule;
 
 #endif

@@ -14,6 +14,7 @@ static const struct {
     {"diff", cli_diff, "name the first difference between two archives"},
     {"map", cli_map, "check a map and its scenario, and draw the map"},
     {"path", cli_path, "find the routes of a scenario, or draw one route"},
+    {"schedule", cli_schedule, "explain which tasks of a tick wait for which, and why"},
 };
 
 static int show_help(void) {

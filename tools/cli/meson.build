@@ -4,5 +4,6 @@ cli_sources = files(
   'main.c',
   'map.c',
   'path.c',
+  'schedule.c',
   'screen.c',
 )

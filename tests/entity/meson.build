@@ -1,0 +1,1 @@
+room_tests = ['buffers', 'entities', 'model']
