@@ -30,7 +30,7 @@ typedef struct tess_patch_t {
   tess_box_t box; /* the tiles that are this step's own */
   int32_t stride_y, stride_z;
   /* As the loop found them, out to `halo` tiles round the box. Tiles that are outside the world or
-   * not resident have the default value. */
+   * not resident have the default value, and keep it whatever is written to them. */
   const void *const *before;
   void *const *after; /* copies, to be changed inside the box; NULL for a field that is read */
 } tess_patch_t;
@@ -169,7 +169,9 @@ typedef struct tess_grid_field_t {
 
 enum {
   /* Afterwards, a chunk that changed has the bits of `active_mask`, and so have its neighbours. The
-   * others that the loop visited lose them. */
+   * others that the loop visited lose them. A task's own grid also starts with all chunks awake,
+   * and wakes by itself where anything else writes its fields or loads a chunk. A loop inside a
+   * task knows only of its own writes, and needs tess_world_set_active for others. */
   TESS_GRID_WAKE = 1 << 0
 };
 

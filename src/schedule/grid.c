@@ -218,6 +218,18 @@ static void set_active(tess_world_t *world, tessi_slot_t slot, uint32_t set, uin
   if (after != before) tessi_chunk_set_active(&world->chunks, slot, after);
 }
 
+/* Wakes every chunk whose step can read a tile of the box. */
+static void wake_round(tess_world_t *world, const tessi_grid_loop_t *grid, tess_box_t box) {
+  const tess_coord_t one = {1, 1, 1}, reach = tessi_coord_max(grid->halo, one);
+  const tess_coord_t overhang = tessi_coord_sub(grid->block_extent, one);
+  const tess_box_t near = {tessi_coord_sub(box.min, tessi_coord_add(reach, overhang)),
+                           tessi_coord_add(box.max, reach)};
+  for (tessi_pieces_t piece = tessi_pieces(&world->shape, near); tessi_pieces_next(&piece);) {
+    const tessi_slot_t slot = tessi_world_slot(world, piece.chunk);
+    if (slot != TESSI_NO_SLOT) set_active(world, slot, grid->active_mask, 0);
+  }
+}
+
 static void wake(const loop_t *loop) {
   tess_world_t *world = loop->world;
   const tessi_grid_scratch_t *scratch = loop->scratch;
@@ -225,18 +237,20 @@ static void wake(const loop_t *loop) {
   for (uint32_t step = 0; step < scratch->chunks.count; step++)
     if (!scratch->outcomes.items[step].restless && !scratch->outcomes.items[step].changed)
       set_active(world, (tessi_slot_t)scratch->chunks.items[step].value, 0, mask);
-  const tess_coord_t reach = tessi_coord_max(loop->grid->halo, (tess_coord_t){1, 1, 1});
   for (uint32_t step = 0; step < scratch->chunks.count; step++) {
     if (!scratch->outcomes.items[step].changed) continue;
     const tessi_slot_t own = (tessi_slot_t)scratch->chunks.items[step].value;
-    const tess_box_t box =
-        tessi_box_union(patch_box(loop, own), world->chunks.slots.items[own].box);
-    const tess_box_t near = {tessi_coord_sub(box.min, reach), tessi_coord_add(box.max, reach)};
-    for (tessi_pieces_t piece = tessi_pieces(&world->shape, near); tessi_pieces_next(&piece);) {
-      const tessi_slot_t slot = tessi_world_slot(world, piece.chunk);
-      if (slot != TESSI_NO_SLOT) set_active(world, slot, mask, 0);
-    }
+    wake_round(world, loop->grid,
+               tessi_box_union(patch_box(loop, own), world->chunks.slots.items[own].box));
   }
+}
+
+/* Wakes the chunks that others have written near, or loaded. */
+static tess_status_t wake_stirred(tess_world_t *world, const tessi_task_t *task) {
+  TESSI_TRY(tessi_cursor_peek(task->stirred));
+  for (uint32_t i = 0; i < task->stirred->changes.count; i++)
+    wake_round(world, &task->grid, task->stirred->changes.items[i].bounds);
+  return TESS_OK;
 }
 
 /* ---- Loops ---- */
@@ -299,9 +313,12 @@ tess_status_t tessi_task_run_grid(tess_slice_t *slice, uint64_t *work) {
   tessi_task_t *task = inner->task;
   loop_t loop = {&task->grid,    slice->world,       &task->grid_scratch,
                  task->desc.run, task->desc.context, *inner};
+  if (task->stirred) TESSI_TRY(wake_stirred(slice->world, task));
   TESSI_TRY(tessi_task_choose_chunks(inner->schedule, task, work));
   if (task->time_keeper) loop.times = task->time_keeper->chunk_times.items;
-  return run_loop(&loop, task->splits);
+  const tess_status_t status = run_loop(&loop, task->splits);
+  if (task->stirred) tessi_cursor_skip(task->stirred);
+  return status;
 }
 
 static tess_status_t check_access(tessi_call_t call, tess_slice_t *slice,

@@ -109,6 +109,12 @@ static tess_status_t find_saved_task(loader_t *loader, tessi_task_t **task) {
                            &subject->conversion);
 }
 
+static tess_status_t pass_over(tess_state_t *state, const char *section, size_t item_size) {
+  const void *items;
+  uint32_t count;
+  return tessi_state_get(state, section, NULL, item_size, &items, &count);
+}
+
 /* `task` is NULL for an archive, which names it. One that today's schedule lacks is passed over. */
 static tess_status_t load_task(loader_t *loader, tessi_task_t *task) {
   tess_state_t *state = loader->state;
@@ -116,9 +122,11 @@ static tess_status_t load_task(loader_t *loader, tessi_task_t *task) {
   tessi_saved_task_t saved;
   TESSI_TRY(TESSI_STATE_VALUE(state, "triggers", &saved));
   TESSI_EXPECT(state, saved.last_run <= loader->schedule->tick, "a task ran in the future");
-  if (!task)
-    return tessi_state_get(state, "chunk times", NULL, sizeof(tessi_chunk_time_t),
-                           &(const void *){NULL}, &(uint32_t){0});
+  const tessi_section_t *next = tessi_state_peek(state);
+  if (state->archive ? next && strcmp(next->name, "changes") == 0 : task && task->stirred)
+    TESSI_TRY(task && task->stirred ? tessi_cursor_transfer(task->stirred, state)
+                                    : pass_over(state, "changes", sizeof(tessi_saved_change_t)));
+  if (!task) return pass_over(state, "chunk times", sizeof(tessi_chunk_time_t));
   set_triggers(task, saved);
   return TESSI_STATE_VEC(state, "chunk times", &task->chunk_times, NULL);
 }

@@ -69,6 +69,7 @@ static tess_status_t save_task(tessi_task_t *task, tess_state_t *state) {
                               (task->disabled ? TESSI_SAVED_DISABLED : 0U) |
                                   (requested ? TESSI_SAVED_REQUESTED : 0U)};
   TESSI_TRY(TESSI_STATE_VALUE(state, "triggers", &saved));
+  if (task->stirred) TESSI_TRY(tessi_cursor_transfer(task->stirred, state));
   return TESSI_STATE_VEC(state, "chunk times", &task->chunk_times, NULL);
 }
 

@@ -130,6 +130,17 @@ static uint64_t key_for(const tess_schedule_t *schedule, const char *name) {
   return key;
 }
 
+static tess_status_t read_grid(tessi_call_t call, tess_world_t *world, tessi_task_t *task) {
+  TESSI_TRY(tessi_grid_read(call, world, &task->grid, task->desc.grid));
+  if (!task->grid.wakes) return TESS_OK;
+  tess_field_t fields[TESS_MAX_TERMS];
+  for (uint32_t i = 0; i < task->grid.field_count; i++) fields[i] = task->grid.layers[i]->field;
+  const tess_cursor_desc_t watched = {TESS_SIZED(tess_cursor_desc_t), TESS_CURSOR_FROM_START,
+                                      .field_count = task->grid.field_count, .fields = fields};
+  TESSI_TRY(tessi_cursor_create(call, world, &watched, &task->stirred));
+  return tessi_cursor_reserve_changes(task->stirred);
+}
+
 static tess_status_t init_task(tessi_call_t call, tess_schedule_t *schedule, tessi_task_t *task,
                                const tess_task_desc_t *desc) {
   tess_world_t *world = schedule->world;
@@ -146,7 +157,7 @@ static tess_status_t init_task(tessi_call_t call, tess_schedule_t *schedule, tes
   TESSI_TRY(find_time_keeper(call, schedule, task));
   TESSI_TRY(tessi_layout_init(call, &world->env, &task->state, desc->state_size, desc->members,
                               desc->member_count));
-  if (desc->grid) TESSI_TRY(tessi_grid_read(call, world, &task->grid, desc->grid));
+  if (desc->grid) TESSI_TRY(read_grid(call, world, task));
   if (desc->field_count > 0) {
     const tess_cursor_desc_t watched = {TESS_SIZED(tess_cursor_desc_t),
                                         .field_count = desc->field_count, .fields = desc->fields};
@@ -158,6 +169,7 @@ static tess_status_t init_task(tessi_call_t call, tess_schedule_t *schedule, tes
 
 void tessi_task_destroy(tessi_env_t *env, tessi_task_t *task) {
   tessi_cursor_destroy(task->changes);
+  tessi_cursor_destroy(task->stirred);
   tessi_layout_free(env, &task->state);
   tessi_grid_scratch_free(env, &task->grid_scratch);
   for (uint32_t i = 0; i < task->pieces.capacity; i++) {
@@ -167,7 +179,8 @@ void tessi_task_destroy(tessi_env_t *env, tessi_task_t *task) {
   free_names(env, task->desc.before, task->desc.before_count);
   free_names(env, task->desc.after, task->desc.after_count);
   void *arrays[] = {(char *)task->desc.name,   task->access.items,   task->pieces.items,
-                    task->spawns_before.items, task->clusters.items, task->columns.items, task->chunk_times.items};
+                    task->spawns_before.items, task->clusters.items, task->columns.items,
+                    task->chunk_times.items};
   for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(env, arrays[i]);
   tessi_release(env, task);
 }
@@ -184,7 +197,8 @@ static tess_status_t add_task(tessi_call_t call, tess_schedule_t *schedule,
   TESSI_APPEND(&schedule->tasks, task);
   if (desc->mask) TESSI_APPEND(&schedule->waiters, task);
   task->id.id = schedule->tasks.count;
-  task->slice = (tessi_slice_t){{TESS_SIZED(tess_slice_t), .task = task->id, .world = schedule->world}, schedule, task, task};
+  task->slice = (tessi_slice_t){
+      {TESS_SIZED(tess_slice_t), .task = task->id, .world = schedule->world}, schedule, task, task};
   return init_task(call, schedule, task, desc);
 }
 

@@ -66,6 +66,7 @@ struct tessi_task_t {
   tess_cursor_t *changes;    /* of the fields that trigger it, or NULL */
   tessi_layout_t state;      /* of its jobs */
   tessi_grid_loop_t grid;    /* its domain, if it has fields */
+  tess_cursor_t *stirred;    /* of a waking grid: what others have done to its fields */
   tessi_task_t *time_keeper; /* the first of the tasks that share its elapsed time, or NULL */
 
   /* Fixed by the seal. */

@@ -1,4 +1,5 @@
 /* Grid loops, against plain arrays. */
+#include "support/archives.h"
 #include "support/entities.h"
 
 #include <string.h>
@@ -191,8 +192,13 @@ static void activity_follows_the_changes_and_then_ends(void **state) {
       TASK(game, .name = "told", .run = do_nothing, .cadence = TESS_CADENCE_ON_DIRTY,
            .fields = &sand, .field_count = 1);
   assert_ok(tess_schedule_seal(game.schedule));
+  run_ticks(game, 2);
+  assert_int_equal(steps, 64);
   assert_ok(tess_tile_set(game.world, sand, AT(20, 0), 1));
-  assert_ok(tess_world_set_active(game.world, BOX(20, 0, 20, 0), 2 | 1, 0));
+  assert_ok(tess_world_set_active(game.world, BOX(20, 0, 20, 0), 1, 0));
+  tess_snapshot_t *snapshot = make_snapshot(game.world);
+  run_ticks(game, 3);
+  assert_ok(tess_snapshot_restore(snapshot));
   for (int32_t y = 1; y <= 63; y++) {
     steps = 0;
     run_ticks(game, 1);
@@ -205,7 +211,7 @@ static void activity_follows_the_changes_and_then_ends(void **state) {
   run_ticks(game, 5);
   uint32_t others;
   assert_ok(tess_world_list_chunks(game.world, 1, NULL, 0, &others));
-  assert_true(steps == 0 && others == 1 && stats_of(game, told).runs == 63);
+  assert_true(steps == 0 && others == 1 && stats_of(game, told).runs == 63 + 3);
   tess_world_destroy(game.world);
 }
 

@@ -6,8 +6,8 @@ room_tests = [
   'errands',
   'files',
   'path',
-  'web',
   'schedule',
+  'web',
 ]
 room_support = files('run.c')
 room_runs = [tess_tool, tess_bench]
