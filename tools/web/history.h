@@ -1,10 +1,10 @@
-/* The last minute of a world, as snapshots. The newest is always of the latest tick. */
+/* The last half minute of a world, as snapshots. The newest is always of the latest tick. */
 #ifndef WEB_HISTORY_H
 #define WEB_HISTORY_H
 
 #include <tess/save.h>
 
-enum { WEB_MOMENTS = 300, WEB_TICKS_BETWEEN_MOMENTS = 6 };
+enum { WEB_MOMENTS = 150, WEB_TICKS_BETWEEN_MOMENTS = 6 };
 
 typedef struct {
   tess_snapshot_t *snapshot; /* the world owns it */

@@ -6,7 +6,7 @@ import {NOBODY, SPRITE, STATES} from './model.js';
 
 const SHARES = /** @type {const} */ (['arrived', 'moving', 'pending', 'blocked', 'unreachable']);
 const CHARTED_TICKS = 100;
-const AVERAGED_TICKS = 30;
+const TICKS_IN_THE_MEDIAN = 30;
 
 const numbers = new Intl.NumberFormat('en', {maximumFractionDigits: 0});
 
@@ -67,8 +67,8 @@ export class Panel {
     if (tick > this.tick) tickTimes.push(tickMicroseconds);
     if (tickTimes.length > CHARTED_TICKS) tickTimes.shift();
     this.tick = tick;
-    const latest = tickTimes.slice(-AVERAGED_TICKS);
-    show('tick-time', latest.reduce((sum, time) => sum + time / latest.length, 0));
+    const latest = tickTimes.slice(-TICKS_IN_THE_MEDIAN).sort((a, b) => a - b);
+    show('tick-time', latest[Math.floor(latest.length / 2)] || 0);
 
     fitToScreen(chart.canvas);
     const {width, height} = chart.canvas;
