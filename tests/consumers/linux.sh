@@ -139,6 +139,9 @@ python_drives_a_world() {
 }
 
 the_tool_runs() {
+  local version
+  version=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --modversion tess)
+  [[ $("$prefix/bin/tess" --version) == "tess $version "* ]] || fail "the versions disagree"
   quietly "$prefix/bin/tess" colony --json --agents 16 --ticks 5 --save colony.tess
   quietly "$prefix/bin/tess" inspect colony.tess
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every public header compiles alone as C99 and as C++11, and has no padding.
+# Every public header compiles alone as C99 and as C++11, has no padding, and explains itself.
 # shellcheck source=tests/project/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -13,6 +13,9 @@ for header in include/tess/*.h include/tess/api.h; do
   compile -std=c99 "${strict[@]}" -xc - <<<"$source"
   [[ -z $has_cxx ]] || "${CXX:-c++}" -std=c++11 "${strict[@]}" -xc++ - <<<"$source"
 done
+
+awk '/^TESS_API / && above !~ /\*\/$/ { print FILENAME ":" FNR } { above = $0 }' include/tess/*.h |
+  expect_none "Functions with no comment"
 
 # Meson's code for a test that was skipped.
 [[ -n $has_cxx ]] || exit 77
