@@ -140,7 +140,6 @@ void game::found_village() {
 void game::light(tess_coord_t tile) {
   const uint8_t flames = fuel[tess::get(tess_tile_get, world, ground, tile)];
   tess::check_ok(tess_ops_set_tile(edits, fire, tile, flames, 0, nullptr));
-  tess::check_ok(tess_world_set_active(world, {tile, tile}, burning, 0));
 }
 
 void game::add_fire() {
