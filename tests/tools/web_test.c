@@ -73,6 +73,16 @@ static void a_blueprint_waits_until_its_tile_is_vacant_and_outlasts_a_reset(void
   web_destroy(demo);
 }
 
+static void an_errand_to_a_tile_that_was_built_on_is_given_up(void **state) {
+  web_demo_t *demo = start(1, WEB_TOWN, 1);
+  web_step(demo, 1);
+  const web_tile_t goal = web_sprites(demo)->goal;
+  web_stroke(demo, goal.x, goal.y, goal.x, goal.y, true);
+  web_step(demo, 400);
+  assert_true(web_walls(demo)[goal.y * COLONY_SIDE + goal.x] && web_figures(demo)->arrivals > 0);
+  web_destroy(demo);
+}
+
 static void history_keeps_the_latest_moments_with_their_switches(void **state) {
   enum { TICKS = WEB_MOMENTS * WEB_TICKS_BETWEEN_MOMENTS + 20 };
   web_demo_t *demo = start(1, WEB_GAP, 4);
@@ -97,4 +107,5 @@ static void history_keeps_the_latest_moments_with_their_switches(void **state) {
 RUN_TESTS(TEST(each_scene_can_be_crossed_and_is_the_same_with_workers),
           TEST(sprites_glide_by_one_step_however_many_ticks_a_frame_has),
           TEST(a_blueprint_waits_until_its_tile_is_vacant_and_outlasts_a_reset),
+          TEST(an_errand_to_a_tile_that_was_built_on_is_given_up),
           TEST(history_keeps_the_latest_moments_with_their_switches))

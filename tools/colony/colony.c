@@ -81,9 +81,11 @@ static tess_status_t greet_arrivals(void *context, tess_slice_t *slice) {
   uint32_t count;
   tool_check(tess_crowd_events(colony->crowd, &events, &count));
   for (uint32_t i = 0; i < count; i++) {
-    if (events[i].kind != TESS_EVENT_ARRIVED) continue;
-    colony->progress.arrivals++;
-    if (errands && events[i].user < colony->settings.agents)
+    const bool arrived = events[i].kind == TESS_EVENT_ARRIVED;
+    const bool built_over =
+        events[i].kind == TESS_EVENT_STRANDED && events[i].search == TESS_PATH_INVALID_GOAL;
+    colony->progress.arrivals += arrived;
+    if (errands && (arrived || built_over) && events[i].user < colony->settings.agents)
       tool_check(give_goal(colony, (uint32_t)events[i].user));
   }
   if (!errands) end_leg_if_over(colony);
