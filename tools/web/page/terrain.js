@@ -9,7 +9,7 @@ const COLOURS = {
   shadow: 'rgba(0, 0, 0, 0.5)',
   wallFace: '#39425f',
   wallTop: '#8290b5',
-  build: 'rgba(225, 233, 255, 0.75)',
+  build: 'rgba(255, 224, 102, 0.7)',
   erase: 'rgba(12, 17, 29, 0.7)',
 };
 

@@ -1,7 +1,9 @@
 /** Usage: node page_test.js SITE TESS CHROMIUM. Plays the page, beside the native build. */
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
-import {mkdtempSync, rmSync, writeFileSync} from 'node:fs';
+import {once} from 'node:events';
+import {mkdirSync, mkdtempSync, rmSync, writeFileSync} from 'node:fs';
+import {get} from 'node:http';
 import {tmpdir} from 'node:os';
 import {join} from 'node:path';
 import {after, test} from 'node:test';
@@ -148,4 +150,15 @@ visit('a finger builds and erases on a phone', {isolated: false, device: phone},
   const script = edits(0, 'build', 40, 10, 50) + edits(1, 'erase', 40, 18, 22) +
     edits(2, 'erase', 40, 10, 17) + edits(2, 'erase', 40, 23, 50);
   await assertMatchesNative(player, script, '--scene open --agents 1');
+});
+
+test('the server gives the site, and nothing beside it', async () => {
+  writeFileSync(join(scratch, 'private.js'), '');
+  mkdirSync(join(scratch, 'site'));
+  writeFileSync(join(scratch, 'site', 'public.js'), 'served');
+  const {url, close} = await serve(join(scratch, 'site'), {port: 0, isolated: true});
+  /** @param {string} path */
+  const statusOf = async path => (await once(get(url, {path}), 'response'))[0].resume().statusCode;
+  const paths = ['/public.js?x', '/missing.js', '/../private.js', '/..%2fprivate.js'];
+  assert.deepEqual(await Promise.all(paths.map(statusOf)).finally(close), [200, 404, 404, 404]);
 });
