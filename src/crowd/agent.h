@@ -84,8 +84,8 @@ typedef struct {
 
   /* The rest is not state. */
   uint8_t route_grade;
+  uint8_t planned; /* the code of its route's next step, when the round began */
   uint8_t stage, choice;
-  uint8_t unused;
   uint32_t route_at;
   uint32_t place; /* 1 + where it is among the walkers, or 0 */
   tessi_node_t node;
@@ -116,7 +116,7 @@ _Static_assert(sizeof(tessi_agent_t) == TESSI_CACHE_LINE && sizeof(tessi_record_
                "they are saved, so they may have no padding");
 
 static inline void tessi_agent_forget_derived(tessi_agent_t *agent, tessi_record_t *record) {
-  agent->route_grade = agent->stage = agent->choice = 0;
+  agent->route_grade = agent->planned = agent->stage = agent->choice = 0;
   agent->route_at = agent->place = agent->node = agent->wanted = agent->next = 0;
   record->ordered_at = record->older = record->newer = 0;
 }

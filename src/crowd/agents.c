@@ -76,7 +76,7 @@ static void enter_map(tess_crowd_t *crowd, tessi_agent_t *agent, tess_coord_t ti
   agent->node = tessi_grid_node(&crowd->board.grid, tile);
   agent->last_code = TESSI_STAY;
   tessi_agent_clear(agent, TESS_AGENT_WALLED_IN);
-  tessi_board_set_down(crowd, agent);
+  tessi_board_set_down(crowd, agent, false);
   tessi_signs_enter(crowd, agent);
 }
 
@@ -86,7 +86,7 @@ static void leave_map(tess_crowd_t *crowd, tessi_agent_t *agent) {
   tessi_agent_set_pinned(crowd, agent, false);
   tessi_agent_set_resting(crowd, agent, false);
   tessi_walkers_leave(crowd, agent);
-  tessi_board_lift(crowd, agent);
+  tessi_board_lift(crowd, agent, false);
   tessi_agent_clear(agent, TESS_AGENT_WALLED_IN);
   tessi_agent_set_state(crowd, agent, TESS_AGENT_PARKED);
 }
@@ -169,7 +169,7 @@ tess_status_t tess_agent_place(tess_crowd_t *crowd, tess_agent_t agent, tess_coo
   const bool pinned = tessi_agent_has(placed, TESS_AGENT_PINNED);
   tessi_agent_set_pinned(crowd, placed, false);
   tessi_route_lay(crowd, placed, 0);
-  tessi_board_lift(crowd, placed);
+  tessi_board_lift(crowd, placed, false);
   enter_map(crowd, placed, tile);
   tessi_agent_lose_route(crowd, placed);
   tessi_agent_reset_retries(crowd, placed);

@@ -2,6 +2,7 @@
 #ifndef TESSI_CROWD_BOARD_H
 #define TESSI_CROWD_BOARD_H
 
+#include "base/compiler.h"
 #include "crowd/crowd.h"
 
 tess_status_t tessi_board_init(tessi_call_t call, tess_crowd_t *crowd);
@@ -68,23 +69,25 @@ static inline bool tessi_is_taken(const tess_crowd_t *crowd, const tessi_agent_t
 }
 
 /* Takes an agent off its spots, or puts it on them. When several move at once, each may be lifted
- * and set down in turn: it leaves a spot alone that another has been set on. */
-static inline void tessi_board_lift(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+ * and set down in turn: it leaves a spot alone that another has been set on. With `plain`, the
+ * agent is known to cover one tile, and to collide. */
+TESSI_INLINE void tessi_board_lift(tess_crowd_t *crowd, const tessi_agent_t *agent, bool plain) {
   const uint32_t self = tessi_row_of(crowd, agent) + 1;
+  const bool collides = plain || tessi_crowd_collides(crowd);
   tessi_spot_t *spot;
   TESSI_FOR_COVER(spot, crowd, agent, agent->node) {
-    if (!tessi_crowd_collides(crowd))
-      spot->holder--;
-    else if (spot->holder == self)
-      spot->holder = 0;
+    spot->holder = !collides ? spot->holder - 1 : spot->holder * (spot->holder != self);
+    if (plain) break;
   }
 }
 
-static inline void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+TESSI_INLINE void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t *agent, bool plain) {
   const uint32_t self = tessi_row_of(crowd, agent) + 1;
+  const bool collides = plain || tessi_crowd_collides(crowd);
   tessi_spot_t *spot;
   TESSI_FOR_COVER(spot, crowd, agent, agent->node) {
-    spot->holder = tessi_crowd_collides(crowd) ? self : spot->holder + 1;
+    spot->holder = collides ? self : spot->holder + 1;
+    if (plain) break;
   }
 }
 

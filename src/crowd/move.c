@@ -5,8 +5,7 @@
 
 enum {
   STEER_AT = 16, /* an agent is steered again when this few of its steps are still laid */
-  QUEUEING_RELIEF = 4,
-  LOOK_AHEAD = 8
+  QUEUEING_RELIEF = 4
 };
 
 /* ---- Before the resolver ---- */
@@ -16,9 +15,10 @@ static inline tessi_node_t find_wanted(tess_crowd_t *crowd, tessi_agent_t *agent
   if (tessi_agent_has(agent, TESSI_CHORE_CHECK) && tessi_agent_has(agent, TESSI_USES_LINKS) &&
       tessi_route_peek(crowd, agent, 0) >= TESSI_FIRST_LINK)
     tessi_check_route(crowd, agent);
+  agent->planned = (uint8_t)tessi_route_peek(crowd, agent, 0);
   tessi_step_t step;
   if (agent->credit <= 0 || !tessi_agent_walks(agent) ||
-      !tessi_route_take(crowd, agent, 0, agent->node, &step))
+      !tessi_nav_take(tessi_nav_of(crowd, agent), agent->node, agent->planned, &step))
     return TESSI_NO_NODE;
   const tessi_spot_t *spot = tessi_spot(crowd, step.node);
   if (agent->length == 1 && tessi_holds_back(crowd, agent)) return TESSI_NO_NODE;
@@ -26,17 +26,17 @@ static inline tessi_node_t find_wanted(tess_crowd_t *crowd, tessi_agent_t *agent
   return plain || tessi_approach(crowd, agent, step.node) ? step.node : TESSI_NO_NODE;
 }
 
-/* Walkers lie all over memory, and their tiles all over the map. */
+/* A walker's next tile is three loads away: the agent, its route, and the tile. */
 TESSI_INLINE void look_ahead(const tess_crowd_t *crowd, uint32_t place) {
-  if (place + 2 * LOOK_AHEAD >= crowd->walkers.count) return;
-  const uint32_t near = crowd->walkers.items[place + LOOK_AHEAD];
-  const uint32_t far = crowd->walkers.items[place + 2 * LOOK_AHEAD];
-  if (far != TESSI_ABSENT) TESSI_PREFETCH(&crowd->agents.items[far]);
-  if (near == TESSI_ABSENT) return;
-  const tessi_agent_t *agent = &crowd->agents.items[near];
+  TESSI_PREFETCH(tessi_walker_ahead(crowd, place, 3));
+  const tessi_agent_t *agent = tessi_walker_ahead(crowd, place, 2);
   if (agent->length > 0) TESSI_PREFETCH(tessi_route_code(crowd, agent, 0));
-  TESSI_PREFETCH(&tessi_nav_of(crowd, agent)->cells.items[agent->node]);
-  TESSI_PREFETCH(tessi_spot(crowd, agent->node));
+  agent = tessi_walker_ahead(crowd, place, 1);
+  const uint32_t code = tessi_route_peek(crowd, agent, 0);
+  if (code >= TESSI_STAY) return;
+  const tess_nav_t *nav = tessi_nav_of(crowd, agent);
+  TESSI_PREFETCH(&nav->cells.items[agent->node]);
+  tessi_prefetch_node(crowd, agent, agent->node + nav->moves.offset[code]);
 }
 
 static void prepare(tess_crowd_t *crowd, bool first_round) {
@@ -44,7 +44,7 @@ static void prepare(tess_crowd_t *crowd, bool first_round) {
   crowd->hasty.count = crowd->strays.count = crowd->held.count = crowd->motions.count = 0;
   for (uint32_t i = 0; i < crowd->walkers.count; i++) {
     const uint32_t row = rows[i];
-    look_ahead(crowd, i);
+    if (tessi_crowd_is_large(crowd)) look_ahead(crowd, i);
     if (row == TESSI_ABSENT) continue;
     tessi_agent_t *agent = &crowd->agents.items[row];
     rows[kept++] = row;
@@ -52,15 +52,15 @@ static void prepare(tess_crowd_t *crowd, bool first_round) {
     if (first_round)
       agent->credit = TESSI_MIN(agent->credit, 0) + tessi_credit_per_tick(crowd, agent);
     agent->wanted = find_wanted(crowd, agent);
-    if (agent->haste > 0 && !tessi_agent_has(agent, TESSI_RESTING))
-      TESSI_APPEND(&crowd->hasty, row);
+    crowd->hasty.items[crowd->hasty.count] = row;
+    crowd->hasty.count += (agent->haste > 0) & !tessi_agent_has(agent, TESSI_RESTING);
   }
   crowd->walkers.count = kept;
 }
 
 /* ---- After it ---- */
 
-static void release_claim(tess_crowd_t *crowd, tessi_agent_t *agent) {
+TESSI_INLINE void release_claim(tess_crowd_t *crowd, tessi_agent_t *agent) {
   tessi_spot_t *spot;
   if (agent->stage != TESSI_UNDECIDED)
     TESSI_FOR_COVER(spot, crowd, agent, agent->next) tessi_unclaim(spot);
@@ -97,7 +97,7 @@ static void add_strain(tess_crowd_t *crowd, tessi_agent_t *agent) {
   agent->strain = (uint8_t)(chance / (TESSI_MAX_HASTE + 1) % (TESSI_STRAIN_IMPATIENT / 2));
 }
 
-static void pay_for_step(tess_crowd_t *crowd, tessi_agent_t *agent) {
+static inline void pay_for_step(tess_crowd_t *crowd, tessi_agent_t *agent) {
   if (!tessi_agent_has(agent, TESSI_PACED)) {
     agent->credit--;
     return;
@@ -110,25 +110,24 @@ static void pay_for_step(tess_crowd_t *crowd, tessi_agent_t *agent) {
   agent->credit -= (int32_t)charge;
 }
 
-static inline void advance(tess_crowd_t *crowd, tessi_agent_t *agent) {
+TESSI_INLINE void advance(tess_crowd_t *crowd, tessi_agent_t *agent, bool plain) {
   const tess_coord_t from = agent->tile;
   const uint32_t length = agent->length;
   pay_for_step(crowd, agent);
-  tessi_take_step(crowd, agent, &(tessi_step_t){.node = agent->next, .code = agent->choice});
+  tessi_take_step(crowd, agent, &(tessi_step_t){.node = agent->next, .code = agent->choice}, plain);
   if (crowd->observers.count > 0)
     TESSI_APPEND(&crowd->motions,
                  (tess_motion_t){{agent->id}, from, agent->tile, TESS_MOTION_MOVED, 0});
 
-  if (agent->length >= length) {
+  if (!plain && agent->length >= length) {
     add_strain(crowd, agent);
     return;
   }
-  if (agent->strain > 0)
-    agent->strain--;
-  else
-    tessi_agent_clear(agent, TESSI_FRUSTRATED);
-  if (tessi_is_narrow(tessi_nav_of(crowd, agent), agent->node))
-    agent->haste = (uint8_t)TESSI_MAX(agent->haste, TESSI_NARROW_HASTE);
+  const uint32_t strain = agent->strain;
+  const uint32_t haste = tessi_is_narrow(tessi_nav_of(crowd, agent), agent->node) * (uint32_t)TESSI_NARROW_HASTE;
+  if (tessi_agent_has(agent, TESSI_FRUSTRATED) && strain == 0) tessi_agent_clear(agent, TESSI_FRUSTRATED);
+  agent->strain = (uint8_t)(strain - (strain > 0));
+  agent->haste = (uint8_t)TESSI_MAX(agent->haste, haste);
   if (agent->laid <= STEER_AT && agent->laid < agent->length && tessi_crowd_spreads(crowd) &&
       !tessi_agent_has(agent, TESSI_RESTING | TESSI_GATHERING) &&
       tessi_route_peek(crowd, agent, agent->laid) < TESSI_FIRST_LINK)
@@ -171,15 +170,20 @@ static void stand(tess_crowd_t *crowd, tessi_agent_t *agent, bool first_round) {
 
 /* Gives whether anyone can take another step in this tick. */
 static bool commit(tess_crowd_t *crowd, bool first_round) {
+  const bool plain = tessi_crowd_is_plain(crowd);
   bool more = false;
   tessi_agent_t *agent;
   TESSI_FOR_WALKERS(agent, crowd) {
+    if (tessi_crowd_is_large(crowd))
+      TESSI_PREFETCH(tessi_spot(crowd, tessi_prefetch_wanted(crowd, agent->place)->node));
     const bool going = agent->stage == TESSI_GOING;
     release_claim(crowd, agent);
-    if (agent->haste > 0) agent->haste--;
-    if (agent->haste <= TESSI_NARROW_HASTE) tessi_agent_clear(agent, TESSI_HEADSTRONG);
-    if (going)
-      advance(crowd, agent);
+    agent->haste = (uint8_t)(agent->haste - (agent->haste > 0));
+    if (tessi_agent_has(agent, TESSI_HEADSTRONG) && agent->haste <= TESSI_NARROW_HASTE) tessi_agent_clear(agent, TESSI_HEADSTRONG);
+    if (going && plain && agent->choice == agent->planned && agent->choice < TESSI_FIRST_LINK && !tessi_agent_has(agent, TESSI_WIDE))
+      advance(crowd, agent, true);
+    else if (going)
+      advance(crowd, agent, false);
     else
       stand(crowd, agent, first_round);
     if (agent->length == 0 && tessi_agent_is_routed(agent)) end_route(crowd, agent);

@@ -33,6 +33,7 @@ static void enlist(tess_crowd_t *crowd, tessi_agent_t *agent) {
   tessi_walkers_join(crowd, agent);
   agent->credit = tessi_credit_per_tick(crowd, agent);
   agent->wanted = TESSI_NO_NODE;
+  agent->planned = (uint8_t)tessi_route_peek(crowd, agent, 0);
 }
 
 static bool asks_oracle(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
@@ -40,7 +41,7 @@ static bool asks_oracle(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
 }
 
 /* Where agents rest, they can make a corridor of any place. */
-static bool may_back_out(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+static inline bool may_back_out(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
   if (crowd->options.swap_policy == TESS_SWAP_PERMIT || agent->wanted == TESSI_NO_NODE ||
       tessi_agent_has(agent, TESSI_WIDE | TESSI_HEADSTRONG))
     return false;
@@ -73,7 +74,7 @@ static void begin_push(chain_t *chain, tessi_agent_t *agent, const tessi_agent_t
   }
   const tessi_agent_t *holder = tessi_holder(crowd, tessi_spot(crowd, agent->wanted));
   if (holder && tessi_is_head_on(agent, holder)) return;
-  push->options[push->count++] = *tessi_route_code(crowd, agent, 0);
+  push->options[push->count++] = agent->planned;
 }
 
 static bool may_displace(const chain_t *chain, const tessi_agent_t *agent,
@@ -152,7 +153,7 @@ static void back_off(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_agent_t *s
 
 static void note_going(tess_crowd_t *crowd, tessi_agent_t *agent) {
   agent->stage = TESSI_GOING;
-  if (agent->choice != tessi_route_peek(crowd, agent, 0))
+  if (agent->choice != agent->planned)
     TESSI_APPEND(&crowd->strays, tessi_row_of(crowd, agent));
 }
 
@@ -211,7 +212,7 @@ static void run_chain(chain_t *chain, tessi_agent_t *first) {
   }
 }
 
-static inline void decide(chain_t *chain, tessi_agent_t *agent) {
+TESSI_INLINE void decide(chain_t *chain, tessi_agent_t *agent) {
   tess_crowd_t *crowd = chain->crowd;
   if (agent->stage != TESSI_UNDECIDED || agent->wanted == TESSI_NO_NODE) return;
   const tessi_spot_t *spot = tessi_spot(crowd, agent->wanted);
@@ -243,6 +244,7 @@ void tessi_resolve_pibt(tess_crowd_t *crowd, bool first_round) {
     decide(&chain, &crowd->agents.items[crowd->sorted.items[i]]);
   bool any_resting = false;
   TESSI_FOR_WALKERS(agent, crowd) {
+    if (tessi_crowd_is_large(crowd)) tessi_prefetch_wanted(crowd, agent->place);
     if (tessi_agent_has(agent, TESSI_RESTING))
       any_resting = true;
     else

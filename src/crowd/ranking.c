@@ -73,7 +73,7 @@ static bool is_option(const ranking_t *ranking, const tessi_step_t *step, tessi_
 
 static ranking_t ranking_for(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                              const tessi_agent_t *pusher) {
-  ranking_t ranking = {crowd, agent, pusher, .wanted_code = tessi_route_peek(crowd, agent, 0)};
+  ranking_t ranking = {crowd, agent, pusher, .wanted_code = agent->planned};
   if (!tessi_agent_is_routed(agent)) return ranking;
   ranking.by_oracle = crowd->options.rank != NULL;
   if (tessi_crowd_has(crowd, TESS_CROWD_RANK_BY_FIELD) && !tessi_agent_has(agent, TESSI_GATHERING))

@@ -43,6 +43,34 @@ static inline int32_t tessi_credit_per_tick(const tess_crowd_t *crowd, const tes
   return (int32_t)(speed * crowd->options.steps_per_tick);
 }
 
+/* The walkers of a large crowd, and their tiles, do not fit in the cache. Each pass over them then
+ * asks for what it will need some places ahead. */
+enum { TESSI_LARGE_CROWD = 4096, TESSI_LOOK_AHEAD = 6 };
+
+static inline bool tessi_crowd_is_large(const tess_crowd_t *crowd) {
+  return crowd->walkers.count > TESSI_LARGE_CROWD;
+}
+
+/* Gives some agent or other for a gap, and past the end. */
+static inline const tessi_agent_t *tessi_walker_ahead(const tess_crowd_t *crowd, uint32_t place, uint32_t strides) {
+  const uint32_t row = crowd->walkers.items[TESSI_MIN(place + strides * TESSI_LOOK_AHEAD, crowd->walkers.count - 1)];
+  return &crowd->agents.items[row == TESSI_ABSENT ? 0 : row];
+}
+
+TESSI_INLINE void tessi_prefetch_node(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node) {
+  if (node >= crowd->board.spots.count) return;
+  TESSI_PREFETCH(tessi_spot(crowd, node));
+  TESSI_PREFETCH(&tessi_nav_of(crowd, agent)->cells.items[node]);
+}
+
+/* For the passes that come after each walker's wanted node has been found. */
+TESSI_INLINE const tessi_agent_t *tessi_prefetch_wanted(const tess_crowd_t *crowd, uint32_t place) {
+  TESSI_PREFETCH(tessi_walker_ahead(crowd, place, 3));
+  const tessi_agent_t *agent = tessi_walker_ahead(crowd, place, 1);
+  tessi_prefetch_node(crowd, agent, agent->wanted);
+  return agent;
+}
+
 static inline bool tessi_is_head_on(const tessi_agent_t *agent, const tessi_agent_t *other) {
   return other->place && other->wanted == agent->node;
 }
@@ -59,7 +87,7 @@ static inline void tessi_unclaim(tessi_spot_t *spot) {
 /* Sends an agent to the node that it wants. */
 static inline void tessi_admit(tess_crowd_t *crowd, tessi_agent_t *agent) {
   agent->stage = TESSI_GOING;
-  agent->choice = *tessi_route_code(crowd, agent, 0);
+  agent->choice = agent->planned;
   agent->next = agent->wanted;
   tessi_claim(crowd, agent, agent->next);
 }

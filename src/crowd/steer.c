@@ -144,7 +144,7 @@ TESSI_INLINE void relax(tessi_visits_t *queue, const terms_t *terms, const tessi
   const tess_nav_t *nav = terms->nav;
   const tessi_node_t node = plain ? from->node + nav->moves.offset[direction]
                                   : tessi_nav_neighbour(nav, from->node, direction);
-  if (tessi_visits_closed(queue, node)) return;
+  if (!plain && tessi_visits_closed(queue, node)) return;
   const tess_coord_t gap = tessi_coord_add((tess_coord_t){from->x, from->y, plain ? 0 : from->z},
                                            plain ? sides[direction] : nav->moves.vector[direction]);
   const uint64_t left = plain ? (uint64_t)(abs(gap.x) + abs(gap.y)) * STEP
@@ -157,6 +157,16 @@ TESSI_INLINE void relax(tessi_visits_t *queue, const terms_t *terms, const tessi
   visit.parent = (uint16_t)parent;
   visit.direction = (uint16_t)direction;
   tessi_visits_push(queue, (uint32_t)(visit.cost + left * terms->greed / STEP) / KEY_GRAIN, visit);
+}
+
+/* In a plain class every neighbour has a node, so the closed ones drop out with no branch. */
+TESSI_INLINE uint32_t open_ways(const tessi_visits_t *queue, const tess_nav_t *nav, tessi_node_t node, bool plain) {
+  uint32_t ways = tessi_nav_exits(nav, node);
+  if (!plain) return ways;
+  TESSI_UNROLL(4)
+  for (uint32_t way = 0; way < TESSI_PLANE_SIDES; way++)
+    ways &= ~((uint32_t)tessi_visits_closed(queue, node + nav->moves.offset[way]) << way);
+  return ways;
 }
 
 /* Gives the visit that reached the target, or 0. */
@@ -172,23 +182,15 @@ TESSI_INLINE uint32_t search(tessi_visits_t *queue, const stretch_t *stretch, te
     if (from.node == to.target_node) return index;
     if (tessi_visits_closed(queue, from.node)) continue;
     tessi_visits_close(queue, from.node);
-    const tessi_spot_t spot = spots[from.node];
-    if ((spot.marks || to.wary) && from.parent && is_obstacle(stretch, from.node)) continue;
+    const tessi_spot_t *spot = &spots[from.node];
+    if ((spot->marks || to.wary) && from.parent && is_obstacle(stretch, from.node)) continue;
 
     const tess_coord_t tile = tessi_coord_add(to.target, (tess_coord_t){from.x, from.y, from.z});
     const uint32_t wrong =
         plain ? wrong_lanes(tile.x, tile.y) : wrong_lanes_at(&to.nav->grid, tile);
-    const uint32_t exits = tessi_nav_exits(to.nav, from.node);
-    if (plain) {
-      TESSI_UNROLL(4)
-      for (uint32_t way = 0; way < TESSI_PLANE_SIDES; way++)
-        if (exits >> way & 1)
-          relax(queue, &terms, &from, index, way, toll_of(&spot, way, wrong), true);
-    } else {
-      for (uint32_t ways = exits; ways; ways &= ways - 1) {
-        const uint32_t way = tessi_lowest_bit(ways);
-        relax(queue, &terms, &from, index, way, toll_of(&spot, way, wrong), false);
-      }
+    for (uint32_t ways = open_ways(queue, to.nav, from.node, plain); ways; ways &= ways - 1) {
+      const uint32_t way = tessi_lowest_bit(ways);
+      relax(queue, &terms, &from, index, way, toll_of(spot, way, wrong), plain);
     }
   }
   return 0;

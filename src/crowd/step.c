@@ -49,7 +49,7 @@ void tessi_leave_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_st
   const uint32_t kept = laid > rejoin.dropped ? laid - rejoin.dropped : 0;
   agent->laid = (uint8_t)(agent->laid - kept);
   tessi_route_lay(crowd, agent, 0);
-  tessi_go(crowd, agent, step);
+  tessi_go(crowd, agent, step, false);
   if (!rejoins || tessi_agent_has(agent, TESSI_EVICTED)) {
     tessi_agent_lose_route(crowd, agent);
     return;
@@ -108,7 +108,7 @@ static tess_status_t commit(tess_crowd_t *crowd, tessi_agent_t *agent, const tes
   const bool pinned = tessi_agent_has(agent, TESS_AGENT_PINNED);
   tess_motion_t motion = {{agent->id}, agent->tile, .kind = TESS_MOTION_MOVED};
   tessi_agent_set_pinned(crowd, agent, false);
-  tessi_take_step(crowd, agent, step);
+  tessi_take_step(crowd, agent, step, false);
   if (!tessi_agent_is_routed(agent)) tessi_agent_lose_route(crowd, agent);
   tessi_agent_set_pinned(crowd, agent, pinned);
   agent->credit = TESSI_MAX(agent->credit, 0);

@@ -10,38 +10,41 @@ tess_move_status_t tessi_check_move(const tess_crowd_t *crowd, const tessi_agent
                                     tess_coord_t to, bool signs_first, tessi_step_t *step,
                                     uint64_t *other);
 
+/* Most steps are plain: the route's own and no link, by an agent of one tile, in a crowd that
+ * collides and has no signs or dirty mask. The code below is compiled a second time for them. */
+static inline bool tessi_crowd_is_plain(const tess_crowd_t *crowd) {
+  return tessi_crowd_collides(crowd) && !crowd->options.dirty_mask && !crowd->board.signs.count;
+}
+
 /* The parts of tessi_take_step. */
 void tessi_mark_dirty(tess_crowd_t *crowd, const tessi_agent_t *agent);
 void tessi_leave_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step);
 
-TESSI_INLINE void tessi_go(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step) {
-  if (step->code >= TESSI_FIRST_LINK) tessi_record_of(crowd, agent)->link_end = agent->tile;
-  agent->last_code = (uint8_t)step->code;
-  if (crowd->options.dirty_mask) tessi_mark_dirty(crowd, agent);
-  tessi_board_lift(crowd, agent);
+TESSI_INLINE void tessi_go(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step, bool plain) {
+  const tess_nav_t *nav = tessi_nav_of(crowd, agent);
+  const bool marks = !plain && crowd->options.dirty_mask;
+  if (!plain && step->code >= TESSI_FIRST_LINK) tessi_record_of(crowd, agent)->link_end = agent->tile;
+  if (marks) tessi_mark_dirty(crowd, agent);
+  tessi_board_lift(crowd, agent, plain);
   agent->node = step->node;
-  agent->tile = tessi_nav_follow(tessi_nav_of(crowd, agent), agent->tile, step->code);
-  tessi_board_set_down(crowd, agent);
-  if (crowd->options.dirty_mask) tessi_mark_dirty(crowd, agent);
-  if (crowd->board.signs.count > 0) tessi_signs_enter(crowd, agent);
-}
-
-TESSI_INLINE void tessi_follow_route(tess_crowd_t *crowd, tessi_agent_t *agent,
-                                     const tessi_step_t *step) {
-  if (agent->laid > 0) {
-    tessi_count_traffic(tessi_spot(crowd, agent->node), step->code, -1);
-    agent->laid--;
-  }
-  agent->length--;
-  tessi_go(crowd, agent, step);
+  agent->tile = plain ? tessi_coord_add(agent->tile, nav->moves.vector[step->code]) : tessi_nav_follow(nav, agent->tile, step->code);
+  tessi_board_set_down(crowd, agent, plain);
+  agent->last_code = (uint8_t)step->code;
+  if (marks) tessi_mark_dirty(crowd, agent);
+  if (!plain && crowd->board.signs.count > 0) tessi_signs_enter(crowd, agent);
 }
 
 /* Takes a legal step, and keeps the route leading to its end. It needs room for one more step. */
-TESSI_INLINE void tessi_take_step(tess_crowd_t *crowd, tessi_agent_t *agent,
-                                  const tessi_step_t *step) {
+TESSI_INLINE void tessi_take_step(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step, bool plain) {
   crowd->stats.steps++;
-  if (step->code == tessi_route_peek(crowd, agent, 0)) {
-    tessi_follow_route(crowd, agent, step);
+  if (plain || step->code == tessi_route_peek(crowd, agent, 0)) {
+    tessi_spot_t *left = tessi_spot(crowd, agent->node);
+    tessi_go(crowd, agent, step, plain);
+    agent->length--;
+    if (agent->laid > 0) {
+      agent->laid--;
+      tessi_count_traffic(left, step->code, -1);
+    }
   } else {
     crowd->stats.sidesteps++;
     tessi_leave_route(crowd, agent, step);

@@ -21,7 +21,7 @@ static void clear_board(tess_crowd_t *crowd) {
     if (!tessi_agent_is_placed(agent)) continue;
     tessi_agent_set_pinned(crowd, agent, false);
     tessi_agent_set_resting(crowd, agent, false);
-    tessi_board_lift(crowd, agent);
+    tessi_board_lift(crowd, agent, false);
   }
   for (uint32_t i = 0; i < board->signs.count; i++)
     tessi_spot_at(crowd, board->signs.items[i].tile)->marks = 0;
@@ -215,7 +215,7 @@ static tess_status_t put_on_board(tess_crowd_t *crowd, tess_state_t *state, tess
   }
   agent->node = tessi_grid_node(&crowd->board.grid, agent->tile);
   TESSI_EXPECT(state, !tessi_other_under(crowd, agent, agent->node), "two agents share a tile");
-  tessi_board_set_down(crowd, agent);
+  tessi_board_set_down(crowd, agent, false);
   const uint32_t laid = agent->laid;
   const bool pinned = tessi_agent_has(agent, TESS_AGENT_PINNED);
   agent->laid = 0;
