@@ -5,19 +5,16 @@ enum { GATE_SIGHT = 32 /* from this many steps away, it queues for a closed gate
 
 uint32_t tessi_steps_to_gate(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
   if (crowd->board.gates == 0 || !tessi_agent_is_routed(agent)) return TESSI_ABSENT;
-  tessi_step_t step = {.node = agent->node};
-  for (uint32_t i = 0; i < GATE_SIGHT && tessi_route_take(crowd, agent, i, step.node, &step); i++)
-    if (tessi_marks_under(crowd, agent, step.node) & TESSI_SPOT_GATE) return i;
+  tessi_node_t node = agent->node;
+  for (uint32_t i = 0; i < GATE_SIGHT && tessi_route_take(crowd, agent, i, &node); i++)
+    if (tessi_marks_under(crowd, agent, node) & TESSI_SPOT_GATE) return i;
   return TESSI_ABSENT;
 }
 
 bool tessi_holds_back(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  tessi_step_t step;
-  return agent->length == 1 && tessi_crowd_has(crowd, TESS_CROWD_PIN_ON_ARRIVAL) &&
-         agent->strain < TESSI_STRAIN_RUDE && tessi_agent_is_routed(agent) &&
-         !tessi_agent_has(agent, TESSI_GATHERING) &&
-         tessi_route_take(crowd, agent, 0, agent->node, &step) &&
-         tessi_spot(crowd, step.node)->traffic > 0;
+  if (agent->length != 1 || !tessi_crowd_has(crowd, TESS_CROWD_PIN_ON_ARRIVAL) || agent->strain >= TESSI_STRAIN_RUDE || tessi_agent_has(agent, TESSI_RESTING | TESSI_GATHERING)) return false;
+  const tessi_node_t goal = tessi_route_next(crowd, agent);
+  return goal != TESSI_NO_NODE && tessi_spot(crowd, goal)->traffic > 0;
 }
 
 /* A wide agent cannot step aside in one move, so pushing would only drive it backwards. One of the

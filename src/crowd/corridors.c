@@ -38,9 +38,9 @@ static uint32_t go_on(const tess_crowd_t *crowd, const tess_nav_t *nav, stride_t
 
 static bool route_passes(const tess_crowd_t *crowd, const tessi_agent_t *agent, uint32_t steps,
                          tessi_node_t node) {
-  tessi_step_t step = {.node = agent->node};
-  for (uint32_t i = 0; i < steps && tessi_route_take(crowd, agent, i, step.node, &step); i++)
-    if (step.node == node) return true;
+  tessi_node_t at = agent->node;
+  for (uint32_t i = 0; i < steps && tessi_route_take(crowd, agent, i, &at); i++)
+    if (at == node) return true;
   return false;
 }
 
@@ -57,9 +57,8 @@ static bool have_one_goal(const tess_crowd_t *crowd, const tessi_agent_t *a,
 static bool would_trap(const tess_crowd_t *crowd, const tessi_agent_t *pusher, uint32_t index,
                        const tessi_agent_t *pushed, stride_t stride) {
   const tess_nav_t *nav = tessi_nav_of(crowd, pusher);
-  for (tessi_step_t step; index < pusher->length; index++) {
-    if (index == MAX_SIGHT || !tessi_route_take(crowd, pusher, index, stride.behind, &step) ||
-        step.node != stride.ahead)
+  for (tessi_node_t at = stride.behind; index < pusher->length; index++) {
+    if (index == MAX_SIGHT || !tessi_route_take(crowd, pusher, index, &at) || at != stride.ahead)
       return false;
     const uint32_t ways = go_on(crowd, nav, &stride);
     if (ways > 1) return false;

@@ -78,11 +78,11 @@ static tess_status_t search_on(tessi_inquiry_t *inquiry, tess_search_t *search,
 
 static bool crosses_pins(const tessi_inquiry_t *inquiry, const tess_nav_t *nav) {
   if (!inquiry->crowd->board.pins) return false;
-  tessi_step_t step = {.node = tessi_grid_node(&nav->grid, inquiry->start)};
-  for (uint32_t i = 0; i < inquiry->codes.count; i++)
-    if (tessi_nav_take(nav, step.node, inquiry->codes.items[i], &step) &&
-        tessi_is_barred(inquiry->crowd, agent_of(inquiry), step.node))
-      return true;
+  tessi_node_t node = tessi_grid_node(&nav->grid, inquiry->start);
+  for (uint32_t i = 0; i < inquiry->codes.count; i++) {
+    node = tessi_step_target(nav, node, inquiry->codes.items[i]);
+    if (tessi_is_barred(inquiry->crowd, agent_of(inquiry), node)) return true;
+  }
   return false;
 }
 

@@ -16,14 +16,12 @@ static inline tessi_node_t find_wanted(tess_crowd_t *crowd, tessi_agent_t *agent
       tessi_route_peek(crowd, agent, 0) >= TESSI_FIRST_LINK)
     tessi_check_route(crowd, agent);
   agent->planned = (uint8_t)tessi_route_peek(crowd, agent, 0);
-  tessi_step_t step;
-  if (agent->credit <= 0 || !tessi_agent_walks(agent) ||
-      !tessi_nav_take(tessi_nav_of(crowd, agent), agent->node, agent->planned, &step))
-    return TESSI_NO_NODE;
-  const tessi_spot_t *spot = tessi_spot(crowd, step.node);
-  if (agent->length == 1 && tessi_holds_back(crowd, agent)) return TESSI_NO_NODE;
-  const bool plain = !(spot->marks | spot->homes | crowd->board.gates) && !crowd->has_wide_class;
-  return plain || tessi_approach(crowd, agent, step.node) ? step.node : TESSI_NO_NODE;
+  if (agent->credit <= 0 || !tessi_agent_walks(agent)) return TESSI_NO_NODE;
+  const tessi_node_t node = tessi_step_target(tessi_nav_of(crowd, agent), agent->node, agent->planned);
+  if (node == TESSI_NO_NODE || (agent->length == 1 && tessi_holds_back(crowd, agent))) return TESSI_NO_NODE;
+  const tessi_spot_t *spot = tessi_spot(crowd, node);
+  const bool clear = !(spot->marks | spot->homes | crowd->board.gates) && !crowd->has_wide_class;
+  return clear || tessi_approach(crowd, agent, node) ? node : TESSI_NO_NODE;
 }
 
 /* A walker's next tile is three loads away: the agent, its route, and the tile. */
@@ -130,7 +128,7 @@ TESSI_INLINE void advance(tess_crowd_t *crowd, tessi_agent_t *agent, bool plain)
   agent->haste = (uint8_t)TESSI_MAX(agent->haste, haste);
   if (agent->laid <= STEER_AT && agent->laid < agent->length && tessi_crowd_spreads(crowd) &&
       !tessi_agent_has(agent, TESSI_RESTING | TESSI_GATHERING) &&
-      tessi_route_peek(crowd, agent, agent->laid) < TESSI_FIRST_LINK)
+      (!tessi_agent_has(agent, TESSI_USES_LINKS) || tessi_route_peek(crowd, agent, agent->laid) < TESSI_FIRST_LINK))
     tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
 }
 
@@ -160,9 +158,8 @@ static void stand(tess_crowd_t *crowd, tessi_agent_t *agent, bool first_round) {
   const bool tried = agent->credit > 0 && tessi_agent_walks(agent);
   agent->credit = TESSI_MIN(agent->credit, 0);
   if (tried) add_strain(crowd, agent);
-  tessi_step_t step;
   if (tried && tessi_agent_has(agent, TESSI_RESTING)) {
-    if (!tessi_route_take(crowd, agent, 0, agent->node, &step)) tessi_route_clear(crowd, agent);
+    if (tessi_route_next(crowd, agent) == TESSI_NO_NODE) tessi_route_clear(crowd, agent);
   } else if (tried || (first_round && tessi_agent_is_asleep(agent))) {
     TESSI_APPEND(&crowd->held, tessi_row_of(crowd, agent));
   }

@@ -114,14 +114,11 @@ static bool try_next(const chain_t *chain, tessi_push_t *push, const tessi_agent
     const tessi_code_t code = push->options[push->tried++];
     if (code == TESSI_STAY && !(tessi_marks_under(crowd, agent, agent->node) & TESSI_SPOT_CLAIMED))
       return false;
-    tessi_step_t step;
-    if (code == TESSI_STAY ||
-        !tessi_nav_take(tessi_nav_of(crowd, agent), agent->node, code, &step) ||
-        !may_enter(chain, agent, step.node))
-      continue;
+    const tessi_node_t node = tessi_step_target(tessi_nav_of(crowd, agent), agent->node, code);
+    if (node == TESSI_NO_NODE || !may_enter(chain, agent, node)) continue;
     agent->choice = code;
-    agent->next = step.node;
-    tessi_claim(crowd, agent, step.node);
+    agent->next = node;
+    tessi_claim(crowd, agent, node);
     return true;
   }
   return false;

@@ -12,11 +12,11 @@ typedef struct {
 
 void tessi_check_route(tess_crowd_t *crowd, tessi_agent_t *agent) {
   tessi_agent_clear(agent, TESSI_CHORE_CHECK);
-  tessi_step_t step = {.node = agent->node};
+  tessi_node_t node = agent->node;
   uint32_t taken = 0;
-  while (tessi_route_take(crowd, agent, taken, step.node, &step)) taken++;
+  while (tessi_route_take(crowd, agent, taken, &node)) taken++;
   const tessi_node_t end = tessi_grid_node(&crowd->board.grid, tessi_record_of(crowd, agent)->end);
-  if (taken == agent->length && step.node == end) return;
+  if (taken == agent->length && node == end) return;
   /* It may walk on towards the break, unless the code of a link could now mean another. */
   if (tessi_agent_is_routed(agent) && !tessi_agent_has(agent, TESSI_USES_LINKS))
     tessi_agent_request(crowd, agent);

@@ -121,8 +121,7 @@ static bool rejoin_alongside(const tess_crowd_t *crowd, const tessi_agent_t *age
       return true;
     }
     if (i == TESSI_MAX_REJOIN || code >= TESSI_STAY || code == tessi_opposite(direction) ||
-        !tessi_nav_take(tessi_nav_of(crowd, agent), step.node, code, &step) ||
-        !is_passable(crowd, agent, step.node))
+        !tessi_route_take(crowd, agent, i, &step.node) || !is_passable(crowd, agent, step.node))
       return false;
     rejoin->codes[i] = (tessi_code_t)code;
   }

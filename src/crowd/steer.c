@@ -25,7 +25,8 @@ enum {
   KEY_GRAIN = 4,
 
   OPTIONAL_VISITS = 4096, /* the most, for a stretch that could be walked as it is */
-  STEPS_PER_WORK = 2
+  STEPS_PER_WORK = 2,
+  LARGE_MAP = 1 << 19
 };
 
 typedef struct {
@@ -83,24 +84,39 @@ static bool extend(stretch_t *stretch, uint32_t steps, stretch_t *past) {
   const tess_nav_t *nav = stretch->nav;
   const tessi_spot_t *spots = stretch->crowd->board.spots.items;
   stretch_t at = *stretch;
+  const uint32_t uniform = nav->cheapest == nav->dearest ? nav->cheapest : 0;
   for (steps = TESSI_MIN(steps, at.agent->length); at.steps < steps;) {
     const uint32_t code = *tessi_route_code(at.crowd, at.agent, at.steps);
-    tessi_step_t step;
-    if (code >= TESSI_FIRST_LINK || !tessi_nav_take(nav, at.target_node, code, &step)) break;
-    const bool barred = (spots[step.node].marks || at.wary) && is_obstacle(stretch, step.node);
+    const tessi_node_t node = code < TESSI_FIRST_LINK ? tessi_step_target(nav, at.target_node, code) : TESSI_NO_NODE;
+    if (node == TESSI_NO_NODE) break;
+    const bool barred = (spots[node].marks || at.wary) && is_obstacle(stretch, node);
     if (barred) *stretch = at;
     at.tolls += toll_of(&spots[at.target_node], code, wrong_lanes_at(&nav->grid, at.target));
-    at.cost += step.cost;
+    at.cost += uniform ? nav->moves.factor[code] * uniform : tessi_nav_step_cost(nav, code, node);
     at.span += nav->moves.factor[code];
     at.steps++;
     at.target = tessi_coord_add(at.target, nav->moves.vector[code]);
-    at.target_node = step.node;
+    at.target_node = node;
     if (!barred) continue;
     *past = at;
     return true;
   }
   *stretch = at;
   return false;
+}
+
+/* On a large map each tile of a stretch may be a cache miss, so all are asked for at once. */
+TESSI_INLINE void prefetch(const stretch_t *stretch) {
+  const tess_nav_t *nav = stretch->nav;
+  const tessi_agent_t *agent = stretch->agent;
+  tessi_node_t node = agent->node;
+  for (uint32_t i = 0; i < STRETCH && node < nav->cells.count; i++) {
+    TESSI_PREFETCH(tessi_spot(stretch->crowd, node));
+    TESSI_PREFETCH(&nav->cells.items[node]);
+    const uint32_t code = tessi_route_peek(stretch->crowd, agent, i);
+    if (code >= TESSI_STAY) return;
+    node += nav->moves.offset[code];
+  }
 }
 
 /* It ends on a free tile, before any link, break or gathering. */
@@ -219,6 +235,7 @@ void tessi_steer(const tess_crowd_t *crowd, tessi_visit_room_t *room, tessi_bend
                        .wary = bend->skirts || tessi_agent_has(agent, TESSI_WIDE | TESSI_RESTING),
                        .target = agent->tile,
                        .target_node = agent->node};
+  if (nav->cells.count > LARGE_MAP) prefetch(&stretch);
   measure(&stretch);
   bend->stretch = stretch.steps;
   bend->work = 1 + stretch.steps / STEPS_PER_WORK;
