@@ -7,7 +7,7 @@
 #include <string.h>
 #include <tess/crowd.h>
 
-enum { TICKS = 1000, ROUTE_STEPS_PER_SIDE = 2 };
+enum { TICKS = 1000 };
 
 typedef struct {
   bench_t *bench;
@@ -54,7 +54,7 @@ static void spawn(run_t *run) {
     run->arrived[i] = i;
   }
   run->arrived_count = bench->agents;
-  const uint32_t across = (uint32_t)(bench->map.width + bench->map.height) / ROUTE_STEPS_PER_SIDE;
+  const uint32_t across = (uint32_t)(bench->map.width + bench->map.height);
   tool_check(tess_crowd_reserve(run->crowd, bench->agents, across));
 }
 

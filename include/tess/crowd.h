@@ -277,6 +277,9 @@ TESS_API tess_status_t tess_crowd_set_reserved(tess_crowd_t *crowd, tess_coord_t
  * agent that comes to it waits there, and raises an event. */
 TESS_API tess_status_t tess_crowd_set_gate(tess_crowd_t *crowd, tess_coord_t tile, uint32_t closed);
 
+/* 1 if a tile has a closed gate, and otherwise 0. */
+TESS_API uint32_t tess_crowd_gate_is_closed(const tess_crowd_t *crowd, tess_coord_t tile);
+
 /* ---- What happened ---- */
 
 typedef uint32_t tess_agent_event_kind_t;

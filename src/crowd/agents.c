@@ -1,5 +1,6 @@
 /* Agents coming, going, and being changed by the host. */
-#include "crowd/round.h"
+#include "crowd/life.h"
+#include "crowd/survey.h"
 
 tess_status_t tessi_crowd_find(tessi_call_t call, const tess_crowd_t *crowd, tess_agent_t id,
                                tessi_agent_t **agent) {
@@ -46,27 +47,39 @@ static tess_status_t check_room(tessi_call_t call, const tess_crowd_t *crowd,
                     problem);
 }
 
+/* It may get out of a blocked place in any direction, but then keeps to legal steps. */
+static void survey_around(const tess_nav_t *nav, tessi_node_t node, tessi_survey_t *survey) {
+  if (tessi_nav_is_open(nav, node)) {
+    tessi_steps_t steps = tessi_steps(nav, node, TESSI_FORWARD);
+    for (tessi_step_t step; tessi_steps_next(&steps, &step);)
+      tessi_survey_add(survey, (tessi_place_t){.node = step.node});
+    return;
+  }
+  const tess_coord_t tile = tessi_grid_tile(&nav->grid, node);
+  for (uint32_t side = 0; side < nav->moves.side_count; side++) {
+    const tessi_node_t next =
+        tessi_grid_node(&nav->grid, tessi_coord_add(tile, nav->moves.vector[side]));
+    if (next != TESSI_NO_NODE) tessi_survey_add(survey, (tessi_place_t){.node = next});
+  }
+}
+
 /* Moves `*tile` to the nearest that has room, by steps. Having none is not worth a message. */
 static tess_status_t find_room(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                tess_coord_t *tile) {
-  enum { MOST_TILES = 128 };
-  const tess_world_t *world = crowd->world;
   tess_nav_t *nav = tessi_nav_of(crowd, agent);
-  if (!tessi_box_contains(world->shape.bounds, *tile)) return TESS_ERROR_STATE;
+  if (!tessi_box_contains(crowd->world->shape.bounds, *tile)) return TESS_ERROR_STATE;
   TESSI_TRY(tessi_nav_refresh(nav, 0));
-  tessi_node_t seen[MOST_TILES] = {tessi_grid_node(&nav->grid, *tile)};
-  for (uint32_t next = 0, count = tessi_nav_is_open(nav, seen[0]); next < count; next++) {
-    if (!objection(crowd, agent, seen[next])) {
-      *tile = tessi_grid_tile(&nav->grid, seen[next]);
+  const tessi_node_t start = tessi_grid_node(&nav->grid, *tile);
+  if (start == TESSI_NO_NODE) return TESS_ERROR_STATE;
+  tessi_survey_t survey = {.count = 0};
+  tessi_survey_add(&survey, (tessi_place_t){.node = start});
+  for (uint32_t at = 0; at < survey.count; at++) {
+    const tessi_node_t node = survey.places[at].node;
+    if (!objection(crowd, agent, node)) {
+      *tile = tessi_grid_tile(&nav->grid, node);
       return TESS_OK;
     }
-    tessi_step_t step;
-    for (tessi_steps_t it = tessi_steps(nav, seen[next], TESSI_FORWARD);
-         count < MOST_TILES && tessi_steps_next(&it, &step);) {
-      uint32_t at = 0;
-      while (at < count && seen[at] != step.node) at++;
-      if (at == count) seen[count++] = step.node;
-    }
+    survey_around(nav, node, &survey);
   }
   return TESS_ERROR_STATE;
 }

@@ -12,7 +12,9 @@ uint32_t tessi_steps_to_gate(const tess_crowd_t *crowd, const tessi_agent_t *age
 }
 
 bool tessi_holds_back(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  if (agent->length != 1 || !tessi_crowd_has(crowd, TESS_CROWD_PIN_ON_ARRIVAL) || agent->strain >= TESSI_STRAIN_RUDE || tessi_agent_has(agent, TESSI_RESTING | TESSI_GATHERING)) return false;
+  if (agent->length != 1 || !tessi_crowd_has(crowd, TESS_CROWD_PIN_ON_ARRIVAL) ||
+      agent->strain >= TESSI_STRAIN_RUDE || tessi_agent_has(agent, TESSI_RESTING | TESSI_GATHERING))
+    return false;
   const tessi_node_t goal = tessi_route_next(crowd, agent);
   return goal != TESSI_NO_NODE && tessi_spot(crowd, goal)->traffic > 0;
 }

@@ -81,7 +81,8 @@ TESSI_INLINE void tessi_board_lift(tess_crowd_t *crowd, const tessi_agent_t *age
   }
 }
 
-TESSI_INLINE void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t *agent, bool plain) {
+TESSI_INLINE void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                       bool plain) {
   const uint32_t self = tessi_row_of(crowd, agent) + 1;
   const bool collides = plain || tessi_crowd_collides(crowd);
   tessi_spot_t *spot;

@@ -122,6 +122,7 @@ struct tess_crowd_t {
   tessi_map_t row_by_id;
   uint32_t by_state[TESS_AGENT_STATE_COUNT];
   uint32_t queued;
+  uint64_t typical_search; /* a running mean of their work */
 
   /* The rows that a round of moves visits, oldest goal first, with TESSI_ABSENT in the gaps. */
   tessi_u32_vec_t walkers;

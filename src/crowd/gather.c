@@ -2,8 +2,9 @@
  * for the free tile nearby that is closest to the goal, goes there, and looks again. It arrives
  * when it finds nothing closer than where it is. */
 #include "crowd/plan.h"
+#include "crowd/survey.h"
 
-enum { MAX_PLACES = 255, SEEN_SLOTS = 512, WORK_PER_PLACE = 2, NEAR_THE_END = 8 };
+enum { WORK_PER_PLACE = 2, NEAR_THE_END = 8 };
 
 static bool is_gathered(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                         const tessi_agent_t *other) {
@@ -46,55 +47,36 @@ static bool is_strained(const tessi_agent_t *agent, uint32_t strain) {
   return tessi_agent_has(agent, TESSI_GATHERING) && agent->strain >= strain;
 }
 
-typedef struct {
-  tessi_node_t node;
-  uint8_t parent, code;
-  bool taken;
-} place_t;
-
-/* A breadth-first search over the nearest places. */
-typedef struct {
-  place_t places[MAX_PLACES];
-  uint32_t count;
-  uint8_t seen[SEEN_SLOTS]; /* an open hash table of 1 + a place */
-} survey_t;
-
-static void add_place(survey_t *survey, place_t place) {
-  uint32_t slot = place.node * 0x9E3779B1U / (UINT32_MAX / SEEN_SLOTS + 1);
-  for (; survey->seen[slot]; slot = (slot + 1) % SEEN_SLOTS)
-    if (survey->places[survey->seen[slot] - 1].node == place.node) return;
-  survey->places[survey->count++] = place;
-  survey->seen[slot] = (uint8_t)survey->count;
+/* It may leave the homes of others by way of more of them, but does not go back in. */
+static bool may_look_at(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t from,
+                        tessi_node_t node) {
+  if (tessi_marks_under(crowd, agent, node)) return false;
+  if (is_strained(agent, TESSI_STRAIN_PUSHY) && tessi_other_under(crowd, agent, node)) return false;
+  return !tessi_is_taken(crowd, agent, node) ||
+         (tessi_is_taken(crowd, agent, from) && !tessi_meets_gathering(crowd, agent, node));
 }
 
-/* It may leave the homes of others by way of more of them, but does not go back in. */
-static void survey_places(const tess_crowd_t *crowd, const tessi_agent_t *agent, survey_t *survey) {
-  add_place(survey,
-            (place_t){.node = agent->node, .taken = tessi_is_taken(crowd, agent, agent->node)});
-  for (uint32_t at = 0; at < survey->count; at++) {
-    const place_t from = survey->places[at];
-    tessi_steps_t steps = tessi_steps(tessi_nav_of(crowd, agent), from.node, TESSI_FORWARD);
-    for (tessi_step_t step; survey->count < MAX_PLACES && tessi_steps_next(&steps, &step);) {
-      const bool taken = tessi_is_taken(crowd, agent, step.node);
-      if ((taken && !from.taken) || tessi_marks_under(crowd, agent, step.node) ||
-          (taken && tessi_meets_gathering(crowd, agent, step.node)))
-        continue;
-      if (is_strained(agent, TESSI_STRAIN_PUSHY) && tessi_other_under(crowd, agent, step.node))
-        continue;
-      add_place(survey, (place_t){step.node, (uint8_t)at, (uint8_t)step.code, taken});
-    }
+static void survey_places(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                          tessi_survey_t *survey) {
+  tessi_survey_add(survey, (tessi_place_t){.node = agent->node});
+  for (uint32_t at = 0; at < survey->count && survey->count < TESSI_MAX_PLACES; at++) {
+    const tessi_node_t from = survey->places[at].node;
+    tessi_steps_t steps = tessi_steps(tessi_nav_of(crowd, agent), from, TESSI_FORWARD);
+    for (tessi_step_t step; tessi_steps_next(&steps, &step);)
+      if (may_look_at(crowd, agent, from, step.node))
+        tessi_survey_add(survey, (tessi_place_t){step.node, (uint8_t)at, (uint8_t)step.code});
   }
 }
 
 /* The free place that satisfies the goal or is closest to it; of several, the first. */
 static uint32_t best_place(const tess_crowd_t *crowd, const tessi_agent_t *agent,
-                           const survey_t *survey) {
+                           const tessi_survey_t *survey) {
   const tess_nav_t *nav = tessi_nav_of(crowd, agent);
   const tess_goal_t goal = tessi_goal_shape(crowd, tessi_goal_of(crowd, agent));
   uint64_t least = UINT64_MAX;
   uint32_t best = 0, nearest;
   for (uint32_t at = 0; at < survey->count && least > 0; at++) {
-    if (survey->places[at].taken) continue;
+    if (tessi_is_taken(crowd, agent, survey->places[at].node)) continue;
     const tess_coord_t tile = tessi_grid_tile(&nav->grid, survey->places[at].node);
     const uint64_t distance = tessi_goal_is_met(nav, &goal, tile)
                                   ? 0
@@ -108,7 +90,7 @@ static uint32_t best_place(const tess_crowd_t *crowd, const tessi_agent_t *agent
 
 tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budget_t *budget) {
   TESSI_TRY(TESSI_RESERVE_MORE(tessi_crowd_env(crowd), &crowd->events, 1));
-  survey_t survey = {.count = 0};
+  tessi_survey_t survey = {.count = 0};
   survey_places(crowd, agent, &survey);
   tessi_budget_charge(crowd, budget, (uint64_t)survey.count * WORK_PER_PLACE);
   const uint32_t best = best_place(crowd, agent, &survey);
@@ -116,12 +98,12 @@ tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budg
     tessi_agent_arrive(crowd, agent);
     return TESS_OK;
   }
-  tessi_code_t codes[MAX_PLACES];
-  uint32_t first = MAX_PLACES;
+  tessi_code_t codes[TESSI_MAX_PLACES];
+  uint32_t first = TESSI_MAX_PLACES;
   for (uint32_t at = best; at > 0; at = survey.places[at].parent)
     codes[--first] = survey.places[at].code;
   const tess_coord_t end = tessi_grid_tile(&crowd->board.grid, survey.places[best].node);
-  TESSI_TRY(tessi_route_set(crowd, agent, 0, codes + first, MAX_PLACES - first, end));
+  TESSI_TRY(tessi_route_set(crowd, agent, 0, codes + first, TESSI_MAX_PLACES - first, end));
   tessi_agent_withdraw(crowd, agent);
   if (!tessi_agent_has(agent, TESSI_GATHERING)) agent->strain = 0;
   agent->flags |= TESSI_GATHERING;

@@ -41,8 +41,7 @@ static tess_move_status_t find_cause(const tess_crowd_t *crowd, const tessi_agen
   if (!tess_move_is_transient(cause) && cause != TESS_MOVE_OK) return TESS_MOVE_STALE_TOPOLOGY;
   if (cause != TESS_MOVE_OK) return cause;
   /* A link stands in for a step that is no longer legal; or whoever was in the way has left. */
-  return tessi_route_next(crowd, agent) != TESSI_NO_NODE ? TESS_MOVE_OCCUPIED
-                                                               : TESS_MOVE_BLOCKED;
+  return tessi_route_next(crowd, agent) != TESSI_NO_NODE ? TESS_MOVE_OCCUPIED : TESS_MOVE_BLOCKED;
 }
 
 /* Gives whether the route is still of use. */

@@ -4,7 +4,7 @@
 #include "base/hash.h"
 
 enum {
-  STEER_AT = 16, /* an agent is steered again when this few of its steps are still laid */
+  STEER_AT = 12, /* an agent is steered again when this few of its steps are still laid */
   QUEUEING_RELIEF = 4
 };
 
@@ -17,8 +17,10 @@ static inline tessi_node_t find_wanted(tess_crowd_t *crowd, tessi_agent_t *agent
     tessi_check_route(crowd, agent);
   agent->planned = (uint8_t)tessi_route_peek(crowd, agent, 0);
   if (agent->credit <= 0 || !tessi_agent_walks(agent)) return TESSI_NO_NODE;
-  const tessi_node_t node = tessi_step_target(tessi_nav_of(crowd, agent), agent->node, agent->planned);
-  if (node == TESSI_NO_NODE || (agent->length == 1 && tessi_holds_back(crowd, agent))) return TESSI_NO_NODE;
+  const tessi_node_t node =
+      tessi_step_target(tessi_nav_of(crowd, agent), agent->node, agent->planned);
+  if (node == TESSI_NO_NODE || (agent->length == 1 && tessi_holds_back(crowd, agent)))
+    return TESSI_NO_NODE;
   const tessi_spot_t *spot = tessi_spot(crowd, node);
   const bool clear = !(spot->marks | spot->homes | crowd->board.gates) && !crowd->has_wide_class;
   return clear || tessi_approach(crowd, agent, node) ? node : TESSI_NO_NODE;
@@ -122,13 +124,16 @@ TESSI_INLINE void advance(tess_crowd_t *crowd, tessi_agent_t *agent, bool plain)
     return;
   }
   const uint32_t strain = agent->strain;
-  const uint32_t haste = tessi_is_narrow(tessi_nav_of(crowd, agent), agent->node) * (uint32_t)TESSI_NARROW_HASTE;
-  if (tessi_agent_has(agent, TESSI_FRUSTRATED) && strain == 0) tessi_agent_clear(agent, TESSI_FRUSTRATED);
+  const uint32_t haste =
+      tessi_is_narrow(tessi_nav_of(crowd, agent), agent->node) * (uint32_t)TESSI_NARROW_HASTE;
+  if (tessi_agent_has(agent, TESSI_FRUSTRATED) && strain == 0)
+    tessi_agent_clear(agent, TESSI_FRUSTRATED);
   agent->strain = (uint8_t)(strain - (strain > 0));
   agent->haste = (uint8_t)TESSI_MAX(agent->haste, haste);
   if (agent->laid <= STEER_AT && agent->laid < agent->length && tessi_crowd_spreads(crowd) &&
       !tessi_agent_has(agent, TESSI_RESTING | TESSI_GATHERING) &&
-      (!tessi_agent_has(agent, TESSI_USES_LINKS) || tessi_route_peek(crowd, agent, agent->laid) < TESSI_FIRST_LINK))
+      (!tessi_agent_has(agent, TESSI_USES_LINKS) ||
+       tessi_route_peek(crowd, agent, agent->laid) < TESSI_FIRST_LINK))
     tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
 }
 
@@ -176,8 +181,10 @@ static bool commit(tess_crowd_t *crowd, bool first_round) {
     const bool going = agent->stage == TESSI_GOING;
     release_claim(crowd, agent);
     agent->haste = (uint8_t)(agent->haste - (agent->haste > 0));
-    if (tessi_agent_has(agent, TESSI_HEADSTRONG) && agent->haste <= TESSI_NARROW_HASTE) tessi_agent_clear(agent, TESSI_HEADSTRONG);
-    if (going && plain && agent->choice == agent->planned && agent->choice < TESSI_FIRST_LINK && !tessi_agent_has(agent, TESSI_WIDE))
+    if (tessi_agent_has(agent, TESSI_HEADSTRONG) && agent->haste <= TESSI_NARROW_HASTE)
+      tessi_agent_clear(agent, TESSI_HEADSTRONG);
+    if (going && plain && agent->choice == agent->planned && agent->choice < TESSI_FIRST_LINK &&
+        !tessi_agent_has(agent, TESSI_WIDE))
       advance(crowd, agent, true);
     else if (going)
       advance(crowd, agent, false);

@@ -74,6 +74,7 @@ static tess_status_t pack_totals(const tess_crowd_t *crowd, tessi_packed_t *pack
                           (uint64_t)crowd->agents.count * (1 + TESSI_LINE_COUNT)));
   tessi_packed_totals_t *totals = &packed->totals;
   *totals = (tessi_packed_totals_t){.ticks = crowd->ticks,
+                                    .typical_search = crowd->typical_search,
                                     .long_search = crowd->long_search,
                                     .tick_begun = crowd->tick_begun,
                                     .pins_changed = crowd->pins_changed,

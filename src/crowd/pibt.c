@@ -150,8 +150,7 @@ static void back_off(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_agent_t *s
 
 static void note_going(tess_crowd_t *crowd, tessi_agent_t *agent) {
   agent->stage = TESSI_GOING;
-  if (agent->choice != agent->planned)
-    TESSI_APPEND(&crowd->strays, tessi_row_of(crowd, agent));
+  if (agent->choice != agent->planned) TESSI_APPEND(&crowd->strays, tessi_row_of(crowd, agent));
 }
 
 static void pull(const chain_t *chain, const tessi_agent_t *agent, tessi_agent_t *partner) {

@@ -6,11 +6,13 @@ enum {
   WAVE_PER_LANE = 16,
   MIN_SHARERS = 8, /* with fewer agents queued for a goal, searches are cheaper than a field */
   MAX_SHARED_FIELDS = 8, /* each may take four bytes a tile */
-  FIELD_TILES_PER_WORK =
-      8, /* a field is built at once, so it may hold this many times the budget */
+  FIELD_BUDGETS = 3, /* a field is built at once, so it may cost this many ticks' work at most */
   WORK_PER_REFRESH = 8192,
+  MEAN_OVER = 32, /* searches */
   MAX_DOUBLINGS = 20
 };
+
+#define WHOLE_MAP (TESS_NO_COST - 1)
 
 struct tessi_planner_t {
   tess_crowd_t *crowd;
@@ -108,6 +110,9 @@ static tess_status_t conclude(tess_crowd_t *crowd, const tessi_inquiry_t *inquir
     tessi_agent_strand(crowd, agent);
   }
 
+  crowd->typical_search =
+      (crowd->typical_search * (MEAN_OVER - 1) + TESSI_MAX(inquiry->work, inquiry->search_work)) /
+      MEAN_OVER;
   budget->searches--;
   crowd->stats.searches++;
   crowd->stats.paths[inquiry->status]++;
@@ -194,19 +199,24 @@ static uint32_t field_reach(const tess_crowd_t *crowd, const tessi_agent_t *agen
                             const tessi_budget_t *budget) {
   const tessi_shared_goal_t *goal = tessi_goal_of(crowd, agent);
   if (goal->reach || crowd->options.planner) return 0;
-  if (tessi_crowd_has(crowd, TESS_CROWD_RANK_BY_FIELD)) return TESS_NO_COST - 1;
+  if (tessi_crowd_has(crowd, TESS_CROWD_RANK_BY_FIELD)) return WHOLE_MAP;
   if (goal->queued < MIN_SHARERS || crowd->goals.fields.count >= MAX_SHARED_FIELDS) return 0;
 
-  const uint64_t affordable = TESSI_MIN(budget->whole, UINT32_MAX) * FIELD_TILES_PER_WORK;
+  const uint64_t affordable = TESSI_MIN(budget->whole, UINT32_MAX) * FIELD_BUDGETS;
   const tess_nav_t *nav = tessi_nav_of(crowd, agent);
-  if (nav->cells.count <= affordable) return TESS_NO_COST - 1;
+  const uint64_t tiles =
+      (uint64_t)crowd->world->chunks.resident_count * crowd->world->shape.chunk_tiles;
+  const bool waves = tessi_wave_applies(nav, &(tessi_flood_t){.max_cost = WHOLE_MAP});
+  if ((waves ? tiles / TESSI_WAVE_TILES_PER_WORK : tiles * TESSI_FLOOD_WORK) <= affordable)
+    return WHOLE_MAP;
   /* Otherwise it goes twice as far as this agent is, if that is sure to be a small area. */
   const tess_coord_t gap = tessi_coord_sub(goal->shape.tile, agent->tile);
   const uint64_t steps = 2 * (tessi_moves_steps(&nav->moves, gap) + MIN_SHARERS);
   if (steps > UINT16_MAX) return 0;
   const tess_goal_t near = {goal->shape.tile, TESS_GOAL_WITHIN, .range = (uint32_t)steps};
   const tess_box_t area = tessi_goal_area(nav, &near, near.tile);
-  if (tessi_box_is_empty(area) || tessi_box_volume(area) / 2 > affordable) return 0;
+  if (tessi_box_is_empty(area) || tessi_box_volume(area) / 2 * TESSI_FLOOD_WORK > affordable)
+    return 0;
   return (uint32_t)steps * nav->moves.straight;
 }
 

@@ -52,12 +52,15 @@ static inline bool tessi_crowd_is_large(const tess_crowd_t *crowd) {
 }
 
 /* Gives some agent or other for a gap, and past the end. */
-static inline const tessi_agent_t *tessi_walker_ahead(const tess_crowd_t *crowd, uint32_t place, uint32_t strides) {
-  const uint32_t row = crowd->walkers.items[TESSI_MIN(place + strides * TESSI_LOOK_AHEAD, crowd->walkers.count - 1)];
+static inline const tessi_agent_t *tessi_walker_ahead(const tess_crowd_t *crowd, uint32_t place,
+                                                      uint32_t strides) {
+  const uint32_t row =
+      crowd->walkers.items[TESSI_MIN(place + strides * TESSI_LOOK_AHEAD, crowd->walkers.count - 1)];
   return &crowd->agents.items[row == TESSI_ABSENT ? 0 : row];
 }
 
-TESSI_INLINE void tessi_prefetch_node(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node) {
+TESSI_INLINE void tessi_prefetch_node(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                      tessi_node_t node) {
   if (node >= crowd->board.spots.count) return;
   TESSI_PREFETCH(tessi_spot(crowd, node));
   TESSI_PREFETCH(&tessi_nav_of(crowd, agent)->cells.items[node]);

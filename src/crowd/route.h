@@ -21,17 +21,22 @@ static inline uint32_t tessi_route_peek(const tess_crowd_t *crowd, const tessi_a
 
 /* Where a code leads, or TESSI_NO_NODE if that is not legal now. It reads no cost, which on a large
  * map would be one more cache miss. */
-static inline tessi_node_t tessi_step_target(const tess_nav_t *nav, tessi_node_t node, uint32_t code) {
+static inline tessi_node_t tessi_step_target(const tess_nav_t *nav, tessi_node_t node,
+                                             uint32_t code) {
   if (code < TESSI_FIRST_LINK)
-    return tessi_nav_exits(nav, node) >> code & 1 ? tessi_nav_neighbour(nav, node, code) : TESSI_NO_NODE;
+    return tessi_nav_exits(nav, node) >> code & 1 ? tessi_nav_neighbour(nav, node, code)
+                                                  : TESSI_NO_NODE;
   tessi_step_t step;
   return tessi_nav_take_link(nav, node, code, &step) ? step.node : TESSI_NO_NODE;
 }
 
-/* Moves `*node` along the route's step `index`, which starts there, if there is one and it is legal. */
-static inline bool tessi_route_take(const tess_crowd_t *crowd, const tessi_agent_t *agent, uint32_t index, tessi_node_t *node) {
+/* Moves `*node` along the route's step `index`, which starts there, if there is one and it is
+ * legal. */
+static inline bool tessi_route_take(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                    uint32_t index, tessi_node_t *node) {
   if (index >= agent->length) return false;
-  *node = tessi_step_target(tessi_nav_of(crowd, agent), *node, *tessi_route_code(crowd, agent, index));
+  *node =
+      tessi_step_target(tessi_nav_of(crowd, agent), *node, *tessi_route_code(crowd, agent, index));
   return *node != TESSI_NO_NODE;
 }
 

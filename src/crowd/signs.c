@@ -112,6 +112,11 @@ tess_status_t tess_crowd_set_reserved(tess_crowd_t *crowd, tess_coord_t tile, ui
   return TESS_OK;
 }
 
+uint32_t tess_crowd_gate_is_closed(const tess_crowd_t *crowd, tess_coord_t tile) {
+  return crowd && tessi_box_contains(crowd->world->shape.bounds, tile) &&
+         read_sign(crowd, tile).marks & TESSI_SPOT_GATE;
+}
+
 tess_status_t tess_crowd_set_gate(tess_crowd_t *crowd, tess_coord_t tile, uint32_t closed) {
   TESSI_ENTER_CROWD(crowd);
   tessi_sign_t sign;

@@ -11,7 +11,7 @@ enum { TESSI_OPTION_BYTES = offsetof(tess_crowd_desc_t, plan_work) + sizeof(uint
 
 typedef struct {
   uint8_t options[TESSI_OPTION_BYTES];
-  uint64_t ticks;
+  uint64_t ticks, typical_search;
   tessi_long_search_t long_search;
   uint32_t spare_rows, walkers, lines[TESSI_LINE_COUNT]; /* how many of `rows` each has */
   uint8_t tick_begun, pins_changed, pins_lifted, unused;

@@ -3,7 +3,7 @@
 #include "base/compiler.h"
 
 enum {
-  STRETCH = 48,
+  STRETCH = 56,
 
   /* Costs are scaled so that an average straight step of the stretch costs STEP. */
   STEP = 32,
@@ -14,17 +14,20 @@ enum {
   /* Where not all traffic goes one way, even rows and columns prefer one direction and odd ones the
    * other. That settles at once which stream takes which side of a corridor. */
   TOLL_WRONG_LANE = 16,
+  /* Where nobody can pass, a queue longer than this is priced at most of the time that it takes. */
+  SHORT_QUEUE = 96,
+  TOLL_QUEUEING = 24,
   /* A stretch whose tolls come to no more than this a step is not worth a search. */
-  TOLERATED_TOLL = 16,
+  TOLERATED_TOLL = 12,
 
   /* The estimate of what is left counts GREED a step, which trades the best bend for a much smaller
    * search. In a jam, where no way is cheap, the tolls above JAMMED_TOLL a step are added to it. */
   GREED = 48,
-  JAMMED_TOLL = 64,
+  JAMMED_TOLL = 80,
   MAX_GREED = 160,
-  KEY_GRAIN = 4,
+  KEY_GRAIN = 16,
 
-  OPTIONAL_VISITS = 4096, /* the most, for a stretch that could be walked as it is */
+  OPTIONAL_VISITS = 4096, /* the most, for a stretch with no obstacle or long queue */
   STEPS_PER_WORK = 2,
   LARGE_MAP = 1 << 19
 };
@@ -38,7 +41,7 @@ typedef struct {
   bool barred; /* some of it is one */
   tess_coord_t target;
   tessi_node_t target_node;
-  uint32_t steps, tolls;
+  uint32_t steps, tolls, queue_tolls;
   uint64_t cost, span; /* as routes count them, on this ground and on open ground */
 } stretch_t;
 
@@ -59,6 +62,12 @@ static inline uint32_t toll_of(const tessi_spot_t *spot, uint32_t direction, uin
   const uint32_t others = (uint16_t)(spot->traffic - along);
   return along * TOLL_ALONG + others * TOLL_ACROSS + against * (TOLL_AGAINST - TOLL_ACROSS) +
          (wrong >> direction & (others > 0)) * TOLL_WRONG_LANE;
+}
+
+static inline uint32_t toll_of_queue(const tess_nav_t *nav, tessi_node_t node,
+                                     const tessi_spot_t *spot) {
+  if (spot->traffic <= SHORT_QUEUE || !tessi_is_narrow(nav, node)) return 0;
+  return (spot->traffic - (uint32_t)SHORT_QUEUE) * TOLL_QUEUEING;
 }
 
 /* One that is on its way home pushes nobody out of theirs, so it has to go round them too. */
@@ -87,11 +96,13 @@ static bool extend(stretch_t *stretch, uint32_t steps, stretch_t *past) {
   const uint32_t uniform = nav->cheapest == nav->dearest ? nav->cheapest : 0;
   for (steps = TESSI_MIN(steps, at.agent->length); at.steps < steps;) {
     const uint32_t code = *tessi_route_code(at.crowd, at.agent, at.steps);
-    const tessi_node_t node = code < TESSI_FIRST_LINK ? tessi_step_target(nav, at.target_node, code) : TESSI_NO_NODE;
+    const tessi_node_t node =
+        code < TESSI_FIRST_LINK ? tessi_step_target(nav, at.target_node, code) : TESSI_NO_NODE;
     if (node == TESSI_NO_NODE) break;
     const bool barred = (spots[node].marks || at.wary) && is_obstacle(stretch, node);
     if (barred) *stretch = at;
     at.tolls += toll_of(&spots[at.target_node], code, wrong_lanes_at(&nav->grid, at.target));
+    at.queue_tolls += toll_of_queue(nav, at.target_node, &spots[at.target_node]);
     at.cost += uniform ? nav->moves.factor[code] * uniform : tessi_nav_step_cost(nav, code, node);
     at.span += nav->moves.factor[code];
     at.steps++;
@@ -176,7 +187,8 @@ TESSI_INLINE void relax(tessi_visits_t *queue, const terms_t *terms, const tessi
 }
 
 /* In a plain class every neighbour has a node, so the closed ones drop out with no branch. */
-TESSI_INLINE uint32_t open_ways(const tessi_visits_t *queue, const tess_nav_t *nav, tessi_node_t node, bool plain) {
+TESSI_INLINE uint32_t open_ways(const tessi_visits_t *queue, const tess_nav_t *nav,
+                                tessi_node_t node, bool plain) {
   uint32_t ways = tessi_nav_exits(nav, node);
   if (!plain) return ways;
   TESSI_UNROLL(4)
@@ -190,7 +202,7 @@ TESSI_INLINE uint32_t search(tessi_visits_t *queue, const stretch_t *stretch, te
                              bool plain) {
   const stretch_t to = *stretch;
   const tessi_spot_t *spots = to.crowd->board.spots.items;
-  const uint32_t most = to.barred ? TESSI_MAX_VISITS : OPTIONAL_VISITS;
+  const uint32_t most = to.barred || to.queue_tolls ? TESSI_MAX_VISITS : OPTIONAL_VISITS;
   tessi_visits_push(queue, 0, visit_at(to.agent->node, tessi_coord_sub(to.agent->tile, to.target)));
   while (queue->full_words && queue->count <= most) {
     const uint32_t index = tessi_visits_pop(queue);
@@ -204,9 +216,10 @@ TESSI_INLINE uint32_t search(tessi_visits_t *queue, const stretch_t *stretch, te
     const tess_coord_t tile = tessi_coord_add(to.target, (tess_coord_t){from.x, from.y, from.z});
     const uint32_t wrong =
         plain ? wrong_lanes(tile.x, tile.y) : wrong_lanes_at(&to.nav->grid, tile);
+    const uint32_t queueing = toll_of_queue(to.nav, from.node, spot);
     for (uint32_t ways = open_ways(queue, to.nav, from.node, plain); ways; ways &= ways - 1) {
       const uint32_t way = tessi_lowest_bit(ways);
-      relax(queue, &terms, &from, index, way, toll_of(spot, way, wrong), plain);
+      relax(queue, &terms, &from, index, way, queueing + toll_of(spot, way, wrong), plain);
     }
   }
   return 0;
@@ -242,17 +255,18 @@ void tessi_steer(const tess_crowd_t *crowd, tessi_visit_room_t *room, tessi_bend
   bend->outcome = stretch.barred ? TESSI_BEND_BARRED : TESSI_BEND_NONE;
   if (stretch.steps == 0) return;
   const uint32_t toll = stretch.tolls / stretch.steps;
-  if (!stretch.barred && toll < TOLERATED_TOLL) return;
+  if (!stretch.barred && !stretch.queue_tolls && toll < TOLERATED_TOLL) return;
 
+  const uint32_t jam = toll > JAMMED_TOLL && !stretch.queue_tolls ? toll - JAMMED_TOLL : 0;
   const terms_t terms = {nav, scale_of(stretch.span, stretch.cost * nav->moves.straight),
-                         scale_of(1, nav->moves.straight),
-                         TESSI_MIN(GREED + TESSI_MAX(toll, JAMMED_TOLL) - JAMMED_TOLL, MAX_GREED)};
+                         scale_of(1, nav->moves.straight), TESSI_MIN(GREED + jam, MAX_GREED)};
   tessi_visits_t queue = tessi_visits_begin(room);
   const uint32_t last = is_plain(nav) ? search(&queue, &stretch, terms, true)
                                       : search(&queue, &stretch, terms, false);
   tessi_visits_end(&queue);
   bend->work += queue.count;
-  const uint64_t as_it_is = (stretch.span * terms.span_scale >> 32) + stretch.tolls;
+  const uint64_t as_it_is =
+      (stretch.span * terms.span_scale >> 32) + stretch.tolls + stretch.queue_tolls;
   if (last && (stretch.barred || room->visits[last].cost < as_it_is) &&
       trace(room->visits, last, bend))
     bend->outcome = TESSI_BEND_FOUND;

@@ -20,14 +20,17 @@ static inline bool tessi_crowd_is_plain(const tess_crowd_t *crowd) {
 void tessi_mark_dirty(tess_crowd_t *crowd, const tessi_agent_t *agent);
 void tessi_leave_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step);
 
-TESSI_INLINE void tessi_go(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step, bool plain) {
+TESSI_INLINE void tessi_go(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step,
+                           bool plain) {
   const tess_nav_t *nav = tessi_nav_of(crowd, agent);
   const bool marks = !plain && crowd->options.dirty_mask;
-  if (!plain && step->code >= TESSI_FIRST_LINK) tessi_record_of(crowd, agent)->link_end = agent->tile;
+  if (!plain && step->code >= TESSI_FIRST_LINK)
+    tessi_record_of(crowd, agent)->link_end = agent->tile;
   if (marks) tessi_mark_dirty(crowd, agent);
   tessi_board_lift(crowd, agent, plain);
   agent->node = step->node;
-  agent->tile = plain ? tessi_coord_add(agent->tile, nav->moves.vector[step->code]) : tessi_nav_follow(nav, agent->tile, step->code);
+  agent->tile = plain ? tessi_coord_add(agent->tile, nav->moves.vector[step->code])
+                      : tessi_nav_follow(nav, agent->tile, step->code);
   tessi_board_set_down(crowd, agent, plain);
   agent->last_code = (uint8_t)step->code;
   if (marks) tessi_mark_dirty(crowd, agent);
@@ -35,7 +38,8 @@ TESSI_INLINE void tessi_go(tess_crowd_t *crowd, tessi_agent_t *agent, const tess
 }
 
 /* Takes a legal step, and keeps the route leading to its end. It needs room for one more step. */
-TESSI_INLINE void tessi_take_step(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_step_t *step, bool plain) {
+TESSI_INLINE void tessi_take_step(tess_crowd_t *crowd, tessi_agent_t *agent,
+                                  const tessi_step_t *step, bool plain) {
   crowd->stats.steps++;
   if (plain || step->code == tessi_route_peek(crowd, agent, 0)) {
     tessi_spot_t *left = tessi_spot(crowd, agent->node);

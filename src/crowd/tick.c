@@ -3,9 +3,16 @@
 
 #include "base/flow.h"
 
-/* A unit of work takes about 10 ns. By default a tick may plan for a few times as long as it takes
- * to move the crowd, which soon works off a rush of orders without making any tick stand out. */
-enum { MIN_WORK = 12288, WORK_PER_AGENT = 16, CHORES_SHARE = 3 };
+/* A unit of work takes 10 to 15 ns. By default a tick may plan for a few times as long as it takes
+ * to move the crowd, which soon works off a rush of orders without making any tick stand out. Where
+ * searches are dear, it gets up to four times that, to find everybody a route in RUSH_TICKS. */
+enum {
+  MIN_WORK = 12288,
+  MIN_AGENT_WORK = 16,
+  MAX_AGENT_WORK = 64,
+  RUSH_TICKS = 32,
+  CHORES_SHARE = 3
+};
 
 void tessi_crowd_add_stats(tess_crowd_stats_t *sum, const tess_crowd_stats_t *more) {
   /* Past its size, the struct is nothing but counters. */
@@ -29,9 +36,10 @@ static tess_status_t begin_stage(tess_crowd_t *crowd) {
 static tessi_budget_t grant_budget(const tess_crowd_t *crowd) {
   if (tessi_crowd_has(crowd, TESS_CROWD_REPLAN_EVERY_TICK))
     return (tessi_budget_t){UINT64_MAX, UINT64_MAX, UINT32_MAX};
+  const uint64_t each =
+      TESSI_MIN(TESSI_MAX(crowd->typical_search / RUSH_TICKS, MIN_AGENT_WORK), MAX_AGENT_WORK);
   uint64_t work = crowd->options.plan_work;
-  if (work == 0)
-    work = TESSI_MAX((uint64_t)tessi_crowd_under_way(crowd) * WORK_PER_AGENT, MIN_WORK);
+  if (work == 0) work = TESSI_MAX(tessi_crowd_under_way(crowd) * each, MIN_WORK);
   return (tessi_budget_t){work, work, crowd->options.plan_searches};
 }
 

@@ -56,6 +56,7 @@ static tess_status_t unpack_totals(tess_crowd_t *crowd, tess_state_t *state) {
   TESSI_EXPECT(state, checked == TESS_OK, "its options are not valid");
   crowd->options = options;
   crowd->ticks = packed->totals.ticks;
+  crowd->typical_search = packed->totals.typical_search;
   crowd->long_search = packed->totals.long_search;
   crowd->tick_begun = packed->totals.tick_begun;
 
@@ -155,9 +156,10 @@ static tess_status_t check_agent(const tess_crowd_t *crowd, tess_state_t *state,
   TESSI_EXPECT(state, tessi_map_get(&crowd->row_by_id, agent->id) == TESSI_ABSENT,
                "an agent is listed twice");
   TESSI_EXPECT(state,
-               implies(tessi_agent_has(agent, TESSI_OWNS_ID),
-                       tessi_ids_alive(&crowd->world->ids, agent->id)),
-               "an agent's id is not alive");
+               tessi_ids_alive(&crowd->world->ids, agent->id) &&
+                   tessi_agent_has(agent, TESSI_OWNS_ID) ==
+                       (tessi_id_place(&crowd->world->ids, agent->id) == 0),
+               "an agent's id is not alive, or not its own");
   TESSI_EXPECT(state,
                agent->state < TESS_AGENT_STATE_COUNT && agent->class_index < crowd->classes.count &&
                    record->goal <= crowd->goals.table.count && agent->haste <= TESSI_MAX_HASTE &&

@@ -67,8 +67,8 @@ static void ids_go_stale_and_rows_are_reused(void **state) {
   tess_world_destroy(stage.world);
 }
 
-static void an_agent_can_share_an_id(void **state) {
-  const stage_t stage = draw_stage("..|", NULL);
+static void an_agent_with_a_shared_id_takes_the_nearest_room(void **state) {
+  const stage_t stage = draw_stage("##.|", NULL);
   tess_world_t *world = stage.world;
   const tessi_call_t call = TESSI_CALL(&world->env);
   assert_ok(tessi_ids_reserve(&world->env, &world->ids, 1));
@@ -76,7 +76,7 @@ static void an_agent_can_share_an_id(void **state) {
   assert_ok(tessi_agent_spawn(call, stage.crowd, stage.nav, AT(0, 0), &agent));
   assert_refused(tessi_agent_spawn(call, stage.crowd, stage.nav, AT(1, 0), &agent),
                  TESS_ERROR_ARGUMENT, "already");
-  assert_int_equal(tess_crowd_agent_at(stage.crowd, AT(0, 0)).id, agent.id);
+  assert_int_equal(tess_crowd_agent_at(stage.crowd, AT(2, 0)).id, agent.id);
   assert_ok(tessi_agent_despawn(call, stage.crowd, agent));
   assert_true(tessi_ids_alive(&world->ids, agent.id));
   tess_world_destroy(world);
@@ -158,7 +158,9 @@ static void a_gate_holds_agents_without_breaking_routes(void **state) {
   assert_true(total_stats(&stage).steps < 10);
   assert_int_equal(stage.event_counts[TESS_EVENT_AT_GATE], 1);
   assert_coord_equal(stage.last_events[TESS_EVENT_AT_GATE].tile, AT(4, 1));
+  assert_true(tess_crowd_gate_is_closed(stage.crowd, AT(4, 1)));
   assert_ok(tess_crowd_set_gate(stage.crowd, AT(4, 1), 0));
+  assert_false(tess_crowd_gate_is_closed(stage.crowd, AT(4, 1)));
   finish(&stage, 10);
   assert_int_equal(total_stats(&stage).searches, 2);
   assert_int_equal(total_stats(&stage).arrivals, 2);
@@ -279,8 +281,9 @@ static void every_allocation_may_fail(void **state) {
 }
 
 RUN_TESTS(TEST(observers_hear_of_every_motion), TEST(ids_go_stale_and_rows_are_reused),
-          TEST(an_agent_can_share_an_id), TEST(speed_pays_for_the_cost_of_steps),
-          TEST(a_tick_can_have_many_steps_or_none), TEST(moving_again_restores_the_retries),
+          TEST(an_agent_with_a_shared_id_takes_the_nearest_room),
+          TEST(speed_pays_for_the_cost_of_steps), TEST(a_tick_can_have_many_steps_or_none),
+          TEST(moving_again_restores_the_retries),
           TEST(a_gate_holds_agents_without_breaking_routes), TEST(every_goal_is_accounted_for),
           TEST(resting_agents_are_not_visited), TEST(a_warm_tick_allocates_nothing),
           TEST(bad_input_is_refused_and_changes_nothing), TEST(every_allocation_may_fail))

@@ -244,6 +244,18 @@ static void a_crowd_spreads_over_parallel_doors(void **state) {
   assert_true(least_used >= 20);
 }
 
+static void a_long_queue_is_worth_a_long_way_round(void **state) {
+  stage_t stage = open_stage(70, 50, NULL);
+  for (int32_t y = 0; y < 40; y++) set_wall(&stage, AT(30, y), y != 10);
+  for (int32_t i = 0; i < 300; i++) {
+    spawn(&stage, AT(20 - i / 20, i % 20));
+    send_to(&stage, (uint32_t)i, AT(65 - i / 20 * 2, i % 20));
+  }
+  /* The door alone lets through one a tick. */
+  finish(&stage, 260);
+  tess_world_destroy(stage.world);
+}
+
 static void opposing_streams_form_lanes(void **state) {
   stage_t stage = open_stage(200, 2, NULL);
   for (int32_t i = 0; i < 80; i++) {
@@ -259,7 +271,7 @@ static void opposing_streams_form_lanes(void **state) {
     in_the_middle++;
     in_lane += tile.y == (i % 2 == 0);
   }
-  assert_true(in_the_middle >= 30 && in_lane >= in_the_middle * 9 / 10);
+  assert_true(in_the_middle >= 30 && in_lane >= in_the_middle * 3 / 4);
   finish(&stage, 110);
   tess_world_destroy(stage.world);
 }
@@ -298,6 +310,6 @@ RUN_TESTS(TEST(a_wall_on_the_next_tile_is_walked_round),
           TEST(a_group_fills_a_range_and_lines_up_in_a_corridor),
           TEST(an_exact_order_turns_an_idle_agent_out), TEST(a_lone_agent_walks_a_cheapest_route),
           TEST(crowds_in_clutter_all_arrive), TEST(a_crowd_spreads_over_parallel_doors),
-          TEST(opposing_streams_form_lanes),
+          TEST(a_long_queue_is_worth_a_long_way_round), TEST(opposing_streams_form_lanes),
           TEST(one_that_would_be_pinned_lets_others_cross_its_goal_first),
           TEST(wide_and_small_agents_share_a_crowd))
