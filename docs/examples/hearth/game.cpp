@@ -40,7 +40,7 @@ tess::component<place> make_place(tess_world_t *world, const char *name, uint32_
 
 tess_nav_t *make_walkers(const game &game) {
   uint16_t costs[ground_kinds] = {}; // so water and walls block
-  costs[grass] = costs[ash] = costs[planks] = costs[shut_door] = costs[open_door] = 1;
+  costs[grass] = costs[ash] = costs[planks] = costs[door] = 1;
   costs[tree] = 3;
   const tess_cost_rule_t rule = {game.ground, 0, ground_kinds, 0, costs, nullptr};
   auto desc = tess::sized<tess_nav_desc_t>();

@@ -8,17 +8,7 @@ constexpr int32_t map_width = 192, map_height = 128, view_width = 64, view_heigh
 constexpr int32_t river_x = 107; // give or take its bends
 constexpr uint32_t second = 30;  // in ticks
 
-enum ground_kind : uint8_t {
-  grass,
-  tree,
-  water,
-  planks,
-  wall,
-  shut_door,
-  open_door,
-  ash,
-  ground_kinds
-};
+enum ground_kind : uint8_t { grass, tree, water, planks, wall, door, ash, ground_kinds };
 
 // ---- Components ----
 

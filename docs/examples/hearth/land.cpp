@@ -111,10 +111,7 @@ void game::found_village() {
   uint32_t founders = 0;
   const auto build = [&](place at, char mark) {
     const bool outdoors = mark == '.' || mark == 'b';
-    const ground_kind kind = mark == '#'   ? wall
-                             : mark == '+' ? shut_door
-                             : outdoors    ? grass
-                                           : planks;
+    const ground_kind kind = mark == '#' ? wall : mark == '+' ? door : outdoors ? grass : planks;
     tess::check_ok(tess_tile_set(world, ground, tile_of(at), kind));
     tess_pawn_t pawn{};
     pawn.tile = tile_of(at);
@@ -191,28 +188,24 @@ void game::add_doors() {
   job.state_size = sizeof(doorway);
   job.members = &member;
   job.member_count = 1;
-  const auto set_door = [this](tess_coord_t tile, bool shut) {
-    tess::check_ok(tess_tile_set(world, ground, tile, shut ? shut_door : open_door));
-    tess::check_ok(tess_crowd_set_gate(crowd, tile, shut));
-  };
-  const tess_task_t swing = world.add_task(schedule, job, [=](tess_slice_t *slice) {
+  const tess_task_t swing = world.add_task(schedule, job, [this](tess_slice_t *slice) {
     const tess_coord_t tile = static_cast<const doorway *>(slice->state)->tile;
     const bool just_opened = slice->elapsed_ticks < second;
     if (just_opened || tess_crowd_agent_at(crowd, tile).id)
       tess::check_ok(tess_slice_wait(slice, second, {}));
     else
-      set_door(tile, true);
+      tess::check_ok(tess_crowd_set_gate(crowd, tile, 1));
   });
 
   auto answer = task("answer doors");
   answer.phase = TESS_PHASE_COMMIT;
-  world.add_task(schedule, answer, [=](tess_slice_t *slice) {
+  world.add_task(schedule, answer, [this, swing](tess_slice_t *slice) {
     const tess_agent_event_t *events = nullptr;
     const uint32_t count = tess::get(tess_crowd_events, crowd, &events);
     for (const tess_agent_event_t *event = events; event < events + count; event++) {
-      if (event->kind != TESS_EVENT_AT_GATE || read_tile(slice, ground, event->tile) != shut_door)
+      if (event->kind != TESS_EVENT_AT_GATE || !tess_crowd_gate_is_closed(crowd, event->tile))
         continue;
-      set_door(event->tile, false);
+      tess::check_ok(tess_crowd_set_gate(crowd, event->tile, 0));
       tess::check_ok(tess_slice_start(slice, swing, &event->tile, sizeof(doorway), nullptr));
       announce(slice, opened);
     }

@@ -1,10 +1,10 @@
 // The game loop.
 #include "screen.hpp"
 
-#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <string_view>
+#include <utility>
 
 namespace {
 
@@ -22,15 +22,22 @@ struct session {
   bool wants_picture = false, wants_out = false;
 };
 
-uint32_t count_tiles(const game &game, tess_field_t field, bool (*counts)(uint8_t)) {
-  std::vector<uint8_t> tiles(static_cast<size_t>(map_width) * map_height);
-  const tess_box_t all = tess::get(tess_world_info, game.world).bounds;
-  tess::check_ok(tess_box_read(game.world, field, all, tiles.data(), tiles.size()));
-  return static_cast<uint32_t>(std::count_if(tiles.begin(), tiles.end(), counts));
-}
-
 void print(const char *name, uint64_t value) {
   std::printf("%s=%" PRIu64 " ", name, value);
+}
+
+void report_land(const game &game) {
+  uint64_t flames = 0, ashes = 0, open_doors = 0;
+  for (int32_t at = 0; at < map_width * map_height; at++) {
+    const tess_coord_t tile = {at % map_width, at / map_width, 0};
+    const int64_t kind = tess::get(tess_tile_get, game.world, game.ground, tile);
+    flames += tess::get(tess_tile_get, game.world, game.fire, tile) > 0;
+    ashes += kind == ash;
+    open_doors += kind == door && !tess_crowd_gate_is_closed(game.crowd, tile);
+  }
+  print("flames", flames);
+  print("ash", ashes);
+  print("open_doors", open_doors);
 }
 
 // One line of name=value pairs.
@@ -60,10 +67,7 @@ void report(const game &game) {
   print("near_turns", turns[0]);
   print("far_deer", herd[1]);
   print("far_turns", turns[1]);
-  print("flames", count_tiles(game, game.fire, [](uint8_t flames) { return flames > 0; }));
-  print("ash", count_tiles(game, game.ground, [](uint8_t kind) { return kind == ash; }));
-  print("open_doors",
-        count_tiles(game, game.ground, [](uint8_t kind) { return kind == open_door; }));
+  report_land(game);
   std::printf("hash=%016" PRIx64 "\n", tess::get(tess_world_hash, game.world));
   (void)std::fflush(stdout);
 }

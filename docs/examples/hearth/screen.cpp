@@ -120,7 +120,8 @@ void screen::draw_land() {
     for (int32_t x = corner_.x; x < corner_.x + view_width; x++) {
       const SDL_Point at = {(x - corner_.x) * tile_side, (y - corner_.y) * tile_side};
       const bool tufted = ground_[y][x] == grass && (x * x * 3 + y * y * 5 + x * y) % 7 == 0;
-      draw_sprite(tufted ? +meadow : +ground_[y][x], at);
+      const bool ajar = ground_[y][x] == door && !tess_crowd_gate_is_closed(game_.crowd, {x, y, 0});
+      draw_sprite(tufted ? +meadow : ajar ? +open_door : +ground_[y][x], at);
       if (fire_[y][x]) draw_sprite(flame, at, fire_[y][x] % 2);
     }
 }

@@ -4,7 +4,8 @@
 #include "game.hpp"
 
 enum sprite : int {
-  meadow = ground_kinds,
+  open_door = ground_kinds,
+  meadow,
   flame,
   bare_bush,
   ripe_bush,
@@ -21,15 +22,15 @@ constexpr int sprite_side = 8, sprites_in_a_row = 8;
 
 // clang-format off
 constexpr const char *sheet[] = {
-  // grass, tree, water, planks, wall, shut door, open door, ash
-  "gggggggg gggTTggg wwwwwwww pppppppP SSSkSSSS sddddDds sdpppppS aaaaaaaa",
-  "gggggggg ggTTTtgg wwWWwwww pppppppP sssksSss sdDddDds sdpppppS aaAaaaaa",
-  "gggggggg gTTTTttg wwwwwwww pppppppP sssksSss sdDddDds sdpppppS aaaaaaka",
-  "gggggggg gTTTtttg wwwwwwww PPPPPPPP kkkkkkkk sdDddDds sdpppppS aaaaaaaa",
-  "gggggggg TTTTtttt wwwwwwww pppPpppp SSSSSSSk sdDddyds sdpppppS akaaaaaa",
-  "gggggggg gttttttg wwwwwWWw pppPpppp Sssssssk sdDddDds sdpppppS aaaaAaaa",
-  "gggggggg gggddggg wwwwwwww pppPpppp Sssssssk sdDddDds sdpppppS aaaaaaaa",
-  "gggggggg gggddggg wwwwwwww PPPPPPPP kkkkkkkk sdDddDds sdpppppS aaaaaaaa",
+  // grass, tree, water, planks, wall, door, ash, open door
+  "gggggggg gggTTggg wwwwwwww pppppppP SSSkSSSS sddddDds aaaaaaaa sdpppppS",
+  "gggggggg ggTTTtgg wwWWwwww pppppppP sssksSss sdDddDds aaAaaaaa sdpppppS",
+  "gggggggg gTTTTttg wwwwwwww pppppppP sssksSss sdDddDds aaaaaaka sdpppppS",
+  "gggggggg gTTTtttg wwwwwwww PPPPPPPP kkkkkkkk sdDddDds aaaaaaaa sdpppppS",
+  "gggggggg TTTTtttt wwwwwwww pppPpppp SSSSSSSk sdDddyds akaaaaaa sdpppppS",
+  "gggggggg gttttttg wwwwwWWw pppPpppp Sssssssk sdDddDds aaaaAaaa sdpppppS",
+  "gggggggg gggddggg wwwwwwww pppPpppp Sssssssk sdDddDds aaaaaaaa sdpppppS",
+  "gggggggg gggddggg wwwwwwww PPPPPPPP kkkkkkkk sdDddDds aaaaaaaa sdpppppS",
   // meadow, flame, bare bush, ripe bush, empty crate, full crate, stag, adult
   "gggggggg ...r.... ........ ........ ........ ..c.cc.. ......h. ...ddd..",
   "gggggggg ...rr..r ..TTTt.. ..TcTt.. ........ .cccccc. .....hh. ...fff..",
