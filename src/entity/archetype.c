@@ -5,7 +5,8 @@
 enum { EMPTY_KEY = 1 };
 
 void tessi_archetype_free(tessi_env_t *env, tessi_archetype_t *archetype) {
-  for (uint32_t i = 0; i < archetype->slabs.count; i++) tessi_slab_free(env, &archetype->slabs.items[i]);
+  for (uint32_t i = 0; i < archetype->slabs.count; i++)
+    tessi_slab_free(env, &archetype->slabs.items[i]);
   tessi_release(env, archetype->slabs.items);
   tessi_release(env, archetype->columns.items);
   tessi_release(env, archetype->homes);

@@ -1,8 +1,7 @@
 #include "entity/position.h"
 
+#include "entity/copy.h"
 #include "world/tiers.h"
-
-#include <string.h>
 
 /* Every tile coordinate is exact in a double. */
 static inline double read_axis(tess_type_t type, const uint8_t *member) {
@@ -11,7 +10,10 @@ static inline double read_axis(tess_type_t type, const uint8_t *member) {
     float f32;
     double f64;
   } value;
-  if (type == TESS_TYPE_F64) return memcpy(&value, member, 8), value.f64;
+  if (type == TESS_TYPE_F64) {
+    memcpy(&value, member, 8);
+    return value.f64;
+  }
   memcpy(&value, member, 4);
   return type == TESS_TYPE_F32 ? (double)value.f32 : (double)value.i32;
 }
@@ -40,36 +42,58 @@ uint32_t tessi_position_cell(const tessi_store_t *store, const tessi_component_t
                        tessi_coord_min(tessi_coord_max(tile, bounds.min), bounds.max));
 }
 
-static inline bool axis_within(tess_type_t type, const uint8_t *first, size_t stride,
-                               uint32_t count, double low, double high) {
-  uint32_t inside = 0;
+/* How many rows are tested at once, without a branch for any: most stay where they are. */
+enum { BLOCK = 64 };
+
+TESSI_INLINE void test_axis(tess_type_t type, const uint8_t *first, size_t stride, uint32_t count,
+                            double low, double high, uint8_t *restrict outside) {
   for (uint32_t i = 0; i < count; i++) {
     const double at = read_axis(type, first + i * stride);
-    inside += (uint32_t)(at >= low) & (uint32_t)(at < high);
+    outside[i] |= !(at >= low) | !(at < high);
   }
-  return inside == count;
 }
 
-/* Without a branch for each row, since most clusters keep all of theirs. */
-static bool all_within(const tessi_component_t *position, const uint8_t *values, uint32_t count,
-                       tess_box_t box) {
+/* The usual position is a few floats, and those can be tested as vectors. */
+TESSI_INLINE void test_floats(size_t stride, const uint8_t *first, uint32_t count, float low,
+                              float high, uint8_t *restrict outside) {
+  for (uint32_t i = 0; i < count; i++) {
+    float at;
+    memcpy(&at, first + i * stride, sizeof at);
+    outside[i] |= !(at >= low) | !(at < high);
+  }
+}
+
+/* Marks those of a block's rows that may be outside a box, and gives whether any is. */
+static bool find_outside(const tessi_component_t *position, const uint8_t *values, uint32_t count,
+                         tess_box_t box, uint8_t outside[BLOCK]) {
   const int32_t lows[] = {box.min.x, box.min.y, box.min.z};
   const int32_t highs[] = {box.max.x + 1, box.max.y + 1, box.max.z + 1};
-  for (uint32_t axis = 0; axis < 3; axis++)
-    if (position->axis_offsets[axis] != TESSI_NO_AXIS &&
-        !axis_within(position->axis_type, values + position->axis_offsets[axis],
-                     position->layout.size, count, lows[axis], highs[axis]))
-      return false;
-  return true;
+  const size_t size = position->layout.size;
+  memset(outside, 0, BLOCK);
+  for (uint32_t axis = 0; axis < 3; axis++) {
+    if (position->axis_offsets[axis] == TESSI_NO_AXIS) continue;
+    const uint8_t *first = values + position->axis_offsets[axis];
+    const float low = (float)lows[axis], high = (float)highs[axis];
+    if (position->axis_type == TESS_TYPE_F32 && (int32_t)low == lows[axis] &&
+        (int32_t)high == highs[axis])
+      TESSI_CALL_SIZED(test_floats, size, first, count, low, high, outside);
+    else
+      test_axis(position->axis_type, first, size, count, lows[axis], highs[axis], outside);
+  }
+  return memchr(outside, 1, count) != NULL;
 }
 
 void tessi_note_strays(tessi_store_t *store, uint32_t cluster, uint32_t first, uint32_t end) {
   tessi_cluster_t *noted = &store->clusters.items[cluster];
   const tessi_component_t *position = noted->archetype->position;
-  if (noted->strayed ||
-      all_within(position, tessi_value_at(position, tessi_place(cluster, first)), end - first,
-                 tessi_cell_box(store->world->tiers, tessi_cluster_cell(noted))))
-    return;
+  if (noted->strayed) return;
+  const tess_box_t box = tessi_cell_box(store->world->tiers, tessi_cluster_cell(noted));
+  uint8_t outside[BLOCK];
+  while (first < end &&
+         !find_outside(position, tessi_value_at(position, tessi_place(cluster, first)),
+                       TESSI_MIN(end - first, BLOCK), box, outside))
+    first += BLOCK;
+  if (first >= end) return;
   noted->strayed = true;
   store->strayed.items[atomic_fetch_add_explicit(&store->strayed_count, 1, memory_order_relaxed)] =
       cluster;
@@ -81,19 +105,31 @@ void tessi_note_all_strays(tessi_store_t *store) {
       tessi_note_strays(store, i, 0, store->clusters.items[i].count);
 }
 
+static tess_status_t migrate_row(tessi_store_t *store, tessi_place_t from) {
+  const tessi_cluster_t *cluster = tessi_cluster_at(store, from);
+  if (tessi_id_generation(cluster->entities[tessi_place_row(from)].id) == 0)
+    return TESS_OK; /* a hole */
+  const tessi_component_t *position = cluster->archetype->position;
+  const uint32_t cell = tessi_position_cell(store, position, tessi_value_at(position, from));
+  if (cell == tessi_cluster_cell(cluster)) return TESS_OK; /* it is beyond the world's edge */
+  tessi_place_t to;
+  TESSI_TRY(tessi_rows_claim(store, cluster->archetype, cell, &to, 1, 1));
+  tessi_rows_copy(store, &from, &to, 1);
+  tessi_rows_vacate(store, &from, 1);
+  return TESS_OK;
+}
+
 static tess_status_t migrate(tessi_store_t *store, uint32_t index) {
   const tessi_cluster_t cluster = store->clusters.items[index];
   const tessi_component_t *position = cluster.archetype->position;
-  const uint32_t own_cell = tessi_cluster_cell(&cluster);
-  for (uint32_t row = 0; row < cluster.count; row++) {
-    if (tessi_id_generation(cluster.entities[row].id) == 0) continue; /* a hole */
-    const tessi_place_t from = tessi_place(index, row);
-    const uint32_t cell = tessi_position_cell(store, position, tessi_value_at(position, from));
-    if (cell == own_cell) continue;
-    tessi_place_t to;
-    TESSI_TRY(tessi_rows_claim(store, cluster.archetype, cell, &to, 1, 1));
-    tessi_rows_copy(store, &from, &to, 1);
-    tessi_rows_vacate(store, &from, 1);
+  const tess_box_t box = tessi_cell_box(store->world->tiers, tessi_cluster_cell(&cluster));
+  for (uint32_t first = 0; first < cluster.count; first += BLOCK) {
+    const uint32_t count = TESSI_MIN(cluster.count - first, BLOCK);
+    const tessi_place_t place = tessi_place(index, first);
+    uint8_t outside[BLOCK];
+    if (!find_outside(position, tessi_value_at(position, place), count, box, outside)) continue;
+    for (uint32_t i = 0; i < count; i++)
+      if (outside[i]) TESSI_TRY(migrate_row(store, place + i));
   }
   return TESS_OK;
 }

@@ -4,10 +4,12 @@
 
 #include <string.h>
 
-/* A slab grows with its archetype up to the first size, and with one large spawn up to the second. */
+/* A slab grows with its archetype up to the first size, and with one large spawn up to the second.
+ */
 enum { GROWN_SLAB_BYTES = 2 << 20, LARGEST_SLAB_BYTES = 64 << 20 };
 
-static uint8_t *allocate_column(tessi_env_t *env, const tessi_component_t *component, uint32_t rows) {
+static uint8_t *allocate_column(tessi_env_t *env, const tessi_component_t *component,
+                                uint32_t rows) {
   return tessi_allocate(env, rows, component->layout.size);
 }
 
@@ -22,14 +24,16 @@ static tess_status_t complete_slab(tessi_env_t *env, const tessi_archetype_t *ar
                                    tessi_slab_t *slab) {
   TESSI_TRY(TESSI_RESERVE(env, &slab->columns, archetype->columns.count));
   while (slab->columns.count < archetype->columns.count) {
-    uint8_t *column = allocate_column(env, archetype->columns.items[slab->columns.count], slab->rows);
+    uint8_t *column =
+        allocate_column(env, archetype->columns.items[slab->columns.count], slab->rows);
     if (!column) return TESS_ERROR_MEMORY;
     TESSI_APPEND(&slab->columns, column);
   }
   return TESS_OK;
 }
 
-static uint32_t rows_for_slab(const tessi_archetype_t *archetype, uint32_t capacity, uint64_t coming) {
+static uint32_t rows_for_slab(const tessi_archetype_t *archetype, uint32_t capacity,
+                              uint64_t coming) {
   uint64_t row_bytes = sizeof(tess_entity_t), existing = 0;
   for (uint32_t i = 0; i < archetype->columns.count; i++)
     row_bytes += archetype->columns.items[i]->layout.size;

@@ -78,7 +78,7 @@ void tessi_grid_scratch_free(tessi_env_t *env, tessi_grid_scratch_t *scratch) {
 
 /* Where the first block at or after `at` starts. The world's edge starts one too. */
 static int32_t next_block(int32_t at, int32_t edge, int32_t extent, int32_t origin) {
-  return at == edge ? at : at + ((origin - at) % extent + extent) % extent;
+  return at == edge || extent == 1 ? at : at + ((origin - at) % extent + extent) % extent;
 }
 
 static tess_coord_t round_up(const loop_t *loop, tess_coord_t at) {

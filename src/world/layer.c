@@ -160,7 +160,10 @@ void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t 
     uint8_t *out = (uint8_t *)values + (size_t)(first.y - box.min.y) * stride_y +
                    (size_t)(first.z - box.min.z) * stride_z;
     const uint8_t *row = row_of(layer, layer->pages.items[slot].values, first, rows.length, out);
-    if (row != out) memcpy(out, row, bytes);
+    if (bytes == 1)
+      *out = *row; /* a column of a halo, say */
+    else if (row != out)
+      memcpy(out, row, bytes);
   }
 }
 
