@@ -191,6 +191,26 @@ static void a_pawn_goes_to_the_match_that_is_nearest_on_foot_or_stops(void **sta
   tess_world_destroy(town.world);
 }
 
+static void an_order_outlasts_a_tick_that_runs_out_of_memory(void **state) {
+  for (uint64_t failing = 1, failed = 1; failed; failing++) {
+    town_t town;
+    tess_component_t spot;
+    found_with_spots(&town, &spot);
+    const float place[] = {2, 2};
+    assert_ok(tess_entities_spawn(town.world, &(tess_values_t){spot, 0, place, sizeof place}, 1,
+                                  NULL, 1));
+    const tess_entity_t ann = spawn(&town, (tess_pawn_t){.order = TESS_PAWN_GO_TO_NEAREST});
+    host.failing_allocation = host.allocations + failing;
+    const tess_status_t status = tess_schedule_run_tick(town.schedule, NULL);
+    failed = host.allocations >= host.failing_allocation;
+    host.failing_allocation = 0;
+    assert_true(status == TESS_OK || (failed && status == TESS_ERROR_MEMORY));
+    run_ticks(&town, 8);
+    assert_coord_equal(pawn_of(&town, ann).tile, AT(2, 2));
+    tess_world_destroy(town.world);
+  }
+}
+
 static void generations_of_pawns_are_the_same_on_a_pool_and_across_saves(void **state) {
   tess_pool_t *pool = make_eager_pool(3);
   town_t steady, relay[2];
@@ -228,4 +248,5 @@ RUN_TESTS(TEST(a_pawn_has_one_id_obeys_orders_and_dies_with_its_entity),
           TEST(a_pawn_takes_the_nearest_room_or_waits_for_some_and_keeps_its_order),
           TEST(a_bad_order_fails_one_tick), TEST(a_pawn_walks_at_its_speed_from_its_first_tick),
           TEST(a_pawn_goes_to_the_match_that_is_nearest_on_foot_or_stops),
+          TEST(an_order_outlasts_a_tick_that_runs_out_of_memory),
           TEST(generations_of_pawns_are_the_same_on_a_pool_and_across_saves))
