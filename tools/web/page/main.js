@@ -87,7 +87,6 @@ function connectControls(model) {
     find('#swaps', HTMLSelectElement).selectedIndex,
     input('#spreading').checked,
     input('#replanning').checked));
-  on('#paused, #routes, #trails', 'input', () => {});
   on('body', 'keydown', event => {
     if (event.code === 'Period') step(event);
     const usesSpace = document.querySelector(':is(button, select, [type=checkbox]):focus');
@@ -95,7 +94,7 @@ function connectControls(model) {
     event.preventDefault();
     paused.checked = !paused.checked;
   });
-  addEventListener('resize', () => stale = true);
+  for (const type of ['input', 'resize']) addEventListener(type, () => stale = true);
 }
 
 /** @param {unknown} cause */
