@@ -148,8 +148,13 @@ static tess_status_t recover_long_search(tess_crowd_t *crowd, const tessi_agent_
   tessi_inquiry_t *inquiry = &planner->long_inquiry;
   tessi_inquiry_begin(inquiry, crowd, agent, tessi_record_of(crowd, agent)->end);
   inquiry->without_field = true;
-  if (crowd->long_search.work > 0)
-    tessi_inquiry_run(inquiry, planner->searches[planner->lanes], crowd->long_search.work, false);
+  const uint64_t work = crowd->long_search.work;
+  tess_search_t *search = planner->searches[planner->lanes];
+  /* Setting out is work that no limit counts, so it has to be known first. */
+  if (work > 0) tessi_inquiry_run(inquiry, search, 1, false);
+  if (inquiry->failure == TESS_OK && inquiry->status == TESS_PATH_NOT_COMPUTED &&
+      inquiry->search_work < work)
+    tessi_inquiry_run(inquiry, search, work - inquiry->search_work, true);
   if (inquiry->status != TESS_PATH_NOT_COMPUTED) crowd->long_search.work = 0;
   return inquiry->failure;
 }

@@ -129,7 +129,7 @@ tess_status_t tess_agent_move(tess_crowd_t *crowd, tess_agent_t agent, const tes
   TESSI_TRY(tessi_crowd_find_placed(call, crowd, agent, &mover));
   TESSI_TRY(tessi_nav_refresh(tessi_nav_of(crowd, mover), 0));
 
-  tessi_step_t step;
+  tessi_step_t step = {0};
   const tess_move_status_t outcome = check_intent(crowd, mover, &given, &step);
   if (!(given.flags & (TESS_INTENT_CHECK_ONLY | TESS_INTENT_GUARDS_ONLY))) {
     if (outcome == TESS_MOVE_OK)

@@ -1,5 +1,6 @@
 /* Searches: their budgets, and what edits, pins and failures do to them. */
 #include "stage.h"
+#include "support/archives.h"
 
 static void spawn_rows(stage_t *stage, int32_t rows, int32_t goal_x) {
   for (int32_t y = 0; y < rows; y++) {
@@ -67,6 +68,20 @@ static void a_long_search_resumes_and_lets_short_ones_by(void **state) {
   assert_int_equal(agent_info(&stage, 0).route_length, agent_info(&at_once, 0).route_length);
   assert_true(total_stats(&stage).work < total_stats(&at_once).work * 5 / 4);
   tess_world_destroy(at_once.world);
+  tess_world_destroy(stage.world);
+}
+
+static void a_long_search_goes_on_after_a_load_as_it_would_have(void **state) {
+  stage_t stage = slow_stage(500);
+  stage_t copy = slow_stage(500);
+  while (agent_info(&stage, 0).state == TESS_AGENT_PLANNING) {
+    copy_state(stage.world, copy.world);
+    tick(&stage, 3);
+    tick(&copy, 3);
+    assert_int_equal(world_hash(copy.world), world_hash(stage.world));
+    tick(&stage, 1);
+  }
+  tess_world_destroy(copy.world);
   tess_world_destroy(stage.world);
 }
 
@@ -335,6 +350,7 @@ static void recovery_probes_back_off_with_jitter_and_a_cap(void **state) {
 RUN_TESTS(TEST(a_count_budget_serves_the_queue_in_order),
           TEST(more_orders_than_any_budget_are_all_carried_out),
           TEST(a_long_search_resumes_and_lets_short_ones_by),
+          TEST(a_long_search_goes_on_after_a_load_as_it_would_have),
           TEST(a_long_search_ends_though_every_tick_has_an_edit),
           TEST(agents_with_one_goal_share_a_field), TEST(every_kind_of_goal_is_reached),
           TEST(an_edit_or_an_order_replans_only_whom_it_concerns),

@@ -67,7 +67,7 @@ static void threads_change_nothing(void **state) {
 }
 
 static void a_rollback_repeats_the_same_ticks(void **state) {
-  for (uint64_t seed = 0; seed < seeds(40); seed++) {
+  for (uint64_t seed = 0; seed < seeds(60); seed++) {
     uint64_t hashes[TICKS];
     run_plainly(seed, hashes);
     chaos_t chaos = make_chaos(seed, NULL);
