@@ -118,7 +118,7 @@ static tess_status_t replace_the_dead(void *context, tess_slice_t *slice) {
       {herd->ecs.position, .values = &(ecs_vec_t){0, 0}, .bytes = sizeof(ecs_vec_t)},
       {herd->ecs.velocity},
       {herd->life}};
-  const tess_status_t status = tess_slice_destroy(slice, dead, count);
+  const tess_status_t status = tess_slice_despawn(slice, dead, count);
   return status == TESS_OK ? tess_slice_spawn(slice, newborn, TOOL_COUNT(newborn), NULL, count)
                            : status;
 }

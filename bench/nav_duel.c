@@ -41,7 +41,7 @@ static void make_world(const bench_t *bench, duel_t *duel, const movement_t *mov
   tool_check(tess_field_create(duel->world,
                                &(tess_field_desc_t){TESS_SIZED(tess_field_desc_t), .name = "wall"},
                                &nav.blocked_by));
-  tool_check(tess_world_load(duel->world, box));
+  tool_check(tess_chunks_load(duel->world, box));
   tool_check(tess_box_write(duel->world, nav.blocked_by, box, terrain->walls, tile_count(terrain)));
   tool_check(tess_nav_create(duel->world, &nav, &duel->nav));
 }

@@ -55,7 +55,7 @@ static tess_status_t live(void *context, tess_slice_t *slice) {
   const tess_coord_t *spots = slice->columns[0];
   int32_t *energy = slice->columns[1];
   for (uint32_t i = 0; i < slice->count; i++) {
-    if (energy[i] <= 0) check(tess_slice_destroy(slice, &slice->entities[i], 1));
+    if (energy[i] <= 0) check(tess_slice_despawn(slice, &slice->entities[i], 1));
     if (energy[i] < FULL) continue;
     energy[i] /= 2;
     const tess_values_t fawn[] = {{meadow->spot, .values = &spots[i], .bytes = sizeof *spots},

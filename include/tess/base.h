@@ -3,7 +3,12 @@
  * These rules hold in every header, unless a comment says otherwise:
  * - A struct that starts with `size` must have it set to the struct's size. In a descriptor, zero
  *   means the default, and a NULL descriptor means all defaults. Descriptors and names are copied.
- * - A call that fails changes nothing, and tells the log hook the call, the argument and the cause.
+ * - The object comes first and results come last. What an argument points to stays the caller's.
+ *   Of that, only callbacks, their contexts and tess's own objects are used after the call.
+ * - A call that returns a status can fail: on a NULL or invalid argument, when it needs memory, and
+ *   when it would change a world that is read-only just then. It changes nothing if it does, and
+ *   tells the log hook the call, the argument and the cause.
+ * - A callback must return: it may not throw or longjmp through the library.
  * - One thread at a time may use a world and what was made from it. Calls that take a const object
  *   may run side by side while no other call does. */
 #ifndef TESS_BASE_H
@@ -28,6 +33,7 @@
 /* Starts a designated initialiser: `(tess_world_desc_t){TESS_SIZED(tess_world_desc_t), ...}`. */
 #define TESS_SIZED(type) .size = sizeof(type)
 
+/* Those of these headers. The functions below give the library's. */
 #define TESS_VERSION "0.1.0"
 #define TESS_ABI_VERSION 1
 
@@ -53,7 +59,7 @@ enum {
   TESS_ERROR_CALLBACK,     /* for a callback to return when no other status fits */
   TESS_ERROR_SYSTEM,       /* the operating system refused */
   TESS_ERROR_CORRUPT,      /* an archive is damaged, or is not one */
-  TESS_ERROR_MISMATCH      /* an archive does not fit this world, or a version this release */
+  TESS_ERROR_MISMATCH      /* an archive or a version does not fit this world or this release */
 };
 
 /* A few words for a status. Static storage; any thread. */

@@ -342,9 +342,9 @@ typedef struct tess_crowd_info_t {
   uint32_t size;
   tess_part_t part;
   uint32_t agents;
-  uint32_t under_way; /* planning, moving or blocked: with none, a leg is over */
-  uint32_t queued;    /* for a search */
-  uint32_t by_state[TESS_AGENT_STATE_COUNT];
+  uint32_t under_way;    /* planning, moving or blocked: with none, a leg is over */
+  uint32_t queued;       /* for a search */
+  uint32_t by_state[15]; /* by tess_agent_state_t, with room for later ones */
   uint64_t ticks;
 } tess_crowd_info_t;
 
@@ -370,7 +370,7 @@ typedef struct tess_crowd_stats_t {
   uint64_t waits;     /* ticks that agents with routes spent blocked */
   uint64_t exhausted; /* agents that ran out of retries */
   uint64_t stuck, probes_due, probes, probes_deferred; /* recovery */
-  uint64_t refused[TESS_MOVE_STATUS_COUNT];            /* steps, by why */
+  uint64_t refused[16];                                /* steps, by tess_move_status_t */
 } tess_crowd_stats_t;
 
 /* Gives the figures of the latest tick, their sums since the crowd was made, and the flow of goals.

@@ -83,9 +83,9 @@ typedef struct tess_delta_capacity_t {
 typedef struct tess_collector_desc_t {
   uint32_t size;
   uint32_t flags;
-  uint32_t
-      tile_threshold; /* list a chunk's tiles if its bounds hold at most this many; default 64 */
-  tess_tiers_t tiers; /* only what is in cells of these tiers; default: everything */
+  /* List a chunk's tiles if its bounds hold at most this many; default: 64. */
+  uint32_t tile_threshold;
+  tess_tiers_t tiers;                /* only what is in cells of these tiers; default: everything */
   const tess_cursor_desc_t *changes; /* which fields and marks count; default: all */
   /* Bounds, where 0 is none. Too many chunks or agents truncate a frame, though a baseline has all
    * its agents. Too many tiles leave boxes, and routes that do not fit are left out. */
@@ -109,7 +109,8 @@ TESS_API tess_status_t tess_collector_create(tess_world_t *world, const tess_col
  * tess_sim_add. NULL is ignored. */
 TESS_API void tess_collector_destroy(tess_collector_t *collector);
 
-/* Makes frames of up to this size allocation-free, for a world of up to `agents` agents. */
+/* Makes frames of up to this size allocation-free, while the collector knows no more agents than
+ * `capacity->agents`. */
 TESS_API tess_status_t tess_collector_reserve(tess_collector_t *collector,
                                               const tess_delta_capacity_t *capacity);
 

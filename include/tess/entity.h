@@ -1,7 +1,7 @@
 /* Entities: ids with components, stored in columns, and the queries that hand those out.
  *
- * The calls here act at once. During a tick, membership is frozen: spawning, destroying, adding and
- * removing are refused, and a task records them through its slice instead (see tess/schedule.h). */
+ * The calls here act at once. During a tick, membership is frozen: spawning, despawning, adding and
+ * removing are refused, and a task records them through its slice instead (see tess/slice.h). */
 #ifndef TESS_ENTITY_H
 #define TESS_ENTITY_H
 
@@ -86,7 +86,7 @@ TESS_API tess_status_t tess_entities_spawn(tess_world_t *world, const tess_value
                                            uint32_t count);
 
 /* Ends entities. Their ids stay dead for good. */
-TESS_API tess_status_t tess_entities_destroy(tess_world_t *world, const tess_entity_t *entities,
+TESS_API tess_status_t tess_entities_despawn(tess_world_t *world, const tess_entity_t *entities,
                                              uint32_t count);
 
 /* Gives entities a component, or a new value if they have it. `values` is as in tess_values_t. */
@@ -161,7 +161,8 @@ TESS_API tess_status_t tess_query_create(tess_world_t *world, const tess_query_d
                                          tess_query_t **query);
 
 /* Shows `visit` every match, in an order that is the same on every machine. Meanwhile membership
- * is frozen. With TESS_QUERY_CHANGED, changes made up to and during `since_tick` are left out. */
+ * is frozen. With TESS_QUERY_CHANGED, changes made up to and during `since_tick` are left out.
+ * Though the query is const, only visits that write nothing may run side by side. */
 TESS_API tess_status_t tess_query_visit(const tess_query_t *query, uint64_t since_tick,
                                         tess_rows_fn *visit, void *context);
 

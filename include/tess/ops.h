@@ -105,8 +105,8 @@ TESS_API tess_status_t tess_ops_reserve(tess_ops_t *ops, const tess_ops_capacity
 
 /* Gives the results of the last batch that was rejected or failed; none if there has been none.
  * They last until the next such batch, tess_ops_reserve, a restore or a load. */
-TESS_API tess_status_t tess_ops_set_aside(const tess_ops_t *ops, const tess_op_result_t **results,
-                                          uint32_t *count);
+TESS_API tess_status_t tess_ops_failed_batch(const tess_ops_t *ops,
+                                             const tess_op_result_t **results, uint32_t *count);
 
 /* Queues entry `index` of that batch again, and makes its outcome there TESS_OP_QUEUED. It must be
  * one that was rejected, failed or skipped. */

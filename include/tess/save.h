@@ -54,12 +54,12 @@ TESS_API tess_status_t tess_archive_write(tess_world_t *world, const tess_archiv
  * TESS_ERROR_MISMATCH if its format is newer than this library. Any thread. */
 TESS_API tess_status_t tess_archive_read(const tess_archive_desc_t *desc, tess_archive_t **archive);
 
-/* NULL is ignored. */
+/* Frees an archive, and all that calls on it have pointed to. NULL is ignored. */
 TESS_API void tess_archive_destroy(tess_archive_t *archive);
 
 /* Replaces the state of a world of the same shape. Parts, fields, components and members match by
  * name. Fails with TESS_ERROR_MISMATCH if something would be lost, or TESS_ERROR_CORRUPT if the
- * state is impossible, and then leaves the world as it was. */
+ * state is impossible, and then leaves the world as it was. The archive stays the caller's. */
 TESS_API tess_status_t tess_archive_load(const tess_archive_t *archive, tess_world_t *world,
                                          const tess_load_desc_t *desc);
 

@@ -133,7 +133,7 @@ enum {
   TESS_SOURCE_SENDS = 0,
   /* A tess_entity_t for each entity that gains `component` or, with none, is spawned. */
   TESS_SOURCE_GAINED,
-  /* Likewise for each that loses it, if only by being destroyed, or with none, is destroyed. */
+  /* Likewise for each that loses it, if only by being despawned, or with none, is despawned. */
   TESS_SOURCE_LOST
 };
 
@@ -171,7 +171,7 @@ TESS_API tess_status_t tess_stream_flow(const tess_schedule_t *schedule, tess_st
  * they were started. One ends when it returns without tess_slice_wait or, if its kind has a budget,
  * without reporting more work. A failure ends that job alone, and not the tick. */
 
-typedef uint32_t tess_outcome_t;
+typedef uint32_t tess_job_outcome_t;
 enum { TESS_JOB_PENDING = 0, TESS_JOB_COMPLETED, TESS_JOB_FAILED, TESS_JOB_CANCELLED };
 
 /* Starts a job between ticks. A NULL `state` is all zero. If `job` is given, it gets a ticket, and
@@ -182,7 +182,7 @@ TESS_API tess_status_t tess_job_start(tess_schedule_t *schedule, tess_task_t kin
 /* Gives a job's outcome and, unless `state` is NULL, its state. Here and below, a job that has been
  * released is TESS_ERROR_STALE. */
 TESS_API tess_status_t tess_job_poll(const tess_schedule_t *schedule, tess_job_t job,
-                                     tess_outcome_t *outcome, void *state, size_t bytes);
+                                     tess_job_outcome_t *outcome, void *state, size_t bytes);
 
 /* Ends a job if it is pending. Not from inside a job. */
 TESS_API tess_status_t tess_job_cancel(tess_schedule_t *schedule, tess_job_t job);

@@ -63,7 +63,7 @@ typedef struct tess_pawn_desc_t {
 } tess_pawn_desc_t;
 
 /* Makes a component of tess_pawn_t, and two tasks that keep it in step with the crowd. An entity
- * that gains it becomes an agent with the same id, until it loses it or is destroyed. The agent
+ * that gains it becomes an agent with the same id, until it loses it or is despawned. The agent
  * appears on `tile` or the nearest tile with room; while there is none nearby, the state is parked
  * and it tries again each tick. In a world that has tiers already, it is a position too.
  *

@@ -138,8 +138,8 @@ TESS_API tess_status_t tess_slice_spawn(tess_slice_t *slice, const tess_values_t
                                         uint32_t component_count, tess_entity_t *entities,
                                         uint32_t count);
 
-/* As tess_entities_destroy. */
-TESS_API tess_status_t tess_slice_destroy(tess_slice_t *slice, const tess_entity_t *entities,
+/* As tess_entities_despawn. */
+TESS_API tess_status_t tess_slice_despawn(tess_slice_t *slice, const tess_entity_t *entities,
                                           uint32_t count);
 
 /* As tess_entities_add. */

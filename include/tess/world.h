@@ -59,7 +59,7 @@ typedef struct tess_span_t {
 typedef tess_status_t tess_span_fn(void *context, const tess_span_t *span);
 
 enum {
-  TESS_WORLD_SPARSE = 1 << 0 /* no chunk exists until tess_world_load */
+  TESS_WORLD_SPARSE = 1 << 0 /* no chunk exists until tess_chunks_load */
 };
 
 typedef struct tess_world_desc_t {
@@ -99,7 +99,7 @@ typedef struct tess_world_info_t {
 TESS_API tess_status_t tess_world_create(const tess_world_desc_t *desc, tess_world_t **world);
 
 /* Destroys a world and all that was made from it, newest first. NULL is ignored, and a call from
- * one of the world's own callbacks is refused. It stores nothing: see tess_world_store. */
+ * one of the world's own callbacks is refused. It stores nothing: see tess_chunks_store. */
 TESS_API void tess_world_destroy(tess_world_t *world);
 
 /* Describes a world. */
@@ -317,21 +317,21 @@ TESS_API tess_status_t tess_world_set_active(tess_world_t *world, tess_box_t box
 /* Makes chunks resident, evicting the least recently used others to stay within the budget. Fails
  * with TESS_ERROR_LIMIT if too few can go. If a hook fails, the chunks dealt with so far stay so.
  */
-TESS_API tess_status_t tess_world_load(tess_world_t *world, tess_box_t box);
+TESS_API tess_status_t tess_chunks_load(tess_world_t *world, tess_box_t box);
 
 /* Stores and drops chunks. Fails with TESS_ERROR_STATE if one is pinned, active, occupied, or
  * modified with no store to take it. If the hook fails, that chunk and those after it stay
  * resident. */
-TESS_API tess_status_t tess_world_evict(tess_world_t *world, tess_box_t box);
+TESS_API tess_status_t tess_chunks_evict(tess_world_t *world, tess_box_t box);
 
 /* Hands modified chunks to the store and keeps them resident, as before saving or quitting. */
-TESS_API tess_status_t tess_world_store(tess_world_t *world, tess_box_t box);
+TESS_API tess_status_t tess_chunks_store(tess_world_t *world, tess_box_t box);
 
 /* Loads chunks and keeps them resident until they have been unpinned as often. */
-TESS_API tess_status_t tess_world_pin(tess_world_t *world, tess_box_t box);
+TESS_API tess_status_t tess_chunks_pin(tess_world_t *world, tess_box_t box);
 
 /* Undoes one pin. Fails with TESS_ERROR_STATE if a chunk has none. */
-TESS_API tess_status_t tess_world_unpin(tess_world_t *world, tess_box_t box);
+TESS_API tess_status_t tess_chunks_unpin(tess_world_t *world, tess_box_t box);
 
 /* ---- Changes ---- */
 

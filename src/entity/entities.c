@@ -87,7 +87,7 @@ tess_status_t tess_entities_spawn(tess_world_t *world, const tess_values_t *comp
   return status;
 }
 
-tess_status_t tess_entities_destroy(tess_world_t *world, const tess_entity_t *entities,
+tess_status_t tess_entities_despawn(tess_world_t *world, const tess_entity_t *entities,
                                     uint32_t count) {
   TESSI_ENTER_WORLD(world);
   return change_now(call, world, (tessi_change_t){TESSI_DESTROY, count, 0, entities, NULL});

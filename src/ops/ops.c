@@ -94,8 +94,8 @@ tess_status_t tess_ops_last_run(const tess_ops_t *ops, tess_ops_stats_t *stats) 
   return TESS_OK;
 }
 
-tess_status_t tess_ops_set_aside(const tess_ops_t *ops, const tess_op_result_t **results,
-                                 uint32_t *count) {
+tess_status_t tess_ops_failed_batch(const tess_ops_t *ops, const tess_op_result_t **results,
+                                    uint32_t *count) {
   TESSI_ENTER_OPS(ops);
   TESSI_REQUIRE_GIVEN(call, results);
   TESSI_REQUIRE_GIVEN(call, count);

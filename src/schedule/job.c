@@ -60,7 +60,7 @@ tess_status_t tessi_job_add(tess_schedule_t *schedule, tessi_task_t *kind, const
   return TESS_OK;
 }
 
-static void end_job(tess_schedule_t *schedule, tessi_job_t *job, tess_outcome_t outcome) {
+static void end_job(tess_schedule_t *schedule, tessi_job_t *job, tess_job_outcome_t outcome) {
   tess_flow_t *flow = &kind_of(schedule, job)->flow;
   uint64_t *const counters[] = {[TESS_JOB_COMPLETED] = &flow->completed,
                                 [TESS_JOB_FAILED] = &flow->failed,
@@ -259,7 +259,7 @@ static tess_status_t find_job_to_change(tessi_call_t call, const tess_schedule_t
 }
 
 tess_status_t tess_job_poll(const tess_schedule_t *schedule, tess_job_t job,
-                            tess_outcome_t *outcome, void *state, size_t bytes) {
+                            tess_job_outcome_t *outcome, void *state, size_t bytes) {
   TESSI_ENTER_SCHEDULE(schedule);
   TESSI_REQUIRE_GIVEN(call, outcome);
   tessi_job_t *found;

@@ -89,7 +89,7 @@ static tess_status_t record_change(tessi_call_t call, tessi_slice_t *slice, tess
   return record(call, slice, &change, &recorded);
 }
 
-tess_status_t tess_slice_destroy(tess_slice_t *slice, const tess_entity_t *entities,
+tess_status_t tess_slice_despawn(tess_slice_t *slice, const tess_entity_t *entities,
                                  uint32_t count) {
   TESSI_ENTER_SLICE(slice);
   return record_change(call, inner, (tessi_change_t){TESSI_DESTROY, count, 0, entities, NULL});

@@ -164,12 +164,12 @@ static tess_status_t load_box(tessi_call_t call, tess_world_t *world, tess_box_t
   return TESS_OK;
 }
 
-tess_status_t tess_world_load(tess_world_t *world, tess_box_t box) {
+tess_status_t tess_chunks_load(tess_world_t *world, tess_box_t box) {
   TESSI_ENTER_WORLD(world);
   return load_box(call, world, box);
 }
 
-tess_status_t tess_world_evict(tess_world_t *world, tess_box_t box) {
+tess_status_t tess_chunks_evict(tess_world_t *world, tess_box_t box) {
   TESSI_ENTER_WORLD(world);
   TESSI_TRY(begin(call, world, box));
   const tessi_pair_vec_t *selected = &world->chunks.selected;
@@ -184,7 +184,7 @@ tess_status_t tess_world_evict(tess_world_t *world, tess_box_t box) {
   return TESS_OK;
 }
 
-tess_status_t tess_world_store(tess_world_t *world, tess_box_t box) {
+tess_status_t tess_chunks_store(tess_world_t *world, tess_box_t box) {
   TESSI_ENTER_WORLD(world);
   TESSI_TRY(begin(call, world, box));
   for (uint32_t i = 0; world->residency.sparse && i < world->chunks.selected.count; i++)
@@ -197,14 +197,14 @@ static void add_pins(tess_world_t *world, tess_box_t box, int32_t pins) {
     tessi_chunk_add_pins(&world->chunks, tessi_world_slot(world, piece.chunk), pins);
 }
 
-tess_status_t tess_world_pin(tess_world_t *world, tess_box_t box) {
+tess_status_t tess_chunks_pin(tess_world_t *world, tess_box_t box) {
   TESSI_ENTER_WORLD(world);
   TESSI_TRY(load_box(call, world, box));
   add_pins(world, box, 1);
   return TESS_OK;
 }
 
-tess_status_t tess_world_unpin(tess_world_t *world, tess_box_t box) {
+tess_status_t tess_chunks_unpin(tess_world_t *world, tess_box_t box) {
   TESSI_ENTER_WORLD(world);
   TESSI_TRY(begin(call, world, box));
   for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);) {

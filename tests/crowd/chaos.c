@@ -102,7 +102,7 @@ static void toggle_link(const chaos_t *chaos, dice_t *dice) {
 
 void populate(const chaos_t *chaos) {
   dice_t dice = {~chaos->seed};
-  assert_ok(tess_world_load(chaos->world, world_bounds(chaos->world)));
+  assert_ok(tess_chunks_load(chaos->world, world_bounds(chaos->world)));
   for (uint32_t i = roll(&dice, 110); i > 0; i--)
     assert_ok(tess_tile_set(chaos->world, chaos->wall, any_tile(chaos, &dice), 1));
   for (uint32_t i = roll(&dice, 3) ? 0 : 6; i > 0; i--) toggle_link(chaos, &dice);
@@ -120,8 +120,8 @@ static void edit(const chaos_t *chaos, dice_t *dice) {
   case 3:
     if (chaos->seed % 2) toggle_link(chaos, dice);
     break;
-  case 4: allow_refusal(tess_world_evict(chaos->world, (tess_box_t){tile, tile})); break;
-  case 5: assert_ok(tess_world_load(chaos->world, (tess_box_t){tile, tile})); break;
+  case 4: allow_refusal(tess_chunks_evict(chaos->world, (tess_box_t){tile, tile})); break;
+  case 5: assert_ok(tess_chunks_load(chaos->world, (tess_box_t){tile, tile})); break;
   default: allow_refusal(tess_tile_set(chaos->world, chaos->wall, tile, roll(dice, 4) == 0));
   }
 }

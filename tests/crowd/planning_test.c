@@ -194,15 +194,15 @@ static void an_agent_that_is_walled_in_says_so(void **state) {
 static void a_sparse_world_keeps_agents_resident_and_wakes_them(void **state) {
   stage_t stage = stage_in(
       DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {24, 8}, .chunk_extent = {8, 8}), NULL);
-  assert_ok(tess_world_load(stage.world, BOX(0, 0, 0, 0)));
+  assert_ok(tess_chunks_load(stage.world, BOX(0, 0, 0, 0)));
   spawn(&stage, AT(0, 0));
   send_to(&stage, 0, AT(23, 0));
   tick(&stage, 20);
   assert_int_equal(agent_info(&stage, 0).last_search, TESS_PATH_INDETERMINATE);
-  assert_refused(tess_world_evict(stage.world, BOX(0, 0, 0, 0)), TESS_ERROR_STATE, "occupied");
-  assert_ok(tess_world_load(stage.world, BOX(0, 0, 23, 0)));
+  assert_refused(tess_chunks_evict(stage.world, BOX(0, 0, 0, 0)), TESS_ERROR_STATE, "occupied");
+  assert_ok(tess_chunks_load(stage.world, BOX(0, 0, 23, 0)));
   assert_int_equal(finish(&stage, 30), 23);
-  assert_ok(tess_world_evict(stage.world, BOX(0, 0, 15, 0)));
+  assert_ok(tess_chunks_evict(stage.world, BOX(0, 0, 15, 0)));
   tess_world_destroy(stage.world);
 }
 

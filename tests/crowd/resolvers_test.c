@@ -210,7 +210,7 @@ static void causes_are_checked_in_order(void **state) {
   assert_ok(tess_nav_create(
       stage.world, DESC(nav, .blocked_by = stage.wall, .diagonals = TESS_DIAGONALS_BOTH_CLEAR),
       &stage.nav));
-  assert_ok(tess_world_load(stage.world, BOX(0, 0, 3, 3)));
+  assert_ok(tess_chunks_load(stage.world, BOX(0, 0, 3, 3)));
   const tess_coord_t from = AT(3, 1), to = AT(4, 2);
   spawn(&stage, from);
   tess_intent_t intent = {.flags = TESS_INTENT_TO_CONTENT | TESS_INTENT_FROM_TOPOLOGY,
@@ -221,7 +221,7 @@ static void causes_are_checked_in_order(void **state) {
   assert_int_equal(try_move(&stage, intent), TESS_MOVE_INVALID_TO);
   intent.to = to;
   assert_int_equal(try_move(&stage, intent), TESS_MOVE_STALE_TOPOLOGY);
-  assert_ok(tess_world_load(stage.world, BOX(4, 0, 7, 3)));
+  assert_ok(tess_chunks_load(stage.world, BOX(4, 0, 7, 3)));
   const tess_agent_t other = spawn(&stage, to);
   assert_ok(tess_crowd_set_reserved(stage.crowd, to, 1, other));
   assert_ok(tess_crowd_set_gate(stage.crowd, to, 1));

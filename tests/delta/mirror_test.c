@@ -58,14 +58,14 @@ static void stir(scene_t *scene) {
   uint32_t count;
   assert_ok(tess_crowd_list(scene->crowd, agents, MOST_AGENTS, &count));
   tess_agent_t agent = agents[roll(dice, count ? count : 1)];
-  assert_ok(tess_world_load(scene->world, box));
+  assert_ok(tess_chunks_load(scene->world, box));
   switch (roll(dice, 16)) {
   case 0: (void)tess_agent_despawn(scene->crowd, agent); break;
   case 1: (void)tess_agent_park(scene->crowd, agent); break;
   case 2: (void)tess_agent_place(scene->crowd, agent, tile); break;
   case 3:
   case 4: (void)tess_agent_set_goal(scene->crowd, agent, tile); break;
-  case 5: (void)tess_world_evict(scene->world, box); break;
+  case 5: (void)tess_chunks_evict(scene->world, box); break;
   case 6: assert_ok(tess_snapshot_take(scene->snapshot)); break;
   case 7: assert_ok(tess_snapshot_restore(scene->snapshot)); break;
   case 8: assert_ok(tess_tiers_set(scene->world, box, 1U << roll(dice, 2))); break;

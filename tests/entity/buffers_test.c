@@ -56,7 +56,7 @@ static void buffers_end_with_their_owner(void **state) {
   assert_ok(tess_buffer_destroy(heap, anns[1]));
   assert_ok(tess_entities_remove(world, tag, &ann, 1));
   assert_string_equal(text_of(heap, anns[0]), "a");
-  assert_ok(tess_entities_destroy(world, &ann, 1));
+  assert_ok(tess_entities_despawn(world, &ann, 1));
   for (int i = 0; i < 3; i++) assert_string_equal(text_of(heap, anns[i]), "(gone)");
   assert_string_equal(text_of(heap, bobs), "d");
   tess_buffer_t late;
@@ -66,7 +66,7 @@ static void buffers_end_with_their_owner(void **state) {
 
 static void use_heap(void *world) {
   make_text(heap_of(world), (tess_entity_t){0}, "more");
-  (void)tess_entities_destroy(world, &(tess_entity_t){UINT64_C(1) << 32}, 1);
+  (void)tess_entities_despawn(world, &(tess_entity_t){UINT64_C(1) << 32}, 1);
 }
 
 static void buffers_are_state(void **state) {
@@ -83,7 +83,7 @@ static void buffers_are_state(void **state) {
   const uint64_t hash = world_hash(worlds[0]);
   assert_ok(tess_buffer_splice(heap, name, 0, 1, "A", 1));
   assert_int_not_equal(world_hash(worlds[0]), hash);
-  assert_ok(tess_entities_destroy(worlds[0], &ann, 1));
+  assert_ok(tess_entities_despawn(worlds[0], &ann, 1));
   assert_ok(tess_snapshot_restore(snapshot));
   assert_int_equal(world_hash(worlds[0]), hash);
 
@@ -94,7 +94,7 @@ static void buffers_are_state(void **state) {
   uint64_t next[2];
   for (int i = 0; i < 2; i++) {
     assert_string_equal(text_of(heap_of(worlds[i]), name), "ann");
-    assert_ok(tess_entities_destroy(worlds[i], &ann, 1));
+    assert_ok(tess_entities_despawn(worlds[i], &ann, 1));
     next[i] = make_text(heap_of(worlds[i]), (tess_entity_t){0}, "").id;
     tess_world_destroy(worlds[i]);
   }
@@ -111,7 +111,7 @@ static tess_status_t christen(void *context, tess_slice_t *slice) {
       tess_slice_part(slice, tess_part_find(slice->world, TESS_PART_HEAP), TESS_WRITE, &heap));
   assert_ok(tess_slice_spawn(slice, NULL, 0, &child, 1));
   *name = make_text(heap, child, "newborn");
-  return slice->tick == 2 ? tess_slice_destroy(slice, &child, 1) : TESS_OK;
+  return slice->tick == 2 ? tess_slice_despawn(slice, &child, 1) : TESS_OK;
 }
 
 static void a_task_that_declares_the_heap_can_name_its_spawns(void **state) {

@@ -33,13 +33,13 @@ static void a_stale_id_is_refused_and_changes_nothing(void **state) {
   tess_world_t *world = plain_world();
   const tess_component_t a = make_number(world, "a", 0), b = make_number(world, "b", 0);
   tess_entity_t pair[] = {SPAWN(world, a), SPAWN(world, a)};
-  assert_ok(tess_entities_destroy(world, &pair[1], 1));
+  assert_ok(tess_entities_despawn(world, &pair[1], 1));
   const tess_entity_t heir = SPAWN(world, a);
   assert_int_not_equal(heir.id, pair[1].id);
 
   const uint64_t hash = world_hash(world);
   uint32_t values[] = {5, 5};
-  assert_refused(tess_entities_destroy(world, pair, 2), TESS_ERROR_STALE, "not a live entity");
+  assert_refused(tess_entities_despawn(world, pair, 2), TESS_ERROR_STALE, "not a live entity");
   assert_refused(tess_entities_add(world, b, pair, 2, NULL, 0), TESS_ERROR_STALE, "not a live");
   assert_refused(tess_entities_set(world, a, pair, 2, values, 8), TESS_ERROR_STALE, "not a live");
   assert_refused(tess_entities_get(world, b, pair, 1, values, 4, NULL), TESS_ERROR_STALE,
@@ -57,13 +57,13 @@ static void an_id_stays_dead_when_its_generation_runs_out(void **state) {
   tess_world_t *world = plain_world();
   const tess_component_t a = make_number(world, "a", 0);
   const tess_entity_t first = SPAWN(world, a);
-  assert_ok(tess_entities_destroy(world, &first, 1));
+  assert_ok(tess_entities_despawn(world, &first, 1));
   world->ids.slots.items[0].generation = UINT32_MAX - 3;
   for (int i = 0; i < 4; i++) {
     const tess_entity_t next = SPAWN(world, a);
     assert_int_equal(tessi_id_index(next.id), i >= 2);
     assert_false(is_alive(world, first));
-    assert_ok(tess_entities_destroy(world, &next, 1));
+    assert_ok(tess_entities_despawn(world, &next, 1));
   }
   tess_world_destroy(world);
 }
@@ -184,7 +184,7 @@ static tess_status_t use_entities(tess_world_t *world) {
   TRY_UNCHANGED(tess_entities_spawn(world, &(tess_values_t){a}, 1, entities, MANY));
   TRY_UNCHANGED(tess_entities_add(world, t, entities, 100, NULL, 0));
   TRY_UNCHANGED(tess_entities_add(world, b, entities, MANY, NULL, 0));
-  TRY_UNCHANGED(tess_entities_destroy(world, entities, 50));
+  TRY_UNCHANGED(tess_entities_despawn(world, entities, 50));
   tess_component_t late;
   TRY_UNCHANGED(tess_component_create(world, DESC(component, .name = "late"), &late));
   return TESS_OK;

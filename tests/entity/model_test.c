@@ -71,8 +71,8 @@ static void change_some(tess_slice_t *slice) {
   }
   const tess_values_t given = roll_values(kind, numbers, count);
   if (action == 0) {
-    assert_ok(slice ? tess_slice_destroy(slice, ids, count)
-                    : tess_entities_destroy(world, ids, count));
+    assert_ok(slice ? tess_slice_despawn(slice, ids, count)
+                    : tess_entities_despawn(world, ids, count));
     for (uint32_t i = 0; i < count; i++) chosen[i]->alive = false;
   } else if (action <= 2) {
     assert_ok(slice ? tess_slice_remove(slice, given.component, ids, count)
@@ -210,7 +210,7 @@ static void exercise(void *context) {
   const tess_area_t area = {TESS_SIZED(tess_area_t), TESS_AREA_BOX, BOX(0, 0, SIDE, SIDE)};
   assert_ok(tess_query_find(model.all, &area, found, COUNT(found), &count));
   assert_ok(
-      tess_entities_destroy(model.game.world, found, count < COUNT(found) ? count : COUNT(found)));
+      tess_entities_despawn(model.game.world, found, count < COUNT(found) ? count : COUNT(found)));
   assert_ok(tess_query_visit(model.fleeting_without_up, 0, ignore_rows, NULL));
   assert_true(entity.id != 0);
 }

@@ -42,7 +42,7 @@ static tess_status_t live(void *context, tess_slice_t *slice) {
     const tess_entity_t *self = &slice->entities[i];
     const uint64_t luck = tess_slice_random(slice, self->id);
     bodies[i].hunger = bodies[i].hunger * 1.01F + 0.1F;
-    if (bodies[i].hunger > 12) check(tess_slice_destroy(slice, self, 1));
+    if (bodies[i].hunger > 12) check(tess_slice_despawn(slice, self, 1));
     if (pawns[i].state == TESS_AGENT_MOVING || pawns[i].state == TESS_AGENT_PLANNING) continue;
     if (pawns[i].state == TESS_AGENT_BLOCKED && luck % 8) continue;
     if (pawns[i].state == TESS_AGENT_ARRIVED) {
@@ -221,11 +221,11 @@ void village_set_up(village_t *village, tess_pool_t *pool) {
 
 void village_found(village_t *village) {
   tess_world_t *world = village->world;
-  check(tess_world_load(world, home));
-  check(tess_world_load(world, wilds));
+  check(tess_chunks_load(world, home));
+  check(tess_chunks_load(world, wilds));
   check(tess_box_fill(world, village->mud, (tess_box_t){{10, 8}, {55, 12}}, &(uint8_t){4}, 1));
   check(tess_box_fill(world, village->heat, (tess_box_t){{14, 14}, {17, 17}}, &(float){1000}, 4));
-  check(tess_world_evict(world, wilds));
+  check(tess_chunks_evict(world, wilds));
   const tess_link_t tunnel = {{2, 2}, {45, 29}, 3, TESS_LINK_BOTH_WAYS};
   check(tess_nav_add_links(village->walkers, &tunnel, 1));
   check(tess_crowd_set_gate(village->sim.crowd, (tess_coord_t){20, 30}, 1));
@@ -292,7 +292,7 @@ uint64_t village_census(village_t *village) {
   const tess_box_t all = {home.min, wilds.max};
   const tess_field_t fields[] = {village->wall, village->mud, village->heat};
   census_t census = {village};
-  check(tess_world_load(village->world, all));
+  check(tess_chunks_load(village->world, all));
   for (size_t i = 0; i < VILLAGE_FIELDS; i++) {
     const size_t bytes = fields[i].id == village->heat.id ? sizeof values : sizeof values / 4;
     check(tess_box_read(village->world, fields[i], all, values, bytes));

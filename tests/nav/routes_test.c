@@ -232,8 +232,8 @@ static void a_huge_sparse_world_costs_only_its_resident_chunks(void **state) {
       DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {1 << 20, 1 << 20}), DESC(nav, .flags = 0));
   const tess_coord_t far = AT(1000000, 1000000);
   assert_int_equal(route(map.nav, AT(0, 0), far).status, TESS_PATH_INDETERMINATE);
-  assert_ok(tess_world_load(map.world, BOX(0, 0, 63, 31)));
-  assert_ok(tess_world_load(map.world, (tess_box_t){far, far}));
+  assert_ok(tess_chunks_load(map.world, BOX(0, 0, 63, 31)));
+  assert_ok(tess_chunks_load(map.world, (tess_box_t){far, far}));
   const tess_path_t partial =
       find_path(map.nav, QUERY(.goal.tile = far, .flags = TESS_PATH_PARTIAL));
   assert_int_equal(partial.status, TESS_PATH_INDETERMINATE);
@@ -328,9 +328,9 @@ static tess_status_t navigate(uint32_t world_flags) {
                                      .costs = &(tess_cost_rule_t){.constant = 1}, .cost_count = 1);
   SURVIVE(&trial, tess_nav_create(map->world, desc, &map->nav));
   SURVIVE(&trial, tess_distances_create(map->nav, &trial.field));
-  SURVIVE(&trial, tess_world_load(map->world, BOX(0, 0, 15, 3)));
+  SURVIVE(&trial, tess_chunks_load(map->world, BOX(0, 0, 15, 3)));
   ask_everything(&trial, 15);
-  SURVIVE(&trial, tess_world_load(map->world, BOX(0, 0, 15, 15)));
+  SURVIVE(&trial, tess_chunks_load(map->world, BOX(0, 0, 15, 15)));
   SURVIVE(&trial, tess_box_fill(map->world, map->wall, BOX(6, 0, 6, 15), &(uint8_t){1}, 1));
   ask_everything(&trial, TESS_NO_COST);
   SURVIVE(&trial, tess_nav_add_links(map->nav, &(tess_link_t){AT(0, 9), AT(15, 9)}, 1));

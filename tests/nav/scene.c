@@ -80,7 +80,7 @@ static tess_status_t store_chunk(void *context, const tess_span_t *span) {
 static void toggle_chunk(scene_t *scene, tess_coord_t tile) {
   tess_chunk_info_t info = {TESS_SIZED(tess_chunk_info_t)};
   assert_ok(tess_chunk_info(scene->world, tess_chunk_at(scene->world, tile), &info));
-  assert_ok((info.resident ? tess_world_evict : tess_world_load)(scene->world, info.box));
+  assert_ok((info.resident ? tess_chunks_evict : tess_chunks_load)(scene->world, info.box));
   for (uint32_t i = 0; i < scene->tile_count; i++)
     if (in_box(info.box, tile_of(scene, i))) scene->resident[i] = !info.resident;
 }
@@ -204,7 +204,7 @@ static void fill_world(scene_t *scene) {
     scene->prices[i] = (uint16_t)roll_price(scene);
     scene->resident[i] = true;
   }
-  assert_ok(tess_world_load(scene->world, scene->bounds));
+  assert_ok(tess_chunks_load(scene->world, scene->bounds));
   assert_ok(
       tess_box_write(scene->world, scene->wall, scene->bounds, scene->walls, scene->tile_count));
   assert_ok(tess_box_write(scene->world, scene->price, scene->bounds, scene->prices,

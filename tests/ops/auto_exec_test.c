@@ -45,7 +45,7 @@ static void dirt_reaches_later_tasks_in_the_same_tick(void **state) {
 static void a_batch_that_is_set_aside_stalls_nothing(void **state) {
   fixture_t f;
   open_sparse_fixture(&f);
-  assert_ok(tess_world_load(f.world, BOX(0, 0, 0, 0)));
+  assert_ok(tess_chunks_load(f.world, BOX(0, 0, 0, 0)));
   const tess_op_kind_t stamp = make_stamp_kind(&f, NULL);
   tess_schedule_t *schedule = make_schedule(&f);
   uint32_t moves = 0;

@@ -62,8 +62,8 @@ static void resident_chunks_of_a_huge_world_come_in_key_order(void **state) {
   open_fixture(&f, DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {1 << 20, 1 << 20}));
   make_stamp_kind(&f, NULL);
   assert_string_equal(run_on(&f, DESC(op, .domain = TESS_OP_DOMAIN_RESIDENT)), "");
-  assert_ok(tess_world_load(f.world, BOX(0, 32, 0, 32)));
-  assert_ok(tess_world_load(f.world, BOX(64, 0, 64, 0)));
+  assert_ok(tess_chunks_load(f.world, BOX(0, 32, 0, 32)));
+  assert_ok(tess_chunks_load(f.world, BOX(64, 0, 64, 0)));
   assert_string_equal(run_on(&f, DESC(op, .domain = TESS_OP_DOMAIN_RESIDENT)), "3 32769");
   assert_string_equal(
       run_on(&f, DESC(op, .flags = TESS_OP_SKIP_ABSENT, .domain = TESS_OP_DOMAIN_BOX,
@@ -123,11 +123,11 @@ static void loaded_chunks_are_dirty_and_evicted_ones_are_not(void **state) {
   fixture_t f;
   open_sparse_fixture(&f);
   make_stamp_kind(&f, DESC(cursor, .dirty_mask = WALL_DIRTY));
-  assert_ok(tess_world_load(f.world, BOX(0, 0, 16, 0)));
+  assert_ok(tess_chunks_load(f.world, BOX(0, 0, 16, 0)));
   assert_string_equal(run_on_dirt(&f), "1 2 3");
   assert_ok(tess_tile_set(f.world, f.wall, AT(0, 0), 1));
-  assert_ok(tess_world_evict(f.world, BOX(0, 0, 8, 0)));
-  assert_ok(tess_world_load(f.world, BOX(8, 0, 8, 0)));
+  assert_ok(tess_chunks_evict(f.world, BOX(0, 0, 8, 0)));
+  assert_ok(tess_chunks_load(f.world, BOX(8, 0, 8, 0)));
   assert_string_equal(run_on_dirt(&f), "2");
   tess_world_destroy(f.world);
 }
@@ -135,7 +135,7 @@ static void loaded_chunks_are_dirty_and_evicted_ones_are_not(void **state) {
 static void dirt_outlasts_a_batch_that_is_set_aside(void **state) {
   fixture_t f;
   open_sparse_fixture(&f);
-  assert_ok(tess_world_load(f.world, BOX(0, 0, 31, 15)));
+  assert_ok(tess_chunks_load(f.world, BOX(0, 0, 31, 15)));
   const tess_op_kind_t kind = make_stamp_kind(&f, DESC(cursor, .dirty_mask = WALL_DIRTY));
   assert_ok(tess_tile_set(f.world, f.wall, AT(9, 9), 1));
   const stamp_t failing = {5, .failing_key = 6};

@@ -153,7 +153,7 @@ static void struct_values_are_queued_in_bulk_without_their_padding(void **state)
 static void a_bad_edit_queues_nothing(void **state) {
   fixture_t f;
   open_sparse_fixture(&f);
-  assert_ok(tess_world_load(f.world, BOX(0, 0, 0, 0)));
+  assert_ok(tess_chunks_load(f.world, BOX(0, 0, 0, 0)));
   const tess_field_t unknown = {9};
   assert_refused(tess_ops_set_tile(NULL, f.wall, AT(0, 0), 1, 0, NULL), TESS_ERROR_ARGUMENT, NULL);
   assert_refused(tess_ops_set_tile(f.ops, unknown, AT(0, 0), 1, 0, NULL), TESS_ERROR_ARGUMENT,

@@ -5,7 +5,7 @@
 static const tess_op_result_t *set_aside(const fixture_t *f, uint32_t expected) {
   const tess_op_result_t *results;
   uint32_t count;
-  assert_ok(tess_ops_set_aside(f->ops, &results, &count));
+  assert_ok(tess_ops_failed_batch(f->ops, &results, &count));
   assert_int_equal(count, expected);
   return results;
 }
@@ -14,7 +14,7 @@ static void one_invalid_entry_stops_the_whole_batch_before_it_starts(void **stat
   fixture_t f;
   open_sparse_fixture(&f);
   const tess_op_kind_t stamp = make_stamp_kind(&f, NULL);
-  assert_ok(tess_world_load(f.world, BOX(0, 0, 16, 0)));
+  assert_ok(tess_chunks_load(f.world, BOX(0, 0, 16, 0)));
   set_aside(&f, 0);
   queue_wall(&f, AT(0, 0), 1, 0);
   queue_stamp(&f, stamp, BOX(0, 0, 0, 0), (stamp_t){1});
@@ -23,8 +23,8 @@ static void one_invalid_entry_stops_the_whole_batch_before_it_starts(void **stat
       f.ops, DESC(op, .kind = stamp, .chunks = &(tess_chunk_t){9}, .chunk_count = 1)));
   queue_wall(&f, AT(16, 0), 1, 0);
   for (int32_t x = 0; x <= 16; x += 16)
-    assert_refused(tess_world_evict(f.world, BOX(x, 0, x, 0)), TESS_ERROR_STATE, "queued edit");
-  assert_ok(tess_world_evict(f.world, BOX(8, 0, 8, 0)));
+    assert_refused(tess_chunks_evict(f.world, BOX(x, 0, x, 0)), TESS_ERROR_STATE, "queued edit");
+  assert_ok(tess_chunks_evict(f.world, BOX(8, 0, 8, 0)));
 
   assert_refused(run_ops(&f).status, TESS_ERROR_NOT_RESIDENT,
                  "entry 2, of kind \"stamp\", was rejected in chunk 5");
@@ -87,7 +87,7 @@ static void what_did_not_run_can_be_retried_once(void **state) {
   fixture_t f;
   open_sparse_fixture(&f);
   const tess_op_kind_t stamp = make_stamp_kind(&f, NULL);
-  assert_ok(tess_world_load(f.world, BOX(0, 0, 0, 0)));
+  assert_ok(tess_chunks_load(f.world, BOX(0, 0, 0, 0)));
   queue_wall(&f, AT(0, 0), 1, 0);
   queue_wall(&f, AT(0, 0), 2, TESS_EDIT_IF_VACANT);
   assert_ok(
@@ -95,7 +95,7 @@ static void what_did_not_run_can_be_retried_once(void **state) {
                                  .payload = &(stamp_t){7}, .payload_bytes = sizeof(stamp_t))));
   assert_int_equal(run_ops(&f).rejected, 1);
 
-  assert_ok(tess_world_load(f.world, BOX(8, 0, 8, 0)));
+  assert_ok(tess_chunks_load(f.world, BOX(8, 0, 8, 0)));
   for (uint32_t i = 0; i < 2; i++) assert_ok(tess_ops_retry(f.ops, i));
   assert_int_equal(set_aside(&f, 2)[1].outcome, TESS_OP_QUEUED);
   assert_refused(tess_ops_retry(f.ops, 1), TESS_ERROR_STATE, "queued again");

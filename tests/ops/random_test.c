@@ -96,7 +96,7 @@ static void open_trial(trial_t *trial, tess_pool_t *pool, uint32_t world_flags) 
                        .chunk_extent = {CHUNK, CHUNK}, .pool = pool));
   /* From the bottom up, so that the slots of a sparse world are not in key order. */
   for (int32_t y = SIDE - 1; y >= 0; y -= CHUNK)
-    assert_ok(tess_world_load(f->world, BOX(0, y, SIDE - 1, y)));
+    assert_ok(tess_chunks_load(f->world, BOX(0, y, SIDE - 1, y)));
   f->in_hook = digest_results;
   tess_op_kind_t kind = make_stamp_kind(f, NULL);
   assert_ok(tess_op_kind_create(f->ops,

@@ -10,7 +10,7 @@ static const tess_op_kind_t stamp = {1};
 static void open_game(fixture_t *f) {
   open_sparse_fixture(f);
   make_stamp_kind(f, DESC(cursor, .dirty_mask = WALL_DIRTY));
-  assert_ok(tess_world_load(f->world, BOX(0, 0, 31, 23)));
+  assert_ok(tess_chunks_load(f->world, BOX(0, 0, 31, 23)));
 }
 
 /* Runs the queue, then leaves it with merged edits, operations, and often a retry. */
@@ -22,7 +22,7 @@ static uint64_t play(fixture_t *f, uint64_t turn) {
   f->occupied = BOX(9, 9, 9, 9);
   const tess_op_result_t *results;
   uint32_t count;
-  assert_ok(tess_ops_set_aside(f->ops, &results, &count));
+  assert_ok(tess_ops_failed_batch(f->ops, &results, &count));
   if (count && results[count - 1].outcome == TESS_OP_SKIPPED)
     assert_ok(tess_ops_retry(f->ops, count - 1));
 
@@ -74,7 +74,7 @@ static void run_and_retry(void *context) {
   fixture_t *f = context;
   const tess_op_result_t *results;
   uint32_t count;
-  assert_ok(tess_ops_set_aside(f->ops, &results, &count));
+  assert_ok(tess_ops_failed_batch(f->ops, &results, &count));
   for (uint32_t i = 0; i < count; i++)
     if (results[i].outcome >= TESS_OP_REJECTED) assert_ok(tess_ops_retry(f->ops, i));
   queue_wall(f, AT(1, 1), 1, 0);

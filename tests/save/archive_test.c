@@ -82,7 +82,7 @@ static void a_chunk_listed_twice_is_refused_and_the_world_is_unchanged(void **st
 static void poke_farm(void *context) {
   tess_world_t *world = ((farm_t *)context)->world;
   for (int32_t x = 0; x < FARM_WIDTH; x += 8)
-    if (tess_world_load(world, BOX(x, 0, x, 0)) == TESS_OK)
+    if (tess_chunks_load(world, BOX(x, 0, x, 0)) == TESS_OK)
       assert_ok(tess_tile_set(world, soil, AT(x, 0), 1));
   free(save_world(world).bytes);
 }
@@ -228,7 +228,7 @@ static void comparing_names_a_tile_even_in_an_evicted_chunk(void **state) {
   farm_t farms[2];
   for (int i = 0; i < 2; i++) {
     farm_init(&farms[i], true);
-    assert_ok(tess_world_load(farms[i].world, BOX(8, 8, 23, 8)));
+    assert_ok(tess_chunks_load(farms[i].world, BOX(8, 8, 23, 8)));
   }
   assert_difference(farms, TESS_DIFFERENCE_NONE, NULL, AT(0, 0));
   farms[1].harvest++;
@@ -236,7 +236,7 @@ static void comparing_names_a_tile_even_in_an_evicted_chunk(void **state) {
   assert_ok(tess_tile_set(farms[1].world, fence, AT(21, 10), 1));
   assert_difference(farms, TESS_DIFFERENCE_TILE, "fence", AT(21, 10));
   assert_ok(tess_tile_set(farms[0].world, soil, AT(11, 12), 256));
-  assert_ok(tess_world_evict(farms[0].world, BOX(8, 8, 8, 8)));
+  assert_ok(tess_chunks_evict(farms[0].world, BOX(8, 8, 8, 8)));
   assert_difference(farms, TESS_DIFFERENCE_TILE, "soil", AT(11, 12));
   tess_world_destroy(farms[0].world);
   tess_world_destroy(farms[1].world);

@@ -65,13 +65,13 @@ static inline void farm_work(farm_t *farm, dice_t *dice) {
   tess_world_t *world = farm->world;
   const tess_coord_t tile = roll_tile(dice, world_bounds(world));
   const tess_box_t box = {tile, tile};
-  assert_ok(tess_world_load(world, box));
+  assert_ok(tess_chunks_load(world, box));
   assert_ok(tess_world_set_active(world, world_bounds(world), 0, 1));
   switch (roll(dice, 6)) {
   case 0: assert_ok(tess_tile_set(world, fence, tile, roll(dice, 2))); break;
   case 1: assert_ok(tess_world_mark(world, box, roll(dice, 4), roll(dice, 2))); break;
   case 2: assert_ok(tess_world_set_active(world, box, 1, 0)); break;
-  case 3: assert_ok(tess_world_store(world, world_bounds(world))); break;
+  case 3: assert_ok(tess_chunks_store(world, world_bounds(world))); break;
   default: assert_ok(tess_tile_set(world, soil, tile, roll(dice, 1000)));
   }
   farm->harvest = farm->harvest * 31 +
@@ -84,7 +84,7 @@ static inline uint64_t farm_future(farm_t *farm, uint64_t seed) {
   dice_t dice = {seed};
   for (int step = 0; step < 10; step++) farm_work(farm, &dice);
   FOR_TILES(tile, BOX(0, 0, FARM_WIDTH - 1, FARM_HEIGHT - 1)) {
-    assert_ok(tess_world_load(farm->world, (tess_box_t){tile, tile}));
+    assert_ok(tess_chunks_load(farm->world, (tess_box_t){tile, tile}));
     farm->harvest = farm->harvest * 31 + (uint64_t)tile_value(farm->world, soil, tile) * 2 +
                     (uint64_t)tile_value(farm->world, fence, tile);
   }

@@ -12,7 +12,7 @@ typedef struct {
 static tess_status_t starve(void *context, tess_slice_t *slice) {
   const uint32_t *energy = slice->columns[0];
   for (uint32_t i = 0; i < slice->count; i++)
-    if (energy[i] == 0) assert_ok(tess_slice_destroy(slice, &slice->entities[i], 1));
+    if (energy[i] == 0) assert_ok(tess_slice_despawn(slice, &slice->entities[i], 1));
   return TESS_OK;
 }
 
@@ -65,11 +65,11 @@ static void the_dead_finish_their_tick_and_the_newborn_start_in_the_next(void **
 
 static tess_status_t command_the_dead(void *context, tess_slice_t *slice) {
   const tess_component_t *hat = context;
-  assert_refused(tess_entities_destroy(slice->world, slice->entities, 1), TESS_ERROR_STATE,
+  assert_refused(tess_entities_despawn(slice->world, slice->entities, 1), TESS_ERROR_STATE,
                  "frozen");
   assert_refused(tess_slice_spawn(slice, NULL, 0, NULL, 1), TESS_ERROR_STATE, "TESS_TASK_SPAWNS");
-  assert_ok(tess_slice_destroy(slice, slice->entities, 1));
-  assert_ok(tess_slice_destroy(slice, slice->entities, 1));
+  assert_ok(tess_slice_despawn(slice, slice->entities, 1));
+  assert_ok(tess_slice_despawn(slice, slice->entities, 1));
   assert_ok(tess_slice_remove(slice, *hat, slice->entities, 2));
   return tess_slice_add(slice, *hat, slice->entities, 2, &(uint32_t){7}, 4);
 }
@@ -203,7 +203,7 @@ static void temporary_ids_become_those_that_one_thread_would_give(void **state) 
 static tess_status_t replace_some(void *context, tess_slice_t *slice) {
   const tess_component_t *components = context;
   const uint32_t count = slice->count / 4;
-  tess_status_t status = tess_slice_destroy(slice, slice->entities, count);
+  tess_status_t status = tess_slice_despawn(slice, slice->entities, count);
   if (status == TESS_OK)
     status = tess_slice_spawn(slice, &(tess_values_t){components[0]}, 1, NULL, count);
   if (status != TESS_OK) return status;

@@ -200,7 +200,7 @@ static void check_lifecycle(uint32_t flags) {
   assert_true(seen[GAINED].count == 1 && seen[LOST].count == 0);
   assert_ok(tess_entities_remove(game.world, hat, &ann, 1));
   assert_ok(tess_entities_add(game.world, hat, &ann, 1, NULL, 0));
-  assert_ok(tess_entities_destroy(game.world, LIST(tess_entity_t, ann, ann)));
+  assert_ok(tess_entities_despawn(game.world, LIST(tess_entity_t, ann, ann)));
   run_ticks(game, 1);
   assert_true(seen[GAINED].count == 2 && seen[LOST].count == 2);
   assert_true(seen[DESTROYED].count == 1 && seen[DESTROYED].last.id == ann.id);

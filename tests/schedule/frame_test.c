@@ -124,7 +124,7 @@ static tess_status_t paint(void *context, tess_slice_t *slice) {
                  TESS_ERROR_STATE, "is a view");
   assert_refused(tess_tile_set(slice->world, painter->field, AT(0, 0), 1), TESS_ERROR_STATE,
                  "read-only");
-  assert_refused(tess_slice_destroy(slice, slice->entities, 1), TESS_ERROR_STATE, "is a view");
+  assert_refused(tess_slice_despawn(slice, slice->entities, 1), TESS_ERROR_STATE, "is a view");
   return TESS_OK;
 }
 

@@ -261,8 +261,8 @@ static void steps_record_in_order_and_the_first_failure_is_returned(void **state
   assert_ok(tess_schedule_create(game.world, NULL, &game.schedule));
   probe_t probe = {make_field(game.world, "field", TESS_TYPE_U8),
                    make_stream(game, "stream", TESS_TYPE_U32, 0)};
-  assert_ok(tess_world_load(game.world, BOX(128, 0, 128, 0)));
-  assert_ok(tess_world_load(game.world, BOX(0, 0, 95, 0)));
+  assert_ok(tess_chunks_load(game.world, BOX(128, 0, 128, 0)));
+  assert_ok(tess_chunks_load(game.world, BOX(0, 0, 95, 0)));
   assert_ok(tess_tile_set(game.world, probe.field, AT(63, 0), 5));
   TASK(game, .name = "probe", .run = run_probe, .context = &probe);
   TASK(game, .name = "hear", .run = hear, .context = &probe, .stream = probe.stream);

@@ -22,8 +22,8 @@ static tess_job_t start(game_t game, tess_task_t kind, char name, uint32_t left)
   return job;
 }
 
-static tess_outcome_t outcome_of(game_t game, tess_job_t job) {
-  tess_outcome_t outcome = 99;
+static tess_job_outcome_t outcome_of(game_t game, tess_job_t job) {
+  tess_job_outcome_t outcome = 99;
   assert_ok(tess_job_poll(game.schedule, job, &outcome, NULL, 0));
   return outcome;
 }
@@ -73,14 +73,14 @@ static void resumable_work_shares_a_budget_in_order(void **state) {
   assert_string_equal(play(game, 2), "..");
   assert_int_equal(stats_of(game, kind).runs, 3);
 
-  const tess_outcome_t expected[] = {TESS_JOB_COMPLETED, TESS_JOB_CANCELLED, TESS_JOB_COMPLETED,
-                                     TESS_JOB_FAILED, TESS_JOB_FAILED};
+  const tess_job_outcome_t expected[] = {TESS_JOB_COMPLETED, TESS_JOB_CANCELLED, TESS_JOB_COMPLETED,
+                                         TESS_JOB_FAILED, TESS_JOB_FAILED};
   for (size_t i = 0; i < COUNT(jobs); i++) {
     if (i != 1) assert_ok(tess_job_release(game.schedule, jobs[i]));
     run_ticks(game, 1);
     if (i + 1 < COUNT(jobs)) assert_int_equal(outcome_of(game, jobs[i + 1]), expected[i + 1]);
   }
-  tess_outcome_t outcome;
+  tess_job_outcome_t outcome;
   chore_t chore;
   assert_ok(tess_job_poll(game.schedule, jobs[1], &outcome, &chore, sizeof chore));
   assert_true(chore.name == 'b' && chore.left == 7);

@@ -41,8 +41,8 @@ static tess_status_t perform(const stage_t *stage, tess_slice_t *slice, const ru
                              const row_t *row, deed_t deed) {
   const tess_entity_t friend = row->friend ? *row->friend : (tess_entity_t){0};
   switch (deed.action) {
-  case DIE: return tess_slice_destroy(slice, &row->self, 1);
-  case KILL_FRIEND: return tess_slice_destroy(slice, &friend, 1);
+  case DIE: return tess_slice_despawn(slice, &row->self, 1);
+  case KILL_FRIEND: return tess_slice_despawn(slice, &friend, 1);
   case GIVE_FRIEND: return add_kind(stage, slice, friend, deed);
   case LOSE: return tess_slice_remove(slice, stage->kinds[deed.kind], &row->self, 1);
   case SEND:

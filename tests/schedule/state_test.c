@@ -144,7 +144,7 @@ static void components_match_by_name_and_data_is_dropped_only_on_request(void **
   make_post(&changed, REARRANGED);
   assert_ok(load_saved(saved, changed.game.world, NULL));
   uint32_t size[2], left;
-  tess_outcome_t outcome;
+  tess_job_outcome_t outcome;
   assert_ok(tess_entities_get(changed.game.world, changed.size, &ann, 1, size, sizeof size, NULL));
   assert_ok(tess_job_poll(changed.game.schedule, job, &outcome, &left, 4));
   assert_true(size[0] == 3 && size[1] == 8 && left == 9 && outcome == TESS_JOB_PENDING);

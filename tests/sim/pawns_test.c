@@ -21,7 +21,7 @@ static tess_status_t live(void *context, tess_slice_t *slice) {
     tess_status_t status = TESS_OK;
     if (far) status = tess_slice_spawn(slice, &child, 1, NULL, 1);
     if (!far && pawn->state == TESS_AGENT_ARRIVED)
-      status = tess_slice_destroy(slice, &slice->entities[i], 1);
+      status = tess_slice_despawn(slice, &slice->entities[i], 1);
     if (status != TESS_OK) return status;
   }
   return TESS_OK;
@@ -83,7 +83,7 @@ static void a_pawn_has_one_id_obeys_orders_and_dies_with_its_entity(void **state
   assert_int_equal(tess_crowd_agent_at(town.crowd, AT(4, 1)).id, 0);
   assert_ok(tess_entities_add(town.world, town.pawn, &ann, 1, NULL, 0));
   assert_int_equal(tess_crowd_agent_at(town.crowd, AT(0, 0)).id, ann.id);
-  assert_ok(tess_entities_destroy(town.world, &ann, 1));
+  assert_ok(tess_entities_despawn(town.world, &ann, 1));
   assert_int_equal(tess_crowd_agent_at(town.crowd, AT(0, 0)).id, 0);
   tess_world_destroy(town.world);
 }
@@ -98,7 +98,7 @@ static void a_pawn_takes_the_nearest_room_or_waits_for_some_and_keeps_its_order(
   run_ticks(&town, 2);
   assert_int_equal(pawn_of(&town, third).state, TESS_AGENT_PARKED);
   assert_string_equal(host.message, "");
-  assert_ok(tess_entities_destroy(town.world, (tess_entity_t[]){first, second}, 2));
+  assert_ok(tess_entities_despawn(town.world, (tess_entity_t[]){first, second}, 2));
   run_ticks(&town, 1);
   assert_coord_equal(pawn_of(&town, third).tile, AT(1, 0));
   tess_world_destroy(town.world);
@@ -181,7 +181,7 @@ static void a_pawn_goes_to_the_match_that_is_nearest_on_foot_or_stops(void **sta
   assert_ok(tess_entities_spawn(town.world, &(tess_values_t){spot, 0, places, sizeof places}, 1,
                                 spots, COUNT(spots)));
   assert_coord_equal(send_to_nearest(&town, ann).tile, AT(0, 9));
-  assert_ok(tess_entities_destroy(town.world, &spots[1], 1));
+  assert_ok(tess_entities_despawn(town.world, &spots[1], 1));
   assert_coord_equal(send_to_nearest(&town, ann).tile, AT(5, 0));
   assert_int_equal(pawn_of(&town, ann).state, TESS_AGENT_ARRIVED);
 

@@ -57,14 +57,14 @@ static uint32_t resident(const tess_world_t *world) {
 
 static void the_least_recently_loaded_or_written_chunk_goes_first(void **state) {
   tess_world_t *world = make_row(3, store);
-  assert_ok(tess_world_load(world, chunks(0, 2)));
+  assert_ok(tess_chunks_load(world, chunks(0, 2)));
   assert_ok(tess_tile_set(world, field, corner(0), 7));
   assert_int_equal(tile_value(world, field, corner(1)), 0);
-  assert_ok(tess_world_load(world, chunks(3, 3)));
+  assert_ok(tess_chunks_load(world, chunks(3, 3)));
   assert_int_equal(resident(world), 0xd);
-  assert_ok(tess_world_load(world, chunks(2, 2)));
+  assert_ok(tess_chunks_load(world, chunks(2, 2)));
   assert_int_equal(disk.stores, 0);
-  assert_ok(tess_world_load(world, chunks(4, 4)));
+  assert_ok(tess_chunks_load(world, chunks(4, 4)));
   assert_int_equal(resident(world), 0x1c);
   assert_int_equal(disk.stores, 1);
   tess_world_destroy(world);
@@ -72,7 +72,7 @@ static void the_least_recently_loaded_or_written_chunk_goes_first(void **state) 
 
 static void an_absent_tile_is_an_error_and_no_access_loads_it(void **state) {
   tess_world_t *world = make_row(3, store);
-  assert_ok(tess_world_load(world, chunks(0, 0)));
+  assert_ok(tess_chunks_load(world, chunks(0, 0)));
   int64_t value;
   assert_refused(tess_tile_get(world, field, corner(1), &value), TESS_ERROR_NOT_RESIDENT,
                  "(8, 0, 0) is in a chunk that is not loaded");
@@ -88,68 +88,69 @@ static void an_absent_tile_is_an_error_and_no_access_loads_it(void **state) {
 
 static void pinned_active_and_unstorable_chunks_stay(void **state) {
   tess_world_t *world = make_row(3, NULL);
-  assert_ok(tess_world_pin(world, chunks(0, 0)));
-  assert_ok(tess_world_pin(world, chunks(0, 0)));
-  assert_ok(tess_world_load(world, chunks(1, 2)));
+  assert_ok(tess_chunks_pin(world, chunks(0, 0)));
+  assert_ok(tess_chunks_pin(world, chunks(0, 0)));
+  assert_ok(tess_chunks_load(world, chunks(1, 2)));
   assert_ok(tess_world_set_active(world, chunks(1, 1), 1, 0));
   assert_ok(tess_tile_set(world, field, corner(2), 7));
   const uint64_t before = world_hash(world);
-  assert_refused(tess_world_load(world, chunks(3, 3)), TESS_ERROR_LIMIT, "byte_budget");
-  assert_refused(tess_world_load(world, chunks(0, 3)), TESS_ERROR_LIMIT, "touches 4 chunks");
-  assert_refused(tess_world_evict(world, chunks(0, 0)), TESS_ERROR_STATE, "pinned");
-  assert_refused(tess_world_evict(world, chunks(1, 1)), TESS_ERROR_STATE, "active");
-  assert_refused(tess_world_evict(world, chunks(2, 2)), TESS_ERROR_STATE, "modified");
-  assert_refused(tess_world_store(world, chunks(2, 2)), TESS_ERROR_STATE, "no store hook");
-  assert_refused(tess_world_unpin(world, chunks(0, 1)), TESS_ERROR_STATE, "chunk 2 is not pinned");
+  assert_refused(tess_chunks_load(world, chunks(3, 3)), TESS_ERROR_LIMIT, "byte_budget");
+  assert_refused(tess_chunks_load(world, chunks(0, 3)), TESS_ERROR_LIMIT, "touches 4 chunks");
+  assert_refused(tess_chunks_evict(world, chunks(0, 0)), TESS_ERROR_STATE, "pinned");
+  assert_refused(tess_chunks_evict(world, chunks(1, 1)), TESS_ERROR_STATE, "active");
+  assert_refused(tess_chunks_evict(world, chunks(2, 2)), TESS_ERROR_STATE, "modified");
+  assert_refused(tess_chunks_store(world, chunks(2, 2)), TESS_ERROR_STATE, "no store hook");
+  assert_refused(tess_chunks_unpin(world, chunks(0, 1)), TESS_ERROR_STATE, "chunk 2 is not pinned");
   assert_int_equal(world_hash(world), before);
 
-  assert_ok(tess_world_unpin(world, chunks(0, 0)));
-  assert_refused(tess_world_load(world, chunks(3, 3)), TESS_ERROR_LIMIT, "byte_budget");
-  assert_ok(tess_world_unpin(world, chunks(0, 0)));
-  assert_ok(tess_world_load(world, chunks(3, 3)));
+  assert_ok(tess_chunks_unpin(world, chunks(0, 0)));
+  assert_refused(tess_chunks_load(world, chunks(3, 3)), TESS_ERROR_LIMIT, "byte_budget");
+  assert_ok(tess_chunks_unpin(world, chunks(0, 0)));
+  assert_ok(tess_chunks_load(world, chunks(3, 3)));
   assert_int_equal(resident(world), 0xe);
   tess_world_destroy(world);
 }
 
 static void a_failing_hook_loses_nothing(void **state) {
   tess_world_t *world = make_row(1, store);
-  assert_ok(tess_world_load(world, chunks(0, 0)));
+  assert_ok(tess_chunks_load(world, chunks(0, 0)));
   assert_ok(tess_tile_set(world, field, corner(0), 7));
   disk.store_status = TESS_ERROR_SYSTEM;
-  assert_refused(tess_world_load(world, chunks(1, 1)), TESS_ERROR_SYSTEM,
+  assert_refused(tess_chunks_load(world, chunks(1, 1)), TESS_ERROR_SYSTEM,
                  "the store hook failed on field \"soil\" of chunk 1");
   assert_int_equal(tile_value(world, field, corner(0)), 7);
 
   disk.store_status = TESS_OK;
   disk.load_status = TESS_ERROR_CALLBACK;
-  assert_refused(tess_world_load(world, chunks(1, 1)), TESS_ERROR_CALLBACK, "the load hook failed");
+  assert_refused(tess_chunks_load(world, chunks(1, 1)), TESS_ERROR_CALLBACK,
+                 "the load hook failed");
   assert_int_equal(resident(world), 0);
   disk.load_status = TESS_OK;
-  assert_ok(tess_world_load(world, chunks(0, 0)));
+  assert_ok(tess_chunks_load(world, chunks(0, 0)));
   assert_int_equal(tile_value(world, field, corner(0)), 7);
   tess_world_destroy(world);
 }
 
 static void storing_keeps_a_chunk_and_is_not_repeated(void **state) {
   tess_world_t *world = make_row(2, store);
-  assert_ok(tess_world_load(world, chunks(0, 1)));
+  assert_ok(tess_chunks_load(world, chunks(0, 1)));
   assert_ok(tess_tile_set(world, field, corner(1), 7));
-  assert_ok(tess_world_store(world, world_bounds(world)));
+  assert_ok(tess_chunks_store(world, world_bounds(world)));
   assert_int_equal(disk.bytes[2][0], 7);
   assert_int_equal(resident(world), 0x3);
-  assert_ok(tess_world_evict(world, world_bounds(world)));
+  assert_ok(tess_chunks_evict(world, world_bounds(world)));
   assert_int_equal(disk.stores, 1);
   tess_world_destroy(world);
 }
 
 static void a_handle_stays_stale_and_versions_rise_after_a_reload(void **state) {
   tess_world_t *world = make_row(1, store);
-  assert_ok(tess_world_load(world, chunks(0, 0)));
+  assert_ok(tess_chunks_load(world, chunks(0, 0)));
   assert_ok(tess_world_mark(world, chunks(0, 0), 0, TESS_MARK_TOPOLOGY));
   const tess_chunk_info_t first = chunk_around(world, corner(0));
   tess_span_t span = {TESS_SIZED(tess_span_t)};
   for (int32_t next = 1; next >= 0; next--) {
-    assert_ok(tess_world_load(world, chunks(next, next)));
+    assert_ok(tess_chunks_load(world, chunks(next, next)));
     assert_refused(tess_chunk_read(world, field, first.handle, &span), TESS_ERROR_STALE, "evicted");
   }
   const tess_chunk_info_t second = chunk_around(world, corner(0));
@@ -163,9 +164,9 @@ static void worlds_that_stored_different_values_hash_differently(void **state) {
   uint64_t hashes[2];
   for (int i = 0; i < 2; i++) {
     tess_world_t *world = make_row(1, store);
-    assert_ok(tess_world_load(world, chunks(0, 0)));
+    assert_ok(tess_chunks_load(world, chunks(0, 0)));
     assert_ok(tess_tile_set(world, field, corner(0), 1 + i));
-    assert_ok(tess_world_load(world, chunks(1, 1)));
+    assert_ok(tess_chunks_load(world, chunks(1, 1)));
     hashes[i] = world_hash(world);
     tess_world_destroy(world);
   }
@@ -194,7 +195,7 @@ static uint64_t stream_at_random(uint64_t seed, bool hash_often) {
   for (int step = 0; step < 400; step++) {
     const int32_t at = (int32_t)roll(&dice, CHUNKS);
     const tess_box_t box = chunks(at, at + (int32_t)roll(&dice, 3));
-    assert_ok(roll(&dice, 4) ? tess_world_load(world, box) : tess_world_evict(world, box));
+    assert_ok(roll(&dice, 4) ? tess_chunks_load(world, box) : tess_chunks_evict(world, box));
     assert_true(tessi_count_bits(resident(world)) <= 5);
     if (resident(world) >> at & 1)
       assert_ok(tess_tile_set(world, field, corner(at), values[at] = roll(&dice, 3)));
@@ -221,14 +222,14 @@ static void a_trillion_tiles_cost_only_their_resident_chunks(void **state) {
   tess_cursor_t *cursor = make_cursor(world, DESC(cursor, .flags = TESS_CURSOR_FROM_START));
   const tess_box_t all = world_bounds(world);
   for (int32_t at = 0; at < 1 << 20; at += 999)
-    assert_ok(tess_world_load(world, BOX(at, at, at, at)));
+    assert_ok(tess_chunks_load(world, BOX(at, at, at, at)));
   assert_ok(tess_world_mark(world, all, 1, 0));
   assert_ok(tess_world_set_active(world, all, 0, 1));
   world_hash(world);
   assert_int_equal(take(cursor).count, 16);
   assert_true(host.live_bytes < 48 << 10);
-  assert_refused(tess_world_load(world, all), TESS_ERROR_LIMIT, "1073741824 chunks");
-  assert_ok(tess_world_evict(world, all));
+  assert_refused(tess_chunks_load(world, all), TESS_ERROR_LIMIT, "1073741824 chunks");
+  assert_ok(tess_chunks_evict(world, all));
   tess_world_info_t info = {TESS_SIZED(tess_world_info_t)};
   assert_ok(tess_world_info(world, &info));
   assert_int_equal(info.resident_bytes, 0);
@@ -241,9 +242,9 @@ static tess_status_t use_a_world(tess_world_t *world) {
   changes_t changes;
   TESSI_TRY(tess_cursor_create(world, NULL, &cursor));
   TESSI_TRY(tess_field_create(world, DESC(field, .name = "soil"), &made));
-  TESSI_TRY(tess_world_load(world, chunks(0, 2)));
+  TESSI_TRY(tess_chunks_load(world, chunks(0, 2)));
   TESSI_TRY(tess_tile_set(world, field, corner(0), 1));
-  TESSI_TRY(tess_world_load(world, chunks(4, 9)));
+  TESSI_TRY(tess_chunks_load(world, chunks(4, 9)));
   return tess_cursor_take(cursor, &changes.items, &changes.count);
 }
 

@@ -76,7 +76,7 @@ static void the_farthest_corners_work(void **state) {
   const tess_field_t field = make_field(world, "corner", TESS_TYPE_U8);
   const tess_coord_t corners[] = {AT(-far, -far), AT(far - 1, -far), AT(far - 1, far - 1)};
   for (uint32_t i = 0; i < COUNT(corners); i++) {
-    assert_ok(tess_world_load(world, (tess_box_t){corners[i], corners[i]}));
+    assert_ok(tess_chunks_load(world, (tess_box_t){corners[i], corners[i]}));
     assert_ok(tess_tile_set(world, field, corners[i], i + 1));
   }
   for (uint32_t i = 0; i < COUNT(corners); i++)

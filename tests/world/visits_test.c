@@ -72,8 +72,8 @@ static void a_huge_area_costs_only_its_resident_chunks(void **state) {
   tess_world_t *world =
       make_world(DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {1 << 29, 1 << 29}));
   const tess_field_t field = make_field(world, "f", TESS_TYPE_U8);
-  assert_ok(tess_world_load(world, BOX(0, 0, 32, 0)));
-  assert_ok(tess_world_load(world, BOX(500000, 900000, 500000, 900000)));
+  assert_ok(tess_chunks_load(world, BOX(0, 0, 32, 0)));
+  assert_ok(tess_chunks_load(world, BOX(500000, 900000, 500000, 900000)));
   uint32_t tiles = 0;
   assert_ok(
       tess_box_visit(world, field, BOX(1, INT32_MIN, INT32_MAX, INT32_MAX), add_length, &tiles));
@@ -90,13 +90,13 @@ static void a_huge_area_costs_only_its_resident_chunks(void **state) {
 static tess_status_t write_then_evict(void *context, tess_coord_t first, uint32_t length,
                                       const void *values) {
   assert_ok(tess_tile_set(context, (tess_field_t){1}, first, 9));
-  return tess_world_evict(context, BOX(0, 0, 0, 0));
+  return tess_chunks_evict(context, BOX(0, 0, 0, 0));
 }
 
 static void a_visitor_may_write_but_not_evict_and_its_failure_ends_the_visit(void **state) {
   tess_world_t *world = make_world(DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {8, 8}));
   const tess_field_t field = make_field(world, "f", TESS_TYPE_U8);
-  assert_ok(tess_world_load(world, BOX(0, 0, 7, 7)));
+  assert_ok(tess_chunks_load(world, BOX(0, 0, 7, 7)));
   assert_refused(tess_box_visit(world, field, BOX(0, 0, 7, 7), write_then_evict, world),
                  TESS_ERROR_STATE, "inside a callback");
   assert_int_equal(tile_value(world, field, AT(0, 0)), 9);

@@ -6,7 +6,8 @@ import re
 
 from headers import items_of
 
-MAY_CHANGE = {'TESS_VERSION', 'TESS_API_REVISION'}
+MAY_CHANGE = {'TESS_VERSION', 'TESS_API_REVISION', 'TESS_AGENT_STATE_COUNT',
+              'TESS_MOVE_STATUS_COUNT'}
 
 
 def require(condition, complaint):
@@ -30,7 +31,8 @@ def pin_struct(item):
 def pin_enum(item):
     yield re.sub(r'\bTESS_', 'FROZEN_TESS_', item.code)
     for name in item.names:
-        yield require(f'(int){name} == (int)FROZEN_{name}', f'{name} has another value')
+        if name not in MAY_CHANGE:
+            yield require(f'(int){name} == (int)FROZEN_{name}', f'{name} has another value')
 
 
 def pins(frozen):

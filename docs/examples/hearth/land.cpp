@@ -161,7 +161,7 @@ void game::add_fire() {
   const auto scorch = [this](tess_slice_t *slice, auto positions) {
     for (size_t i = 0; i < positions.size(); i++) {
       if (read_tile(slice, fire, tile_of(positions[i])) == 0) continue;
-      tess::check_ok(tess_slice_destroy(slice, &slice->entities[i], 1));
+      tess::check_ok(tess_slice_despawn(slice, &slice->entities[i], 1));
       announce(slice, burned);
     }
   };

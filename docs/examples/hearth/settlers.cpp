@@ -103,7 +103,7 @@ void game::add_lives() {
       who.hunger++;
       if (who.hunger >= starving || who.age >= old) {
         announce(slice, who.age >= old ? aged : starved);
-        tess::check_ok(tess_slice_destroy(slice, &entity, 1));
+        tess::check_ok(tess_slice_despawn(slice, &entity, 1));
       } else if (who.age >= grown_up && who.hunger < peckish && has_beds &&
                  tess_slice_random(slice, entity.id) % 80 == 0) {
         tess_pawn_t beside{};
