@@ -241,7 +241,7 @@ static tess_status_t claim_for_moves(tessi_store_t *store, const tessi_change_t 
   for (uint32_t i = 0; i < change->count; i++) {
     const tessi_place_t from = tessi_entity_place(store->world, change->entities[i]);
     if (!from || (tessi_value_at(component, from) != NULL) == gained) continue;
-    if (old != tessi_cluster_at(store, from)->archetype) {
+    if (!next || old != tessi_cluster_at(store, from)->archetype) {
       old = tessi_cluster_at(store, from)->archetype;
       TESSI_TRY(tessi_archetype_after(store, old, component, gained, &next));
     }

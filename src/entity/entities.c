@@ -211,8 +211,8 @@ tess_status_t tess_entities_set(tess_world_t *world, tess_component_t component,
   TESSI_ENTER_WORLD(world);
   TESSI_TRY(tessi_world_check_writable(call, world));
   const tess_values_t written = {component, .values = values, .bytes = bytes};
-  const tessi_moment_t now = world->entities ? world->entities->now : 0;
-  TESSI_TRY(tessi_entities_set(call, world, &written, entities, count, now));
+  TESSI_REQUIRE(call, world->entities, "the world has no components");
+  TESSI_TRY(tessi_entities_set(call, world, &written, entities, count, world->entities->now));
   if (!tessi_world_is_in_use(world)) (void)tessi_store_commit(world->entities);
   return TESS_OK;
 }

@@ -246,12 +246,14 @@ tess_status_t tess_buffer_splice(tess_heap_t *heap, tess_buffer_t buffer, size_t
   /* The new bytes may be the buffer's own, and then they must stay put until they are copied. */
   tessi_env_t *env = &heap->buffers->world->env;
   tessi_u8_vec_t next = old;
-  if (count >= old.capacity || (uintptr_t)bytes - (uintptr_t)old.items < old.capacity) {
-    next = (tessi_u8_vec_t){0};
-    TESSI_TRY(TESSI_RESERVE(env, &next, TESSI_MAX((uint64_t)count + count / 2 + 1, old.capacity)));
-    if (at) memcpy(next.items, old.items, at);
+  if (!old.items || count >= old.capacity ||
+      (uintptr_t)bytes - (uintptr_t)old.items < old.capacity) {
+    next.capacity = TESSI_MAX(count + count / 2 + 1, old.capacity);
+    next.items = TESSI_NEW(env, uint8_t, next.capacity);
+    if (!next.items) return TESS_ERROR_MEMORY;
+    if (old.items) memcpy(next.items, old.items, at);
   }
-  if (tail) memmove(next.items + at + length, old.items + old.count - tail, tail);
+  if (old.items) memmove(next.items + at + length, old.items + old.count - tail, tail);
   if (length) memcpy(next.items + at, bytes, length);
   next.items[count] = 0;
   next.count = count;

@@ -6,7 +6,7 @@
 #include "entity/store.h"
 #include "world/state.h"
 
-tess_status_t tessi_store_transfer(void *store, tess_state_t *state);
+tess_status_t tessi_store_transfer(void *context, tess_state_t *state);
 
 tess_status_t tessi_store_save_archive(tessi_store_t *store, tess_state_t *state);
 tess_status_t tessi_store_load_archive(tessi_store_t *store, tess_state_t *state);

@@ -36,12 +36,11 @@ static void survey(report_t *report) {
   }
 }
 
-/* The first task through which one also waits for another, or NULL. */
-static const tessi_task_t *detour(const report_t *report, uint32_t later, uint32_t earlier) {
+/* The first task through which one also waits for another, or 0, which cannot be between two. */
+static uint32_t detour(const report_t *report, uint32_t later, uint32_t earlier) {
   for (uint32_t i = earlier + 1; i < later; i++)
-    if (waits_for(report, later, i) && waits_for(report, i, earlier))
-      return report->order->items[i];
-  return NULL;
+    if (waits_for(report, later, i) && waits_for(report, i, earlier)) return i;
+  return 0;
 }
 
 /* A bit for each reason for a wait. A task that declares nothing conflicts with all the others, so
@@ -204,8 +203,8 @@ static void write_text_task(report_t *report, uint32_t position) {
     say_name(report, NEXT_LINE "after ", report->order->items[earlier]->desc.name);
     say(report, ": ");
     say_reasons(report, position, earlier, reasons);
-    const tessi_task_t *through = detour(report, position, earlier);
-    if (through) say_name(report, " (also by way of ", through->desc.name);
+    const uint32_t through = detour(report, position, earlier);
+    if (through) say_name(report, " (also by way of ", report->order->items[through]->desc.name);
     if (through) say(report, ")");
   }
   const char *lead = NEXT_LINE "alongside ";
@@ -257,8 +256,8 @@ static void write_json_waits(report_t *report, uint32_t position) {
     say_number(report, lead, report->order->items[earlier]->id.id);
     lead = ", {\"id\": ";
     say_name(report, ", \"name\": ", report->order->items[earlier]->desc.name);
-    const tessi_task_t *through = detour(report, position, earlier);
-    if (through) say_number(report, ", \"also_through\": ", through->id.id);
+    const uint32_t through = detour(report, position, earlier);
+    if (through) say_number(report, ", \"also_through\": ", report->order->items[through]->id.id);
     say(report, ", \"why\": {");
     say_reasons(report, position, earlier, reasons);
     say(report, "}}");

@@ -153,6 +153,7 @@ static bool any_may_be_due(const tess_schedule_t *schedule) {
 void tessi_jobs_note_waits(tess_schedule_t *schedule) {
   tessi_jobs_t *jobs = &schedule->jobs;
   jobs->next_wake = TESSI_NEVER;
+  jobs->waits_changed = false;
   for (uint32_t i = 0; i < schedule->streams.count; i++)
     schedule->streams.items[i]->jobs_next = TESSI_NEVER;
   for (uint32_t i = 0; i < jobs->list.count; i++) {
@@ -211,6 +212,7 @@ static void drop_forgotten(tess_schedule_t *schedule) {
 
 void tessi_jobs_end_tick(tess_schedule_t *schedule) {
   tessi_jobs_t *jobs = &schedule->jobs;
+  if (jobs->waits_changed) tessi_jobs_note_waits(schedule);
   if (jobs->forgotten > jobs->list.count / 2) drop_forgotten(schedule);
   for (uint32_t i = 0; TESSI_DIAGNOSTICS && i < schedule->agenda.job_kinds.count; i++) {
     tessi_task_t *kind = schedule->agenda.job_kinds.items[i];
@@ -274,7 +276,9 @@ tess_status_t tess_job_cancel(tess_schedule_t *schedule, tess_job_t job) {
   TESSI_ENTER_SCHEDULE(schedule);
   tessi_job_t *found;
   TESSI_TRY(find_job_to_change(call, schedule, job, &found));
-  if (found->outcome == TESS_JOB_PENDING) end_job(schedule, found, TESS_JOB_CANCELLED);
+  if (found->outcome != TESS_JOB_PENDING) return TESS_OK;
+  end_job(schedule, found, TESS_JOB_CANCELLED);
+  schedule->jobs.waits_changed |= found->stream.id != 0;
   return TESS_OK;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
   uint32_t forgotten; /* jobs in the list that have ended and are not kept */
   uint64_t next_wake; /* no job without a budget is due before this tick, but for events */
   bool advancing;
+  bool waits_changed; /* since that was worked out */
 } tessi_jobs_t;
 
 static inline bool tessi_job_is_forgotten(const tessi_job_t *job) {

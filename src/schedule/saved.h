@@ -33,6 +33,6 @@ typedef struct {
 /* The first also hashes. */
 tess_status_t tessi_schedule_save(tess_schedule_t *schedule, tess_state_t *state);
 tess_status_t tessi_schedule_load(tess_schedule_t *schedule, tess_state_t *state);
-tess_status_t tessi_schedule_settle(void *schedule, tess_state_t *state);
+tess_status_t tessi_schedule_settle(void *context, tess_state_t *state);
 
 #endif

@@ -61,28 +61,27 @@ static void spawn_some(tess_slice_t *slice) {
 static void change_some(tess_slice_t *slice) {
   tess_world_t *world = model.game.world;
   const uint32_t kind = roll(&model.dice, KINDS), action = roll(&model.dice, 6);
-  record_t *chosen[MOST];
+  uint32_t chosen[MOST] = {0}, numbers[MOST] = {0}, count = 0;
   tess_entity_t ids[MOST];
-  uint32_t count = 0, numbers[MOST];
   for (uint32_t tries = roll(&model.dice, MOST); tries > 0; tries--) {
-    chosen[count] = &model.records[roll(&model.dice, SLOTS)];
-    ids[count] = chosen[count]->id;
-    count += slice || chosen[count]->alive;
+    chosen[count] = roll(&model.dice, SLOTS);
+    ids[count] = model.records[chosen[count]].id;
+    count += slice || model.records[chosen[count]].alive;
   }
   const tess_values_t given = roll_values(kind, numbers, count);
   if (action == 0) {
     assert_ok(slice ? tess_slice_despawn(slice, ids, count)
                     : tess_entities_despawn(world, ids, count));
-    for (uint32_t i = 0; i < count; i++) chosen[i]->alive = false;
+    for (uint32_t i = 0; i < count; i++) model.records[chosen[i]].alive = false;
   } else if (action <= 2) {
     assert_ok(slice ? tess_slice_remove(slice, given.component, ids, count)
                     : tess_entities_remove(world, given.component, ids, count));
-    for (uint32_t i = 0; i < count; i++) chosen[i]->has[kind] = false;
+    for (uint32_t i = 0; i < count; i++) model.records[chosen[i]].has[kind] = false;
   } else {
     assert_ok(
         slice ? tess_slice_add(slice, given.component, ids, count, given.values, given.bytes)
               : tess_entities_add(world, given.component, ids, count, given.values, given.bytes));
-    for (uint32_t i = 0; i < count; i++) give(chosen[i], kind, numbers[i]);
+    for (uint32_t i = 0; i < count; i++) give(&model.records[chosen[i]], kind, numbers[i]);
   }
 }
 

@@ -67,12 +67,27 @@ static row_t row_at(const tess_slice_t *slice, const rule_t *rule, uint32_t i) {
   return row;
 }
 
+/* Reads all that the rule may, and writes all that it may. */
+static deed_t think(const tess_slice_t *slice, const rule_t *rule, const row_t *row,
+                    void *const *singletons, uint64_t inputs) {
+  inputs += row->name;
+  for (uint32_t kind = 0; kind < NUMBERS; kind++)
+    inputs += row->values[kind] ? *row->values[kind] : 0;
+  for (uint32_t k = 0; k < SINGLETONS; k++)
+    inputs += singletons[k] ? *(uint32_t *)singletons[k] : 0;
+  const deed_t deed = decide(slice->task.id - 1, slice->tick, inputs);
+  for (uint32_t kind = 0; kind < NUMBERS; kind++)
+    if (row->values[kind] && rule->terms[kind] == TESS_WRITE) *row->values[kind] = deed.value;
+  for (uint32_t k = 0; k < SINGLETONS; k++)
+    if (singletons[k] && rule->singletons[k] == TESS_WRITE) *(uint32_t *)singletons[k] = deed.value;
+  return deed;
+}
+
 /* Workers cannot assert, so a refused call makes it fail with a status that the test will not
  * accept. */
 static tess_status_t obey(void *context, tess_slice_t *slice) {
   const stage_t *stage = context;
-  const uint32_t task = slice->task.id - 1;
-  const rule_t *rule = &stage->program->rules[task];
+  const rule_t *rule = &stage->program->rules[slice->task.id - 1];
   uint64_t shared = slice->dirty_mask;
   for (uint32_t i = 0; i < slice->event_count; i++)
     shared = tessi_hash_word(shared, ((const uint32_t *)slice->events)[i]);
@@ -86,17 +101,7 @@ static tess_status_t obey(void *context, tess_slice_t *slice) {
   bool failed = false;
   for (uint32_t i = 0; i < (rule->has_query ? slice->count : 1); i++) {
     const row_t row = row_at(slice, rule, i);
-    uint64_t inputs = shared + row.name;
-    for (uint32_t kind = 0; kind < NUMBERS; kind++)
-      inputs += row.values[kind] ? *row.values[kind] : 0;
-    for (uint32_t k = 0; k < SINGLETONS; k++)
-      inputs += singletons[k] ? *(uint32_t *)singletons[k] : 0;
-    const deed_t deed = decide(task, slice->tick, inputs);
-    for (uint32_t kind = 0; kind < NUMBERS; kind++)
-      if (row.values[kind] && rule->terms[kind] == TESS_WRITE) *row.values[kind] = deed.value;
-    for (uint32_t k = 0; k < SINGLETONS; k++)
-      if (singletons[k] && rule->singletons[k] == TESS_WRITE)
-        *(uint32_t *)singletons[k] = deed.value;
+    const deed_t deed = think(slice, rule, &row, singletons, shared);
     refused |= perform(stage, slice, rule, &row, deed);
     failed |= deed.fails && rule->fails;
   }
@@ -283,8 +288,21 @@ static void repeat(const program_t *program, const history_t *history, tess_pool
   tess_world_destroy(stage.game.world);
 }
 
+static void run_at_once(void *context, void (*helper)(void *), void *argument) {
+  helper(argument);
+}
+
+static tess_pool_t *make_host_pool(void) {
+  tess_pool_t *pool = NULL;
+  assert_ok(tess_pool_create(DESC(pool, .threads = 4, .flags = TESS_POOL_SHARE_ALWAYS,
+                                  .hooks = &host.hooks, .submit = run_at_once),
+                             &pool));
+  return pool;
+}
+
 static void every_way_of_running_gives_the_models_world(void **state) {
-  tess_pool_t *pools[] = {make_eager_pool(2), make_eager_pool(3), make_eager_pool(8)};
+  tess_pool_t *pools[] = {make_eager_pool(2), make_eager_pool(3), make_eager_pool(8),
+                          make_host_pool()};
   uint32_t failures = 0;
   for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
     const program_t program = make_program(seed);
