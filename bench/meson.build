@@ -16,5 +16,6 @@ bench_sources = files(
 )
 
 tess_bench = executable('tess-bench', bench_sources,
-  c_args: strict_warnings,
+  # A short loop that happens to straddle a cache line can take half as long again.
+  c_args: [strict_warnings, cc.get_supported_arguments('-falign-loops=32')],
   dependencies: [tool_dep, tess_dep])

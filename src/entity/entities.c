@@ -112,18 +112,26 @@ tess_status_t tess_entities_remove(tess_world_t *world, tess_component_t compone
 
 enum { LOOKUP_BATCH = 256 };
 
-/* Each pass does so little for one entity that the cache misses of many overlap. Gives whether it
- * found them all. */
+/* Each pass fetches what the next will read, so that the cache misses of many overlap. Gives
+ * whether it found them all. */
 TESSI_INLINE bool gather(size_t size, const tess_world_t *world, const tessi_component_t *component,
                          const tess_entity_t *entities, uint32_t count, uint8_t *out,
                          uint8_t *found) {
   uint8_t *const *columns = component->columns.items;
+  const tessi_ids_t ids = world->ids;
   bool all = true;
   for (uint32_t first = 0; first < count; first += LOOKUP_BATCH) {
     const uint32_t length = TESSI_MIN(count - first, LOOKUP_BATCH);
     tessi_place_t places[LOOKUP_BATCH];
-    for (uint32_t i = 0; i < length; i++)
-      places[i] = tessi_entity_place(world, entities[first + i]);
+    for (uint32_t i = 0; i < length; i++) {
+      const uint32_t index = tessi_id_index(entities[first + i].id);
+      if (index < ids.slots.capacity) TESSI_PREFETCH(&ids.slots.items[index]);
+    }
+    for (uint32_t i = 0; i < length; i++) places[i] = tessi_id_place(&ids, entities[first + i].id);
+    for (uint32_t i = 0; out && i < length; i++) {
+      const uint8_t *column = columns[tessi_place_cluster(places[i])];
+      if (column) TESSI_PREFETCH(column + tessi_place_row(places[i]) * size);
+    }
     for (uint32_t i = 0; tessi_is_transient(component) && i < length; i++)
       if (!tessi_is_present(component, places[i])) places[i] = 0;
     for (uint32_t i = 0; found && i < length; i++)

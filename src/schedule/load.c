@@ -191,7 +191,7 @@ static void forget_everything(tess_schedule_t *schedule) {
     schedule->streams.items[i]->held = TESSI_NEVER;
   for (uint32_t i = 0; i < schedule->tasks.count; i++) {
     tessi_task_t *task = schedule->tasks.items[i];
-    task->plain = false;
+    task->plain = TESSI_NOT_PLAIN;
     task->first_job = task->chunk_times.count = 0;
     /* A view that looks for changes finds everything changed. */
     if (tessi_task_is_view(task))

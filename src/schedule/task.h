@@ -50,7 +50,7 @@ typedef struct {
 struct tessi_task_t {
   /* It is due every tick and needs nothing prepared, timed or merged, so a tick just calls it, with
    * its run and its slice as its last full turn left them. Whatever needs more clears this. */
-  bool plain;
+  enum { TESSI_NOT_PLAIN, TESSI_PLAIN_CALL, TESSI_PLAIN_SWEEP } plain;
   tess_task_t id;
   tess_task_stats_t stats;
   tess_task_desc_t desc; /* owns its name, `before` and `after`; of the other arrays, and `grid`,

@@ -1,10 +1,6 @@
 /* One tick, from its first task to its last commit. */
 #include "schedule/schedule.h"
 
-static bool is_plain_and_alone(const tessi_task_t *task) {
-  return task->plain && !task->declared;
-}
-
 /* Calls tasks for as long as they are plain and do nothing that needs attention. Gives the position
  * after the last. */
 static uint32_t run_plain_tasks(tess_schedule_t *schedule, uint32_t first) {
@@ -19,7 +15,7 @@ static uint32_t run_plain_tasks(tess_schedule_t *schedule, uint32_t first) {
     task->slice.shown.tick = tick;
     task->stats.runs++;
     status = task->desc.run(task->desc.context, &task->slice.shown);
-  } while (status == TESS_OK && task->plain && next < end && is_plain_and_alone(*next));
+  } while (status == TESS_OK && task->plain && next < end && (*next)->plain == TESSI_PLAIN_CALL);
 
   const uint32_t position = (uint32_t)(next - order);
   schedule->last_tick.tasks_run += position - first;
@@ -35,7 +31,7 @@ static void run_tasks(tess_schedule_t *schedule) {
   const tessi_agenda_t *agenda = &schedule->agenda;
   for (uint32_t position = 0; position < agenda->order.count;) {
     tessi_task_t *task = agenda->order.items[position];
-    if (is_plain_and_alone(task) && !tessi_schedule_has_failed(schedule)) {
+    if (task->plain == TESSI_PLAIN_CALL && !tessi_schedule_has_failed(schedule)) {
       position = run_plain_tasks(schedule, position);
     } else if (task->span) {
       const tessi_span_t *span = &agenda->spans.items[task->span - 1];

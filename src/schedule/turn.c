@@ -53,7 +53,7 @@ static bool waits_for_a_failure(const tess_schedule_t *schedule, const tessi_tas
 /* Decides whether the task runs, and if so takes its triggers. */
 static void prepare(tess_schedule_t *schedule, tessi_task_t *task) {
   tessi_run_t *run = &task->run;
-  task->plain = false;
+  task->plain = TESSI_NOT_PLAIN;
   run->turn = TESSI_IDLE;
   if (!is_due(schedule, task)) return;
   run->turn = TESSI_SKIPPED;
@@ -109,7 +109,7 @@ void tessi_task_run_pieces(tess_schedule_t *schedule, tessi_task_t *task, bool s
 void tessi_slice_fail(const tessi_slice_t *slice, tess_status_t status) {
   tessi_task_piece_t *piece = &slice->owner->pieces.items[slice->piece];
   if (piece->status == TESS_OK) piece->status = status;
-  if (!slice->is_step && slice->task->plain) slice->task->plain = false;
+  if (!slice->is_step && slice->task->plain) slice->task->plain = TESSI_NOT_PLAIN;
   atomic_store_explicit(&slice->owner->run.slice_failed, true, memory_order_relaxed);
 }
 
@@ -217,8 +217,9 @@ void tessi_task_close(tess_schedule_t *schedule, tessi_task_t *task) {
   stats->items += run->items;
   task->stats.items += run->items;
   task->stats.last_status = run->status;
-  task->plain = run->status == TESS_OK && can_be_plain(schedule, task);
-  if (task->plain) {
+  task->plain = TESSI_NOT_PLAIN;
+  if (run->status == TESS_OK && can_be_plain(schedule, task)) {
+    task->plain = task->declared ? TESSI_PLAIN_SWEEP : TESSI_PLAIN_CALL;
     run->was_requested = false;
     task->slice.shown.elapsed_ticks = 1;
     task->slice.piece = 0;
