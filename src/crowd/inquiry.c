@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* What it costs to take up a request, and how many steps can be copied or checked for one unit. */
-enum { REQUEST_WORK = 32, STEPS_PER_WORK = 4 };
+enum { REQUEST_WORK = 96, STEPS_PER_WORK = 4 };
 
 void tessi_inquiry_begin(tessi_inquiry_t *inquiry, const tess_crowd_t *crowd,
                          const tessi_agent_t *agent, tess_coord_t start) {
@@ -102,7 +102,7 @@ static tess_status_t run(tessi_inquiry_t *inquiry, tess_search_t *search, uint64
 
 void tessi_inquiry_run(tessi_inquiry_t *inquiry, tess_search_t *search, uint64_t limit,
                        bool resume) {
-  inquiry->work = REQUEST_WORK;
+  inquiry->work = resume ? 1 : REQUEST_WORK;
   inquiry->failure = run(inquiry, search, limit, resume);
   inquiry->done = true;
 }

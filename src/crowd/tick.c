@@ -11,7 +11,7 @@ enum {
   MIN_AGENT_WORK = 16,
   MAX_AGENT_WORK = 64,
   RUSH_TICKS = 32,
-  CHORES_SHARE = 3
+  CHORES_SHARE = 6
 };
 
 void tessi_crowd_add_stats(tess_crowd_stats_t *sum, const tess_crowd_stats_t *more) {
@@ -51,11 +51,11 @@ tess_status_t tessi_crowd_plan(tessi_call_t call, tess_crowd_t *crowd) {
    * new routes are steered before anyone walks them. Neither kind of work can starve the other. */
   tessi_budget_t budget = grant_budget(crowd);
   const uint64_t share = budget.whole / CHORES_SHARE;
-  const uint64_t for_searches = crowd->queued > 0 ? share : 0;
+  const uint64_t for_searches = crowd->queued > 0 ? budget.whole - share : 0;
   budget.left -= for_searches;
   TESSI_TRY(tessi_chores_run(crowd, &budget));
   budget.left += for_searches;
-  const uint64_t for_steering = budget.left / CHORES_SHARE;
+  const uint64_t for_steering = TESSI_MIN(share, budget.left);
   budget.left -= for_steering;
   TESSI_TRY(tessi_planner_run(call, crowd, &budget));
   budget.left += for_steering;

@@ -8,10 +8,13 @@
 
 /* ---- Emptying ---- */
 
+enum { SPOTS_PER_WALKER = 256 /* that can be wiped in the time it takes to lift one route */ };
+
 /* Taking each agent off costs what the crowd does, and wiping every spot what the world does. */
 static void clear_board(tess_crowd_t *crowd) {
   tessi_board_t *board = &crowd->board;
-  if (board->grid.paged || crowd->packed->half_unpacked) {
+  if (board->grid.paged || crowd->packed->half_unpacked ||
+      board->spots.count / SPOTS_PER_WALKER < crowd->walkers.count) {
     if (board->spots.count > 0)
       memset(board->spots.items, 0, board->spots.count * sizeof *board->spots.items);
     return;
