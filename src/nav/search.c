@@ -48,9 +48,6 @@ tess_status_t tessi_nav_reach(tess_search_t *search, const tess_nav_t *nav,
 
 /* ---- Beginning ---- */
 
-/* Over fewer steps than this, jumps cross open ground about as fast as a beeline. */
-enum { LONG_WAY = 512 };
-
 /* Leaves the search idle if there is nothing to aim at. */
 static tess_status_t take_aim(tess_search_t *search) {
   const tess_nav_t *nav = search->nav;
@@ -81,6 +78,13 @@ static bool is_small(const tess_nav_t *nav, const tess_goal_t *aim) {
   return (aim->kind == TESS_GOAL_ON ? 1 : side * side) * tessi_goal_count(aim) <= MOST_TILES;
 }
 
+/* On a shorter way, jumps cross open ground about as fast as a beeline. */
+static bool is_long_way(const tess_search_t *search) {
+  enum { LONG_WAY = 512 };
+  const tess_coord_t gap = tessi_coord_sub(search->aim.tile, search->request.start);
+  return tessi_moves_steps(&search->nav->moves, gap) >= LONG_WAY;
+}
+
 static tess_status_t begin(tess_search_t *search) {
   search->serial = search->nav->serial;
   search->overflowed = false;
@@ -93,11 +97,9 @@ static tess_status_t begin(tess_search_t *search) {
   search->kernel = jumps ? &tessi_jump_kernel : &tessi_step_kernel;
   search->codes.count = 0;
   TESSI_TRY(tessi_frontier_reset(search->env, &search->frontier, nav->cells.count));
-  const bool far =
-      direct && tessi_moves_steps(&nav->moves, tessi_coord_sub(search->aim.tile,
-                                                               search->request.start)) >= LONG_WAY;
-  if (!jumps || far) tessi_guide_init(&search->guide, nav, &search->aim);
-  if (jumps ? far : direct) TESSI_TRY(tessi_try_beeline(search));
+  const bool beeline = direct && (!jumps || is_long_way(search));
+  if (beeline || !jumps) tessi_guide_init(&search->guide, nav, &search->aim);
+  if (beeline) TESSI_TRY(tessi_try_beeline(search));
   return search->progress == TESSI_SEARCHING ? search->kernel->begin(search) : TESS_OK;
 }
 

@@ -212,6 +212,7 @@ TESSI_INLINE tess_status_t run_as(tess_search_t *search, uint64_t limit, variant
   const uint32_t safe_key = TESS_NO_COST - 2 * TESS_MAX_TILE_COST * TESS_COST_DIAGONAL;
   const uint32_t links = search->nav->links.by_heading[TESSI_FORWARD].count;
   const uint32_t most_steps = 64 + MAX_BEAM * TESSI_MIN(links, TESS_MAX_TILE_LINKS);
+  /* In an upright sparse world, a page's rows need not run along u. */
   const bool plain =
       !search->request.toll && !search->request.seed && search->nav->moves.offset[0] == 1;
   tessi_frontier_t *frontier = &search->frontier;

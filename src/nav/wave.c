@@ -3,6 +3,7 @@
  * A tile that was entered along u need only go on along u, as a ray: each of its other sides is
  * entered as early by the ray next to it. That fails only at a corner, where there is no such ray.
  * Corners, sources and tiles entered any other way are hubs, which go on in every direction.
+ * A ray goes on through a corner too, which is harmless and saves a test.
  *
  * No step has a branch: it is always written to its list, and stays only if its tile was new. */
 #include "nav/distances.h"
