@@ -50,6 +50,9 @@ if host_machine.system() not in ['windows', 'cygwin', 'darwin', 'emscripten']
     'link_args': ['-Wl,--version-script=' + exports['map'].full_path(), '-Wl,--no-undefined-version'],
     'link_depends': exports['map'],
   }
+elif host_machine.system() == 'windows' and cc.get_id() == 'gcc'
+  # Otherwise a game would have to ship one of GCC's DLLs too.
+  library_options += {'link_args': '-static-libgcc'}
 endif
 
 with_shared = host_machine.system() != 'emscripten'

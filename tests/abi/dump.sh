@@ -9,4 +9,5 @@ dump=$(abidw --suppressions "$(dirname "$0")/private.abignore" --drop-private-ty
 
 # Without debug information there are only names, and any two libraries look alike.
 [[ $dump == *"name='ticks_per_second'"* ]] || { echo "$1 has no types: build with -g" >&2 && exit 1; }
+[[ $dump != *tessi_* ]] || { echo "private types would count as the ABI" >&2 && exit 1; }
 echo "$dump"
