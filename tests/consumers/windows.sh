@@ -29,7 +29,7 @@ it_builds_with_threads() {
   cp "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$(wrap_folder xxhash)"
   quietly meson setup build source --cross-file source/tools/package/mingw.ini \
     --prefix="$work/prefix" --libdir=lib --wrap-mode=nodownload \
-    -Doptimization="${OPTIMIZATION:-0}" -Dwerror=true -Dtools=disabled
+    -Doptimization=0 -Dwerror=true -Dtools=disabled
   quietly meson compile -C build
 }
 
