@@ -42,6 +42,21 @@
 #define TESSI_PRINTF(text, values)
 #endif
 
+/* Tells AddressSanitizer, if it is there, which bytes of a block nothing may touch. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define TESSI_ADDRESS_SANITIZER
+#endif
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(TESSI_ADDRESS_SANITIZER)
+#include <sanitizer/asan_interface.h>
+#define TESSI_FORBID_BYTES(start, count) ASAN_POISON_MEMORY_REGION(start, count)
+#define TESSI_PERMIT_BYTES(start, count) ASAN_UNPOISON_MEMORY_REGION(start, count)
+#else
+#define TESSI_FORBID_BYTES(start, count) ((void)0)
+#define TESSI_PERMIT_BYTES(start, count) ((void)0)
+#endif
+
 /* Tells the processor that this thread is waiting in a loop. */
 static inline void tessi_pause(void) {
 #if TESSI_GNU && (defined(__x86_64__) || defined(__i386__))

@@ -1,5 +1,7 @@
 #include "base/env.h"
 
+#include "base/compiler.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +41,8 @@ void *tessi_allocate(tessi_env_t *env, size_t count, size_t item_size) {
   char *block = start + OVERHEAD;
   block -= (uintptr_t)block % TESSI_CACHE_LINE;
   ((block_header_t *)(void *)block)[-1] = (block_header_t){start, bytes};
+  /* Otherwise, what alignment leaves over would hide small overruns. */
+  TESSI_FORBID_BYTES(block + count * item_size, (size_t)(start + OVERHEAD - block));
   return block;
 }
 
@@ -46,6 +50,7 @@ void tessi_release(tessi_env_t *env, void *memory) {
   if (!memory) return;
   const block_header_t header = ((const block_header_t *)memory)[-1];
   tally(&env->released_bytes, header.bytes);
+  TESSI_PERMIT_BYTES(header.start, header.bytes);
   if (env->hooks.release)
     env->hooks.release(env->hooks.context, header.start, header.bytes);
   else
