@@ -98,8 +98,9 @@ typedef struct tess_world_info_t {
 /* Makes a world with no fields, which the caller owns. Any thread. */
 TESS_API tess_status_t tess_world_create(const tess_world_desc_t *desc, tess_world_t **world);
 
-/* Destroys a world and all that was made from it, newest first. NULL is ignored, and a call from
- * one of the world's own callbacks is refused. It stores nothing: see tess_chunks_store. */
+/* Destroys the host's parts, newest first, and then a world and all that was made from it. NULL is
+ * ignored, and a call from one of the world's own callbacks is refused. It stores nothing: see
+ * tess_chunks_store. */
 TESS_API void tess_world_destroy(tess_world_t *world);
 
 /* Describes a world. */
@@ -315,8 +316,8 @@ TESS_API tess_status_t tess_world_set_active(tess_world_t *world, tess_box_t box
  * sparse, loading and storing have nothing to do. */
 
 /* Makes chunks resident, evicting the least recently used others to stay within the budget. Fails
- * with TESS_ERROR_LIMIT if too few can go. If a hook fails, the chunks dealt with so far stay so.
- */
+ * with TESS_ERROR_LIMIT if too few can go. If a hook or an allocation fails, the chunks dealt with
+ * so far stay so, and calling again finishes the job. */
 TESS_API tess_status_t tess_chunks_load(tess_world_t *world, tess_box_t box);
 
 /* Stores and drops chunks. Fails with TESS_ERROR_STATE if one is pinned, active, occupied, or

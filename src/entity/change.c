@@ -56,7 +56,11 @@ static void tell_difference(tessi_store_t *store, bool gained, tessi_place_t pla
     uint8_t *value = component ? tessi_value_at(component, place) : NULL;
     const bool differs =
         component ? value && !(other && tessi_archetype_has(other, component)) : !other;
-    if (differs) tell(observer, gained, entity, value);
+    if (!differs) continue;
+    tell(observer, gained, entity, value);
+    if (gained && component && tessi_is_position(component)) /* the observer may have moved it */
+      tessi_note_strays(store, tessi_place_cluster(place), tessi_place_row(place),
+                        tessi_place_row(place) + 1);
   }
 }
 
@@ -300,11 +304,19 @@ static tess_status_t move(tessi_store_t *store, const tessi_change_t *change, ui
   return TESS_OK;
 }
 
+static bool gives(const tessi_change_t *change, tess_component_t component) {
+  if (change->kind != TESSI_SPAWN && change->kind != TESSI_ADD) return false;
+  for (uint32_t i = 0; i < change->component_count; i++)
+    if (change->components[i].component.id == component.id) return true;
+  return change->kind == TESSI_SPAWN && !component.id;
+}
+
 tess_status_t tessi_change_apply(tessi_store_t *store, const tessi_change_t *change,
                                  uint64_t *ignored) {
   for (uint32_t i = 0; i < store->observers.count; i++) {
     const tessi_store_observer_t *observer = &store->observers.items[i];
-    if (observer->reserve) TESSI_TRY(observer->reserve(observer->context, change->count));
+    const uint32_t gains = gives(change, observer->component) ? change->count : 0;
+    if (observer->reserve) TESSI_TRY(observer->reserve(observer->context, change->count, gains));
   }
   TESSI_TRY(TESSI_RESERVE(&store->world->env, &store->places, change->count));
   if (change->kind == TESSI_DESTROY) return destroy(store, change, ignored);

@@ -26,6 +26,7 @@ static tess_status_t refuse_missing(tessi_call_t call, const tess_world_t *world
 
 static tess_status_t check_change(tessi_call_t call, const tess_world_t *world,
                                   const tessi_change_t *change) {
+  if (world->needs_restore) return tessi_world_refuse_change(call, world);
   if (tessi_world_is_in_use(world))
     return TESSI_FAIL(call, TESS_ERROR_STATE,
                       "membership is frozen during a tick or a visit; record it through a slice");
@@ -36,13 +37,15 @@ static tess_status_t check_change(tessi_call_t call, const tess_world_t *world,
   return TESS_OK;
 }
 
-/* The change stands even if there is no memory to migrate a stray: the next commit does that. */
 static tess_status_t apply(tessi_store_t *store, const tessi_change_t *change) {
   uint64_t repeated = 0;
   const uint32_t places = store->places.capacity, sources = store->sources.capacity,
                  order = store->order.capacity;
-  const tess_status_t status = tessi_change_apply(store, change, &repeated);
-  (void)tessi_store_commit(store);
+  tess_status_t status = tessi_change_apply(store, change, &repeated);
+  if (status == TESS_OK)
+    status = tessi_store_commit_now(store);
+  else
+    tessi_store_settle(store);
   DROP_IF_GROWN(&store->world->env, &store->places, places);
   DROP_IF_GROWN(&store->world->env, &store->sources, sources);
   DROP_IF_GROWN(&store->world->env, &store->order, order);
@@ -62,7 +65,7 @@ static tess_status_t spawn_into(tessi_store_t *store, tessi_change_t change,
   tessi_ids_promise(ids, change.count);
   change.entities = entities;
   const tess_status_t status = apply(store, &change);
-  if (status == TESS_OK) return TESS_OK;
+  if (status == TESS_OK || store->world->needs_restore) return status;
   ids->spare.count = spare;
   ids->slots.count = used;
   memset(entities, 0, change.count * sizeof *entities);
@@ -221,6 +224,5 @@ tess_status_t tess_entities_set(tess_world_t *world, tess_component_t component,
   const tess_values_t written = {component, .values = values, .bytes = bytes};
   TESSI_REQUIRE(call, world->entities, "the world has no components");
   TESSI_TRY(tessi_entities_set(call, world, &written, entities, count, world->entities->now));
-  if (!tessi_world_is_in_use(world)) (void)tessi_store_commit(world->entities);
-  return TESS_OK;
+  return tessi_world_is_in_use(world) ? TESS_OK : tessi_store_commit_now(world->entities);
 }

@@ -166,3 +166,9 @@ tess_status_t tessi_store_commit(tessi_store_t *store) {
   if (status != TESS_OK) tessi_note_all_strays(store);
   return status;
 }
+
+tess_status_t tessi_store_commit_now(tessi_store_t *store) {
+  const tess_status_t status = tessi_store_commit(store);
+  if (status != TESS_OK) tessi_world_spoil(store->world);
+  return status;
+}

@@ -22,4 +22,8 @@ void tessi_note_all_strays(tessi_store_t *store);
  * listed. */
 tess_status_t tessi_store_commit(tessi_store_t *store);
 
+/* The same after a call that acts at once, and cannot be undone. Strays that were left for later
+ * would end up in other rows than on a machine that had the memory, so failing spoils the world. */
+tess_status_t tessi_store_commit_now(tessi_store_t *store);
+
 #endif

@@ -52,6 +52,12 @@ tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_s
   return status;
 }
 
+void tessi_store_unmake(tessi_store_t *store, tess_query_t *query) {
+  tessi_env_t *env = &store->world->env;
+  if (query) tessi_query_free(env, store->queries.items[--store->queries.count]);
+  tessi_component_free(env, store->components.items[--store->components.count]);
+}
+
 tess_status_t tessi_store_observe(tessi_store_t *store, tessi_store_observer_t observer) {
   return TESSI_PUSH(&store->world->env, &store->observers, observer);
 }

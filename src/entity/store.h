@@ -65,8 +65,9 @@ typedef struct {
 typedef struct {
   tess_component_t component; /* none stands for being an entity at all */
   void *context;
-  /* Any of these may be NULL. `reserve` comes before up to `count` calls of the others. */
-  tess_status_t (*reserve)(void *context, uint32_t count);
+  /* Any of these may be NULL. `reserve` comes before up to `count` calls of the others, of which
+   * up to `gains` are of `gained`. */
+  tess_status_t (*reserve)(void *context, uint32_t count, uint32_t gains);
   void (*gained)(void *context, tess_entity_t entity, void *value); /* all its values are set */
   void (*lost)(void *context, tess_entity_t entity, void *value);   /* and are still there */
 } tessi_store_observer_t;
@@ -116,6 +117,9 @@ tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_s
 
 /* The observer must last as long as the world, or be taken off `observers` again. */
 tess_status_t tessi_store_observe(tessi_store_t *store, tessi_store_observer_t observer);
+
+/* Takes back the newest component and, if given, the newest query. Nothing may have used them. */
+void tessi_store_unmake(tessi_store_t *store, tess_query_t *query);
 
 /* Notes that more of each cluster has become state. */
 void tessi_store_note_setup(tessi_store_t *store);

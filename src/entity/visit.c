@@ -49,7 +49,7 @@ tess_status_t tess_query_visit(const tess_query_t *query, uint64_t since_tick, t
   world->busy--;
   /* The callback may have set values by id, even if the query writes none. */
   if (query->store->strayed_count > 0 && !tessi_world_is_in_use(world))
-    (void)tessi_store_commit(query->store);
+    TESSI_TRY(tessi_store_commit_now(query->store));
   return status;
 }
 

@@ -35,10 +35,12 @@ static tess_status_t load(tessi_call_t call, const tess_archive_t *archive, tess
   tessi_world_freeze(world);
   tess_status_t status = match_parts(
       &(tess_state_t){.world = world, .call = call, .options = options}, archive, images);
-  if (status == TESS_OK) status = tessi_snapshot_take(call, backup, false);
+  /* A world that needs a restore has nothing to fall back on, nor to lose. */
+  if (status == TESS_OK && !world->needs_restore) status = tessi_snapshot_take(call, backup, false);
   if (status == TESS_OK)
     status = tessi_load_parts(call, world, images, world->parts.count, options);
   tessi_world_thaw(world);
+  if (status == TESS_OK) tessi_world_mend(world);
   if (status == TESS_OK) tessi_announce_restore(world);
   /* Should this fail too, it has said why and left the world refusing changes. */
   if (status != TESS_OK && backup->taken) (void)tessi_snapshot_restore(call, backup);
@@ -49,7 +51,7 @@ tess_status_t tess_archive_load(const tess_archive_t *archive, tess_world_t *wor
                                 const tess_load_desc_t *desc) {
   TESSI_ENTER_WORLD(world);
   TESSI_REQUIRE_GIVEN(call, archive);
-  TESSI_TRY(tessi_world_check_idle(call, world));
+  TESSI_TRY(tessi_world_check_no_callback(call, world));
   tess_load_desc_t options;
   TESSI_TRY(TESSI_READ_DESC(call, &options, desc));
   TESSI_TRY(tessi_check_flags(call, options.flags, TESS_LOAD_ALLOW_DROPS));

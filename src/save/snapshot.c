@@ -60,8 +60,7 @@ tess_status_t tessi_load_parts(tessi_call_t call, tess_world_t *world, tessi_ima
 
 tess_status_t tessi_snapshot_restore(tessi_call_t call, tess_snapshot_t *snapshot) {
   tess_world_t *world = snapshot->world;
-  if (!world->needs_restore) tessi_world_freeze(world);
-  world->needs_restore = true;
+  tessi_world_spoil(world);
   TESSI_TRY(tessi_journal_rewind(call, world, &snapshot->journal));
   /* Frozen once more, so that the parts' callbacks cannot start another restore. */
   tessi_world_freeze(world);
@@ -69,8 +68,7 @@ tess_status_t tessi_snapshot_restore(tessi_call_t call, tess_snapshot_t *snapsho
       tessi_load_parts(call, world, snapshot->images.items, snapshot->images.count, NULL);
   tessi_world_thaw(world);
   TESSI_TRY(status);
-  world->needs_restore = false;
-  tessi_world_thaw(world);
+  tessi_world_mend(world);
   return TESS_OK;
 }
 

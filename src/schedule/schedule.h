@@ -109,6 +109,9 @@ static inline void tessi_schedule_begin_turns(tessi_call_t call, tess_schedule_t
 
 tess_status_t tessi_schedule_end_turns(tess_schedule_t *schedule);
 
+/* Commits what the last tick had no memory for, if anything. Until then, nothing can be saved. */
+tess_status_t tessi_schedule_finish_commit(tessi_call_t call, tess_schedule_t *schedule);
+
 /* Runs one tick of a schedule that is runnable. */
 tess_status_t tessi_schedule_tick(tessi_call_t call, tess_schedule_t *schedule);
 

@@ -109,7 +109,8 @@ tess_status_t tess_stream_flow(const tess_schedule_t *schedule, tess_stream_t st
 
 /* ---- Making ---- */
 
-static tess_status_t reserve_for_entities(void *context, uint32_t count) {
+static tess_status_t reserve_for_entities(void *context, uint32_t count, uint32_t gains) {
+  (void)gains;
   tessi_stream_t *stream = context;
   return tessi_stream_reserve(stream, (uint64_t)stream->ticks.count + count);
 }

@@ -109,11 +109,17 @@ tess_status_t tessi_schedule_end_turns(tess_schedule_t *schedule) {
   return schedule->status;
 }
 
+tess_status_t tessi_schedule_finish_commit(tessi_call_t call, tess_schedule_t *schedule) {
+  if (schedule->agenda.uncommitted.count == 0) return TESS_OK;
+  tessi_schedule_begin_turns(call, schedule);
+  commit(schedule);
+  return tessi_schedule_end_turns(schedule);
+}
+
 tess_status_t tessi_schedule_tick(tessi_call_t call, tess_schedule_t *schedule) {
   if (schedule->world->tiers) TESSI_TRY(tessi_schedule_time_chunks(schedule));
+  TESSI_TRY(tessi_schedule_finish_commit(call, schedule));
   tessi_schedule_begin_turns(call, schedule);
-  if (schedule->agenda.uncommitted.count > 0 && !commit(schedule))
-    return tessi_schedule_end_turns(schedule);
   schedule->last_tick = (tess_tick_stats_t){.tick = ++schedule->tick};
   const bool traced = tessi_trace_is_on(&schedule->trace);
   tessi_probe_t probe;

@@ -34,6 +34,7 @@ tess_status_t tessi_inputs_settle_before(tess_inputs_t *inputs, uint64_t tick) {
 
 tess_status_t tessi_inputs_step(tessi_call_t call, tess_inputs_t *inputs) {
   const uint64_t tick = inputs->schedule->tick + 1, depth = inputs->rollback_ticks;
+  TESSI_TRY(tessi_schedule_finish_commit(call, inputs->schedule));
   /* The snapshot that is about to be reused is the last way back to its own tick. */
   if (depth && tick >= depth) TESSI_TRY(tessi_inputs_settle_before(inputs, tick - depth + 1));
   if (depth) TESSI_TRY(tessi_snapshot_take(call, &inputs->before[tick % depth], false));

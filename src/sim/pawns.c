@@ -39,14 +39,21 @@ static tess_status_t appear(const pawns_t *pawns, tess_entity_t entity, tess_paw
 
 /* ---- Following membership ---- */
 
-/* Despawning can fail only while the crowd has yet to follow the world's residency. */
-static tess_status_t prepare(void *context, uint32_t count) {
+/* Does all the allocating that the two below would need. */
+static tess_status_t prepare(void *context, uint32_t count, uint32_t gains) {
   (void)count;
-  return tessi_board_sync(((pawns_t *)context)->crowd);
+  const pawns_t *pawns = context;
+  tess_crowd_t *crowd = pawns->crowd;
+  TESSI_TRY(tessi_board_sync(crowd));
+  if (gains == 0) return TESS_OK;
+  TESSI_TRY(tessi_crowd_know_class(call_of(pawns), crowd, pawns->nav, &(uint32_t){0}));
+  TESSI_TRY(tessi_nav_refresh(pawns->nav, 0));
+  return tessi_crowd_reserve_rows(crowd,
+                                  TESSI_MIN(crowd->row_by_id.count + gains, TESS_MAX_AGENTS));
 }
 
 static void gained(void *context, tess_entity_t entity, void *value) {
-  (void)appear(context, entity, value); /* if it fails, the next tick tries again and says why */
+  (void)appear(context, entity, value); /* past a limit, the next tick tries again and says so */
 }
 
 static void lost(void *context, tess_entity_t entity, void *value) {
@@ -185,12 +192,11 @@ static pawns_t *make_pawns(tess_world_t *world, const tess_pawn_desc_t *desc) {
   return pawns;
 }
 
-static tess_status_t build(tessi_call_t call, tess_schedule_t *schedule, pawns_t *pawns,
-                           const char *name, tess_component_t *component) {
+static tess_status_t follow(tessi_call_t call, tess_schedule_t *schedule, pawns_t *pawns,
+                            tess_component_t component) {
   tess_world_t *world = pawns->world;
-  TESSI_TRY(make_component(world, name, component));
   const tess_query_desc_t query = {TESS_SIZED(tess_query_desc_t), .term_count = 1,
-                                   .terms = &(tess_term_t){*component, TESS_WRITE}};
+                                   .terms = &(tess_term_t){component, TESS_WRITE}};
   TESSI_TRY(tess_query_create(world, &query, &pawns->query));
   TESSI_TRY(TESSI_RESERVE_MORE(&world->env, &world->entities->observers, 1));
   const tess_task_desc_t tasks[] = {{TESS_SIZED(tess_task_desc_t), .phase = TESS_PHASE_PATHING - 1,
@@ -200,7 +206,7 @@ static tess_status_t build(tessi_call_t call, tess_schedule_t *schedule, pawns_t
                                      .context = pawns}};
   TESSI_TRY(tessi_schedule_add(call, schedule, tasks, TESSI_COUNT(tasks), NULL));
   return tessi_store_observe(world->entities,
-                             (tessi_store_observer_t){*component, pawns, prepare, gained, lost});
+                             (tessi_store_observer_t){component, pawns, prepare, gained, lost});
 }
 
 tess_status_t tess_pawn_component_create(tess_schedule_t *schedule, const tess_pawn_desc_t *desc,
@@ -217,7 +223,11 @@ tess_status_t tess_pawn_component_create(tess_schedule_t *schedule, const tess_p
   pawns_t *pawns = make_pawns(world, &options);
   if (!pawns) return TESS_ERROR_MEMORY;
   tess_component_t made;
-  TESSI_TRY(build(call, schedule, pawns, options.name, &made));
-  *component = made;
-  return TESS_OK;
+  TESSI_TRY(make_component(world, options.name, &made));
+  const tess_status_t status = follow(call, schedule, pawns, made);
+  if (status == TESS_OK)
+    *component = made;
+  else
+    tessi_store_unmake(world->entities, pawns->query);
+  return status;
 }

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { PART_OF_HOST = 1 << 30 };
+
 const tess_part_desc_t *tessi_part(const tess_world_t *world, tess_part_t part) {
   if (part.id == 0 || part.id > world->parts.count) return NULL;
   const tess_part_desc_t *found = &world->parts.items[part.id - 1];
@@ -51,6 +53,7 @@ tess_status_t tess_part_create(tess_world_t *world, const tess_part_desc_t *desc
   TESSI_REQUIRE(call, options.transfer || !options.hash,
                 "a part with a hash has state, and needs a transfer so that it is saved");
   TESSI_TRY(tessi_check_flags(call, options.flags, TESS_PART_READS_TOPOLOGY));
+  options.flags |= PART_OF_HOST;
   return tessi_part_attach(call, world, options, NULL, part);
 }
 
@@ -81,7 +84,20 @@ void tessi_world_discard(tess_world_t *world, void *object) {
   }
 }
 
+/* These go first, so that their callbacks find a whole world, and one that they cannot change. */
+static void destroy_parts_of_host(tess_world_t *world) {
+  tessi_world_freeze(world);
+  for (uint32_t id = world->parts.count; id > 0; id--) {
+    const tess_part_desc_t part = world->parts.items[id - 1];
+    if (!(part.flags & PART_OF_HOST)) continue;
+    tessi_part_detach(world, (tess_part_t){id});
+    if (part.destroy) part.destroy(part.context);
+  }
+  tessi_world_thaw(world);
+}
+
 void tessi_parts_destroy(tess_world_t *world) {
+  destroy_parts_of_host(world);
   while (world->owned.count > 0)
     tessi_world_discard(world, world->owned.items[world->owned.count - 1].object);
   tessi_release(&world->env, world->owned.items);
@@ -103,13 +119,30 @@ static bool occupies_box(const tess_part_desc_t *part, tess_box_t box) {
   return false;
 }
 
-bool tessi_world_box_is_occupied(const tess_world_t *world, tess_box_t box) {
-  for (uint32_t i = 0; i < world->parts.count; i++)
-    if (world->parts.items[i].occupies && occupies_box(&world->parts.items[i], box)) return true;
-  return false;
+bool tessi_world_box_is_occupied(tess_world_t *world, tess_box_t box) {
+  bool occupied = false;
+  for (uint32_t i = 0; !occupied && i < world->parts.count; i++) {
+    const tess_part_desc_t *part = &world->parts.items[i];
+    if (!part->occupies) continue;
+    if (part->flags & PART_OF_HOST) tessi_world_freeze(world);
+    occupied = occupies_box(part, box);
+    if (part->flags & PART_OF_HOST) tessi_world_thaw(world);
+  }
+  return occupied;
 }
 
-bool tessi_world_is_occupied(const tess_world_t *world, tess_coord_t tile) {
+bool tessi_world_needs(tess_world_t *world, tess_chunk_t chunk) {
+  bool needed = false;
+  tessi_world_freeze(world);
+  for (uint32_t i = 0; !needed && i < world->parts.count; i++) {
+    const tess_part_desc_t *part = &world->parts.items[i];
+    needed = part->needs && part->needs(part->context, chunk);
+  }
+  tessi_world_thaw(world);
+  return needed;
+}
+
+bool tessi_world_is_occupied(tess_world_t *world, tess_coord_t tile) {
   return tessi_world_box_is_occupied(world, (tess_box_t){tile, tile});
 }
 

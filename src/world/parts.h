@@ -25,10 +25,13 @@ static inline uint64_t tessi_part_term(const char *name, uint64_t hash) {
 }
 
 /* Whether any part stands on a tile. */
-bool tessi_world_is_occupied(const tess_world_t *world, tess_coord_t tile);
+bool tessi_world_is_occupied(tess_world_t *world, tess_coord_t tile);
 
 /* The same for any tile of a box that is inside the world. */
-bool tessi_world_box_is_occupied(const tess_world_t *world, tess_box_t box);
+bool tessi_world_box_is_occupied(tess_world_t *world, tess_box_t box);
+
+/* Whether any part wants a chunk to stay resident. */
+bool tessi_world_needs(tess_world_t *world, tess_chunk_t chunk);
 
 /* For objects that come and go and are no part: the world destroys those not yet discarded. */
 tess_status_t tessi_world_own(tess_world_t *world, void *object, void (*destroy)(void *));
@@ -37,7 +40,7 @@ void tessi_world_discard(tess_world_t *world, void *object);
 /* Zeroed memory that the world releases when it is destroyed, or NULL. */
 void *tessi_world_allocate(tess_world_t *world, size_t bytes);
 
-/* Destroys those objects and then every part, newest first. */
+/* Destroys the host's parts, those objects and then every other part, each newest first. */
 void tessi_parts_destroy(tess_world_t *world);
 
 #endif

@@ -10,17 +10,14 @@ static bool page_is_modified(const tessi_layer_t *layer, tessi_slot_t slot) {
 }
 
 /* Why a chunk must stay, or NULL if it can go. */
-static const char *reason_to_stay(const tess_world_t *world, tessi_slot_t slot) {
+static const char *reason_to_stay(tess_world_t *world, tessi_slot_t slot) {
   if (!world->residency.sparse) return "part of a world that is not sparse";
   if (world->chunks.slots.items[slot].pins) return "pinned";
   if (world->chunks.slots.items[slot].active_mask) return "active";
   for (uint32_t id = 1; !world->residency.store && id < world->layers.count; id++)
     if (page_is_modified(world->layers.items[id], slot)) return "modified, with no store hook";
-  for (uint32_t i = 0; i < world->parts.count; i++) {
-    const tess_part_desc_t *part = &world->parts.items[i];
-    if (part->needs && part->needs(part->context, world->chunks.slots.items[slot].chunk))
-      return "needed by a queued edit or another part";
-  }
+  if (tessi_world_needs(world, world->chunks.slots.items[slot].chunk))
+    return "needed by a queued edit or another part";
   return tessi_world_box_is_occupied(world, world->chunks.slots.items[slot].box) ? "occupied"
                                                                                  : NULL;
 }
@@ -85,7 +82,7 @@ static tess_status_t load_chunk(tessi_call_t call, tess_world_t *world, tess_chu
 }
 
 /* The first chunk from `slot` on, in order of use, that can go to make room for `wanted`. */
-static tessi_slot_t next_victim(const tess_world_t *world, tessi_slot_t slot, tess_box_t wanted) {
+static tessi_slot_t next_victim(tess_world_t *world, tessi_slot_t slot, tess_box_t wanted) {
   const tessi_resident_t *slots = world->chunks.slots.items;
   while (slot != TESSI_NO_SLOT &&
          (reason_to_stay(world, slot) ||
@@ -94,7 +91,7 @@ static tessi_slot_t next_victim(const tess_world_t *world, tessi_slot_t slot, te
   return slot;
 }
 
-static bool can_evict(const tess_world_t *world, uint64_t count, tess_box_t wanted) {
+static bool can_evict(tess_world_t *world, uint64_t count, tess_box_t wanted) {
   for (tessi_slot_t slot = world->chunks.oldest; count > 0; count--) {
     slot = next_victim(world, slot, wanted);
     if (slot == TESSI_NO_SLOT) return false;
@@ -154,13 +151,13 @@ static tess_status_t load_box(tessi_call_t call, tess_world_t *world, tess_box_t
   TESSI_TRY(begin(call, world, box));
   if (!world->residency.sparse) return TESS_OK;
   TESSI_TRY(make_room(call, world, tessi_box_intersection(box, world->shape.bounds)));
-  for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);) {
-    const tessi_slot_t slot = tessi_world_slot(world, piece.chunk);
-    if (slot == TESSI_NO_SLOT)
+  for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);)
+    if (tessi_world_slot(world, piece.chunk) == TESSI_NO_SLOT)
       TESSI_TRY(load_chunk(call, world, piece.chunk));
-    else
-      tessi_chunk_use(&world->chunks, slot);
-  }
+  /* These come last, so that a load which fails half way and is made again counts as one. */
+  for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);)
+    tessi_chunk_use(&world->chunks, tessi_world_slot(world, piece.chunk));
+  tessi_cursor_skip(world->residency.writes);
   return TESS_OK;
 }
 

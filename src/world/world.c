@@ -8,8 +8,9 @@
 
 tess_status_t tessi_world_refuse_change(tessi_call_t call, const tess_world_t *world) {
   return TESSI_FAIL(call, TESS_ERROR_STATE, "the world is read-only %s",
-                    world->needs_restore ? "until a restore succeeds, since one failed half way"
-                                         : "inside this callback; write through what it was given");
+                    world->needs_restore
+                        ? "until a restore or a load, since a change failed half way"
+                        : "inside this callback; write through what it was given");
 }
 
 tess_status_t tessi_world_check_no_callback(tessi_call_t call, const tess_world_t *world) {

@@ -49,7 +49,7 @@ struct tess_world_t {
   _Atomic uint32_t busy;
   /* While above zero, public calls that change state without a task's context are refused too. */
   _Atomic uint32_t frozen;
-  bool needs_restore; /* a restore failed half way, and has left the world frozen */
+  bool needs_restore; /* a change failed half way, and has left the world frozen */
 };
 
 /* Opens a public function whose object belongs to `world`. */
@@ -82,6 +82,17 @@ static inline void tessi_world_freeze(tess_world_t *world) {
 
 static inline void tessi_world_thaw(tess_world_t *world) {
   atomic_fetch_sub_explicit(&world->frozen, 1, memory_order_relaxed);
+}
+
+/* For a change that can neither be finished nor undone. A restore or a load mends the world. */
+static inline void tessi_world_spoil(tess_world_t *world) {
+  if (!world->needs_restore) tessi_world_freeze(world);
+  world->needs_restore = true;
+}
+
+static inline void tessi_world_mend(tess_world_t *world) {
+  if (world->needs_restore) tessi_world_thaw(world);
+  world->needs_restore = false;
 }
 
 static inline void tessi_world_raise(tess_world_t *world, uint32_t mask) {
