@@ -32,6 +32,7 @@ foreach room : (with_tools ? ['tools'] : []) + [
   'crowd',
   'entity',
   'schedule',
+  'faults',
 ]
   room_support = []
   room_deps = []
@@ -50,5 +51,8 @@ foreach room : (with_tools ? ['tools'] : []) + [
   endforeach
 endforeach
 
+if host_machine.system() == 'linux'
+  subdir('fuzz')
+endif
 subdir('cpp')
 subdir('project')

@@ -99,8 +99,8 @@ static void after_a_failed_restore_the_world_refuses_changes_until_one_succeeds(
   farm.store_status = TESS_ERROR_SYSTEM;
   assert_refused(tess_snapshot_restore(snapshot), TESS_ERROR_SYSTEM, "store hook failed");
   assert_refused(tess_world_mark(farm.world, BOX(0, 0, 1, 1), 1, 0), TESS_ERROR_STATE,
-                 "until a restore succeeds");
-  assert_refused(tess_snapshot_take(snapshot), TESS_ERROR_STATE, "until a restore succeeds");
+                 "until a restore or a load");
+  assert_refused(tess_snapshot_take(snapshot), TESS_ERROR_STATE, "until a restore or a load");
   farm.store_status = TESS_OK;
   assert_ok(tess_snapshot_restore(snapshot));
   assert_int_equal(farm_future(&farm, 1), future);

@@ -72,10 +72,10 @@ void repair_checksum(saved_t saved) {
   memcpy(saved.bytes + saved.size - sizeof checksum, &checksum, sizeof checksum);
 }
 
-/* An offset in a section's header or items, with small sections as likely as large ones. */
-static size_t roll_offset(dice_t *dice, const tess_archive_t *archive, const char *part) {
+size_t roll_archive_offset(dice_t *dice, const tess_archive_t *archive, const char *part) {
   const tessi_image_t *image = part ? tessi_archive_part(archive, part)
                                     : &archive->parts.items[roll(dice, archive->parts.count)];
+  if (image->sections.count == 0) return 0;
   const tessi_section_t *section = &image->sections.items[roll(dice, image->sections.count)];
   if (section->bytes.count == 0 || roll(dice, 20) == 0)
     return (size_t)((uint8_t *)section->name - archive->bytes.items) - roll(dice, 17);
@@ -94,7 +94,7 @@ void load_forgeries(saved_t saved, const char *part, tess_world_t *world, uint32
     dice_t dice = {round};
     memcpy(forged.bytes, saved.bytes, saved.size);
     for (uint32_t changes = 1 + roll(&dice, 3); changes > 0; changes--) {
-      uint8_t *byte = &forged.bytes[roll_offset(&dice, genuine, part)];
+      uint8_t *byte = &forged.bytes[roll_archive_offset(&dice, genuine, part)];
       const uint8_t values[] = {0, 0xff, *byte + 1, *byte - 1, (uint8_t)roll(&dice, 256)};
       *byte = values[roll(&dice, COUNT(values))];
     }

@@ -26,6 +26,10 @@ tess_snapshot_t *make_snapshot(tess_world_t *world);
 void *find_section(saved_t saved, const char *part, const char *name, size_t *size);
 void repair_checksum(saved_t saved);
 
+/* An offset in the header or the items of a section of one part, or of any if `part` is NULL. Small
+ * sections are as likely as large ones. */
+size_t roll_archive_offset(dice_t *dice, const tess_archive_t *archive, const char *part);
+
 /* Loads `rounds` forgeries of an archive into `world`, each with a few bytes of one part changed
  * (of any part, if `part` is NULL). A refusal must leave the hash as it was, and after a success
  * `exercise` must be able to use the world. Ends with the true archive loaded. */

@@ -10,6 +10,10 @@ host_t host;
 
 static void *allocate(void *context, size_t bytes) {
   if (++host.allocations == host.failing_allocation) return NULL;
+  if (host.byte_cap && bytes > (uint64_t)(host.byte_cap - host.live_bytes)) {
+    host.was_capped = true;
+    return NULL;
+  }
   host.live_bytes += (int64_t)bytes;
   return malloc(bytes);
 }
@@ -22,6 +26,7 @@ static void release(void *context, void *memory, size_t bytes) {
 static void keep_message(void *context, tess_status_t status, const char *message) {
   while (atomic_flag_test_and_set(&host.logging)) continue;
   (void)snprintf(host.message, sizeof host.message, "%s", message);
+  host.status = status;
   atomic_flag_clear(&host.logging);
 }
 

@@ -36,8 +36,11 @@ typedef struct {
   _Atomic uint64_t allocations;
   _Atomic int64_t live_bytes;
   uint64_t failing_allocation; /* the one that gets NULL, counting from 1 */
+  int64_t byte_cap;            /* unless 0, so does any that would make more bytes live */
+  bool was_capped;
   atomic_flag logging;
-  char message[1024]; /* the last one logged */
+  char message[1024];   /* the last one logged */
+  tess_status_t status; /* of that message */
 } host_t;
 
 extern host_t host;

@@ -7,6 +7,7 @@
   reference               tess.h LIST api.h      the API reference
   pins                    api.h                  assertions that frozen headers still hold
   sized                   tess.h                 the structs that start with their size
+  calls                   tess.h                 every function and struct, for the misuse test
   manual                  TEMPLATE TOOL          the manual page
 
 OUTPUT.d, if asked for with --depfile before WHAT, names the headers that were read."""
@@ -17,6 +18,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True  # The source tree stays clean.
 
 import exports
+from calls import calls
 from headers import items_of, read_header, read_headers
 from manual import manual
 from pins import pins
@@ -34,6 +36,8 @@ LISTS = {
 def derive(what, headers, arguments):
     if what == 'pins':
         return pins(headers)
+    if what == 'calls':
+        return calls(headers)
     if what == 'sized':
         return ''.join(f'"{item.name}",\n' for item in items_of(headers, 'struct') if item.is_sized)
     exported = exports.Exports(headers, arguments[0])

@@ -1,0 +1,22 @@
+room_tests = ['limits', 'memory', 'misuse', 'soak']
+if host_machine.system() != 'windows'
+  room_tests += 'disk'
+endif
+
+if host_machine.system() == 'linux' and get_option('threads')
+  test('threads',
+    executable('threads', 'threads_test.c', dependencies: test_support,
+      link_args: '-Wl,--wrap=uv_thread_create,--wrap=uv_thread_join'),
+    suite: 'faults', protocol: 'tap', env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'})
+endif
+
+calls_c = custom_target('calls.c',
+  input: tess_h,
+  output: 'calls.c',
+  depfile: 'calls.c.d',
+  command: [generate, 'calls', '@OUTPUT@', '@INPUT@'])
+town = static_library('town',
+  calls_c, 'call.c', 'rig.c', 'samples.c', 'town.c', 'town_checks.c', 'town_tasks.c',
+  dependencies: test_support)
+town_dep = declare_dependency(link_with: town, dependencies: test_support)
+room_deps = town_dep

@@ -1,0 +1,72 @@
+#include "faults/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void rig_set_up(rig_t *rig, town_kind_t kind) {
+  memset(rig, 0, sizeof *rig);
+  town_set_up(&rig->town, kind, NULL);
+  for (size_t i = 0; i < COUNT(rig->bare_worlds); i++)
+    rig->bare_worlds[i] = make_world(DESC(world, .extent = {16, 16}));
+  assert_ok(tess_schedule_create(rig->bare_worlds[1], NULL, &rig->bare_schedule));
+  assert_ok(tess_pool_create(DESC(pool, .threads = 1, .hooks = &host.hooks), &rig->pool));
+}
+
+/* Leaves a batch to retry, a search to resume, and a pin to undo. */
+static void leave_things_unfinished(town_t *town) {
+  assert_ok(tess_ops_run(town->ops, NULL));
+  assert_ok(
+      tess_ops_queue(town->ops, DESC(op, .kind = town->rain, .domain = TESS_OP_DOMAIN_RESIDENT,
+                                     .payload = "x", .payload_bytes = 1)));
+  assert_ok(tess_ops_run(town->ops, NULL));
+  const tess_path_query_t query = {TESS_SIZED(tess_path_query_t), .start = {1, 1}, .work_limit = 1,
+                                   .goal = {{22, 5}}, .search = town->search};
+  assert_ok(tess_nav_find_path(town->walkers, &query, &(tess_path_t){TESS_SIZED(tess_path_t)}));
+  assert_ok(
+      tess_distances_build(town->distances, DESC(distances, .goal = {{3, 3}}, .max_cost = 2000)));
+  assert_ok(tess_chunks_pin(town->world, BOX(1, 1, 2, 2)));
+}
+
+bool rig_found(rig_t *rig) {
+  town_t *town = &rig->town;
+  if (tess_schedule_seal(town->schedule) != TESS_OK) return false;
+  town_found(town);
+  assert_ok(tess_inputs_record(town->inputs));
+  (void)tess_schedule_run_tick(town->schedule, NULL); /* a task that a test added may fail */
+  assert_ok(tess_inputs_write_recording(
+      town->inputs, DESC(archive, .write = append_to_saved, .context = &rig->saved)));
+  assert_ok(read_saved(rig->saved, &rig->recording));
+  leave_things_unfinished(town);
+  tess_chunk_info_t chunk = {TESS_SIZED(tess_chunk_info_t)};
+  assert_ok(tess_chunk_info(town->world, (tess_chunk_t){1}, &chunk));
+  rig->handle = chunk.handle;
+  return true;
+}
+
+void rig_tour(rig_t *rig) {
+  town_t *town = &rig->town;
+  tess_schedule_info_t clock = {TESS_SIZED(tess_schedule_info_t)};
+  (void)tess_schedule_info(town->schedule, &clock);
+  (void)tess_inputs_submit(town->inputs, &(tess_input_t){clock.tick + 1}, 1);
+  (void)tess_task_request(town->schedule, town->survey);
+  (void)tess_stream_send(town->schedule, town->news, &town->crow, 1, sizeof town->crow);
+  (void)tess_ops_queue(town->ops, DESC(op, .kind = town->rain, .domain = TESS_OP_DOMAIN_RESIDENT));
+  (void)tess_snapshot_take(town->snapshot);
+  for (int tick = 0; tick < 2; tick++) (void)town_tick(town);
+  uint64_t digest;
+  (void)town_survey(town, &digest);
+  const tess_box_t wilds = BOX(24, 8, 31, 15);
+  (void)tess_chunks_load(town->world, wilds);
+  (void)tess_tile_set(town->world, town->mud, wilds.min, 2);
+  (void)tess_chunks_evict(town->world, wilds);
+  (void)tess_snapshot_restore(town->snapshot);
+  (void)tess_schedule_run_tick(town->schedule, NULL);
+}
+
+void rig_destroy(rig_t *rig) {
+  tess_world_destroy(rig->town.world);
+  for (size_t i = 0; i < COUNT(rig->bare_worlds); i++) tess_world_destroy(rig->bare_worlds[i]);
+  tess_pool_destroy(rig->pool);
+  tess_archive_destroy(rig->recording);
+  free(rig->saved.bytes);
+}
