@@ -103,12 +103,16 @@ static tess_status_t write_rows(void *context, const tess_rows_t *rows) {
   return TESS_OK;
 }
 
-static void change_everything(scene_t *scene) {
+static void change_chunks_and_clusters(scene_t *scene) {
   const uint8_t value = (uint8_t)(++scene->changes % WALL_BIT);
   const tess_box_t all = {{0, 0}, {SIDE - 1, SIDE - 1}};
   for (int i = 0; i < FIELDS; i++)
     tool_check(tess_box_fill(scene->world, scene->fields[i], all, &value, 1));
   tool_check(tess_query_visit(scene->query, 0, write_rows, scene));
+}
+
+static void change_everything(scene_t *scene) {
+  change_chunks_and_clusters(scene);
   tool_check(tess_crowd_tick(scene->crowd));
 }
 
@@ -177,10 +181,12 @@ void bench_state(bench_t *bench) {
   copy.to = tool_allocate(copy.bytes, 1);
   const bench_result_t unit = bench_time(bench, &(bench_job_t){copy_all, NULL, &copy, 1});
   const times_t little = measure(bench, &scene, change_a_little);
+  const times_t most = measure(bench, &scene, change_chunks_and_clusters);
   const times_t everything = measure(bench, &scene, change_everything);
   bench_report(bench, unit,
-               json_pack("{sI so so}", "archive_bytes", (json_int_t)copy.bytes, "one_percent",
-                         in_copies(little, unit.us), "everything", in_copies(everything, unit.us)));
+               json_pack("{sI so so so}", "archive_bytes", (json_int_t)copy.bytes, "one_percent",
+                         in_copies(little, unit.us), "all_but_agents", in_copies(most, unit.us),
+                         "everything", in_copies(everything, unit.us)));
   tess_world_destroy(scene.world);
   free(scene.entities);
   free(copy.from);
