@@ -29,7 +29,8 @@ struct tessi_batch_t {
   uint32_t count, items_per_claim;
   fenv_t float_mode;
   _Atomic uint32_t lanes_taken;
-  _Alignas(TESSI_CACHE_LINE) _Atomic uint64_t next;
+  _Alignas(TESSI_CACHE_LINE) _Atomic uint64_t next; /* counts the items that have been claimed */
+  _Atomic uint32_t front, back; /* and these, the ones that are left between them */
 };
 
 void tessi_pool_relax(uint32_t turn) {
@@ -39,14 +40,18 @@ void tessi_pool_relax(uint32_t turn) {
     yield_core();
 }
 
-/* Gives how many items it ran. */
+/* Gives how many items it ran. Odd lanes work from the back, so that from one tick to the next a
+ * thread gets much the same items, whose data is still in its cache. */
 static uint32_t drain(tessi_batch_t *batch, uint32_t lane) {
   for (uint32_t done = 0;;) {
-    const uint64_t first =
+    const uint64_t claimed =
         atomic_fetch_add_explicit(&batch->next, batch->items_per_claim, memory_order_relaxed);
-    if (first >= batch->count) return done;
-    const uint32_t end = (uint32_t)TESSI_MIN(first + batch->items_per_claim, batch->count);
-    for (uint32_t item = (uint32_t)first; item < end; item++, done++)
+    if (claimed >= batch->count) return done;
+    const uint32_t count = (uint32_t)TESSI_MIN(batch->items_per_claim, batch->count - claimed);
+    const uint32_t first =
+        lane % 2 ? atomic_fetch_sub_explicit(&batch->back, count, memory_order_relaxed) - count
+                 : atomic_fetch_add_explicit(&batch->front, count, memory_order_relaxed);
+    for (uint32_t item = first; item < first + count; item++, done++)
       batch->run(batch->context, item, lane);
   }
 }
@@ -124,6 +129,8 @@ static void record_pace(tessi_pace_t *pace, uint64_t started, uint32_t items) {
 static void share(tess_pool_t *pool, tessi_pace_t *pace, uint32_t first, tessi_batch_t *batch) {
   batch->items_per_claim = pool->share_always ? 1 : 1 + CLAIM_NS / pace->item_ns;
   atomic_init(&batch->next, first);
+  atomic_init(&batch->front, first);
+  atomic_init(&batch->back, batch->count);
   atomic_init(&batch->lanes_taken, 1);
   (void)fegetenv(&batch->float_mode);
   tessi_notice_t *notice = post(pool, batch);
