@@ -22,6 +22,10 @@ enum { SWEEP_PER_SCAN_DIRECTION = 8, MAX_SWEEP = TESSI_PLANE_SIDES * SWEEP_PER_S
 /* Keys are rounded to about 2.5 tiles. In clutter that would redo too much, so there it is 0.6. */
 enum { KEY_SHIFT = 10, CLUTTERED_KEY_SHIFT = 8, CLUTTERED_IS_ONE_CORNER_IN = 10 };
 
+/* Keys that are this little above the first stay exact, and go one at a time: on open ground, very
+ * many tiles have them, and few of those need be seen. */
+enum { EXACT_DETOUR = 3 * TESS_COST_STRAIGHT };
+
 /* For each arrival: four sweeps with two scans a tile, a rest and a look for the goal; and its own
  * scans and look. */
 enum { MAX_BEAM = 8, MAX_ARRIVALS = MAX_BEAM * (4 * (2 * MAX_SWEEP + 2) + TESSI_PLANE_SIDES + 1) };
@@ -59,15 +63,21 @@ typedef struct {
   uint64_t straight, saving; /* by taking a diagonal for two straight steps */
   uint32_t *labels;
   uint32_t key_shift;
+  uint64_t exact_below;
   uint64_t bound;       /* the cost of the best route so far */
   tessi_arrival_t *end; /* of the arrivals, which are not all queued yet */
 } jumper_t;
+
+static bool is_cluttered(const tess_nav_t *nav) {
+  return nav->corner_count > nav->open_count / CLUTTERED_IS_ONE_CORNER_IN;
+}
 
 static jumper_t make_jumper(tess_search_t *search) {
   const tess_nav_t *nav = search->nav;
   jumper_t jumper = {.signs = nav->jumps->signs,
                      .lengths = nav->jumps->lengths,
                      .labels = search->frontier.labels.items,
+                     .exact_below = search->exact_below,
                      .bound = search->last ? search->frontier.arrivals.items[search->last].cost
                                            : TESS_NO_COST};
   for (uint32_t direction = 0; direction < TESSI_COUNT(jumper.offsets); direction++) {
@@ -77,8 +87,7 @@ static jumper_t make_jumper(tess_search_t *search) {
   jumper.straight = jumper.costs[0];
   if (!nav->moves.diagonals) return jumper;
   jumper.saving = 2 * jumper.straight - jumper.costs[TESSI_PLANE_SIDES];
-  const bool cluttered = nav->corner_count > nav->open_count / CLUTTERED_IS_ONE_CORNER_IN;
-  jumper.key_shift = cluttered ? CLUTTERED_KEY_SHIFT : KEY_SHIFT;
+  jumper.key_shift = is_cluttered(nav) ? CLUTTERED_KEY_SHIFT : KEY_SHIFT;
   return jumper;
 }
 
@@ -100,14 +109,18 @@ TESSI_INLINE uint64_t key_of(const jumper_t *jumper, place_t place) {
   return place.cost + (u + v) * jumper->straight - TESSI_MIN(u, v) * jumper->saving;
 }
 
+TESSI_INLINE uint32_t rounded(const jumper_t *jumper, uint64_t key) {
+  const uint64_t exact = TESSI_MIN(key, jumper->exact_below);
+  return (uint32_t)(exact + ((key - exact) >> jumper->key_shift));
+}
+
 TESSI_INLINE void arrive(jumper_t *jumper, place_t place, uint32_t code) {
   const uint64_t key = key_of(jumper, place);
   if (key >= jumper->bound) return;
   const uint32_t label = ~(uint32_t)place.cost, old = jumper->labels[place.node];
   jumper->labels[place.node] = TESSI_MAX(label, old);
   *jumper->end = (tessi_arrival_t){
-      place.node, (uint32_t)place.cost, (uint32_t)(key >> jumper->key_shift), place.parent, 0,
-      code};
+      place.node, (uint32_t)place.cost, rounded(jumper, key), place.parent, 0, code};
   jumper->end += label > old;
 }
 
@@ -181,7 +194,8 @@ TESSI_INLINE void fill_beam(tess_search_t *search, jumper_t *jumper, beam_t *bea
   const bool diagonals = scan_count == TESSI_PLANE_SIDES;
   beam->count = 0;
   beam->ways = 0;
-  while (beam->count < (diagonals ? MAX_BEAM : 1)) {
+  const bool wide = diagonals && search->frontier.last_key >= jumper->exact_below;
+  while (beam->count < (wide ? MAX_BEAM : 1)) {
     const uint32_t index = tessi_frontier_take_equal(&search->frontier);
     if (index == 0) return;
     const tessi_arrival_t *from = &search->frontier.arrivals.items[index];
@@ -246,7 +260,11 @@ static tess_status_t set_out(tess_search_t *search, jumper_t *jumper, tessi_node
   tessi_frontier_t *frontier = &search->frontier;
   TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, 1));
   jumper->end = &frontier->arrivals.items[frontier->arrivals.count];
-  arrive(jumper, place_of(jumper->offsets[2], node, goal, 0), ANY_DIRECTION);
+  const place_t place = place_of(jumper->offsets[2], node, goal, 0);
+  if (frontier->arrivals.count == 1)
+    search->exact_below = jumper->exact_below =
+        key_of(jumper, place) + (is_cluttered(search->nav) ? 0 : EXACT_DETOUR);
+  arrive(jumper, place, ANY_DIRECTION);
   queue_new_arrivals(frontier, jumper);
   return TESS_OK;
 }

@@ -116,7 +116,7 @@ static void ties_fall_the_same_way_everywhere(void **state) {
       hash = tessi_hash_word(hash, hash_route(map.nav, NULL, trip, trip % 2 * trip));
     tess_world_destroy(map.world);
   }
-  assert_int_equal(hash, 0x26f70b3781428ceaU);
+  assert_int_equal(hash, 0x8b8c137da4061153U);
 }
 
 static void seeds_choose_different_routes(void **state) {
