@@ -55,7 +55,7 @@ struct tess_search_t {
   uint32_t last; /* the arrival that ends the route */
 
   tessi_guide_t guide;
-  uint64_t exact_below; /* the keys that jumps do not round */
+  uint64_t exact_below;  /* the keys that jumps do not round */
   uint32_t least_left;   /* the lowest estimate so far */
   tessi_map_t aim_nodes; /* by node + 1, if the aim is a large set */
   tessi_reach_t reach;
