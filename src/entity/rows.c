@@ -36,6 +36,10 @@ static void link_spare(tessi_store_t *store, tessi_archetype_t *archetype, uint3
   cluster->rank = home->last ? store->clusters.items[home->last].rank + 1 : 0;
   for (uint32_t i = 0; i < store->timelines.count; i++)
     store->timelines.items[i]->seen_at.items[index] = store->now - 1;
+  /* Its last use may have been in a future that a restore has undone. */
+  for (uint32_t i = 0; i < archetype->columns.count; i++)
+    if (archetype->columns.items[i]->watched)
+      archetype->columns.items[i]->changed_at.items[index] = 0;
   *(home->last ? &store->clusters.items[home->last].next : &home->first) = index;
   tessi_cluster_touch(store, home->last);
   home->last = index;

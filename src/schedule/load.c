@@ -258,9 +258,19 @@ static void settle_task(tess_schedule_t *schedule, tessi_task_t *task) {
       within(stream, tessi_task_is_view(task) ? stream->first : stream->held, task->next_event);
 }
 
+/* Otherwise, the next archive would hold times that are later than its own. */
+static bool has_entities_from_the_future(const tess_schedule_t *schedule) {
+  const tessi_store_t *store = schedule->world->entities;
+  if (!store || store->now <= tessi_moment(schedule->tick, TESSI_LAST_TURN)) return false;
+  for (uint32_t i = 1; i < store->clusters.count; i++)
+    if (store->clusters.items[i].count > 0) return true;
+  return false;
+}
+
 tess_status_t tessi_schedule_settle(void *context, tess_state_t *state) {
-  (void)state;
   tess_schedule_t *schedule = context;
+  TESSI_EXPECT(state, !state->archive || !has_entities_from_the_future(schedule),
+               "its clock is behind the entities'");
   for (uint32_t i = 0; i < schedule->streams.count; i++) {
     tessi_stream_t *stream = schedule->streams.items[i];
     if (stream->held == TESSI_NEVER) /* it was not saved */

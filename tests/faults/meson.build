@@ -1,4 +1,4 @@
-room_tests = ['limits', 'memory', 'misuse', 'soak']
+room_tests = ['archives', 'limits', 'memory', 'misuse', 'soak']
 if host_machine.system() != 'windows'
   room_tests += 'disk'
 endif
