@@ -52,11 +52,6 @@ tess_status_t tessi_nav_add_reader(tessi_call_t call, tess_nav_t *nav, tess_curs
   return add_reader(call, nav, 0, cursor);
 }
 
-void tessi_nav_remove_reader(tess_nav_t *nav, tess_cursor_t *cursor) {
-  TESSI_REMOVE(&nav->readers, cursor);
-  tessi_cursor_destroy(cursor);
-}
-
 /* ---- Making and destroying ---- */
 
 static void destroy(void *context) {

@@ -78,7 +78,6 @@ void tessi_nav_drop_derived(tess_nav_t *nav);
 /* Makes a cursor, which the world owns, on all that the class depends on: its fields, residency,
  * and both ends of the links that come and go. */
 tess_status_t tessi_nav_add_reader(tessi_call_t call, tess_nav_t *nav, tess_cursor_t **cursor);
-void tessi_nav_remove_reader(tess_nav_t *nav, tess_cursor_t *cursor);
 
 /* The tiles whose cells, costs or steps a change within `bounds` may have altered. */
 tess_box_t tessi_nav_affected(const tess_nav_t *nav, tess_box_t bounds);

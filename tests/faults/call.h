@@ -109,10 +109,10 @@ typedef enum {
 enum { SPOILING_WAYS = 20 };
 
 /* Unless `may_lie`, no count becomes more than its array has room for. */
-spoiled_t call_spoil(call_t *call, uint32_t leaf, uint32_t way, bool may_lie);
+spoiled_t call_spoil(call_t *call, uint32_t index, uint32_t way, bool may_lie);
 
 /* Sets a leaf to a small number, if it is a number. */
-void call_nudge(call_t *call, uint32_t leaf, uint64_t number);
+void call_nudge(call_t *call, uint32_t index, uint64_t number);
 
 /* Makes the call, and frees it. For a function that gives no status, that is what it logged. */
 tess_status_t call_make(call_t *call);

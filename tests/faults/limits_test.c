@@ -25,12 +25,17 @@ static tess_status_t add_task(const char *name) {
   return tess_task_create(schedule, DESC(task, .name = name, .run = run), NULL);
 }
 
+static tess_status_t add_part(const char *name) {
+  return tess_part_create(world, DESC(part, .name = name), NULL);
+}
+
 static void assert_limit(tess_status_t (*add)(const char *name), int limit) {
   host.byte_cap = 256 << 20;
   world = make_world(DESC(world, .extent = {8, 8}));
   assert_ok(tess_schedule_create(world, NULL, &schedule));
   char name[16];
-  for (int i = 1; i <= limit; i++) {
+  const int own_parts = add == add_part ? (int)tess_part_find(world, "tess.schedule").id : 0;
+  for (int i = own_parts + 1; i <= limit; i++) {
     (void)snprintf(name, sizeof name, "%d", i);
     assert_ok(add(name));
   }
@@ -42,6 +47,20 @@ static void a_world_holds_as_much_as_is_stated_and_no_more(void **state) {
   assert_limit(add_field, TESS_MAX_FIELDS);
   assert_limit(add_component, TESS_MAX_COMPONENTS);
   assert_limit(add_task, TESS_MAX_TASKS);
+  assert_limit(add_part, TESS_MAX_PARTS);
+}
+
+static void a_crowd_takes_as_many_classes_as_is_stated_and_no_more(void **state) {
+  world = make_world(DESC(world, .extent = {TESS_MAX_CROWD_CLASSES + 1}));
+  tess_crowd_t *crowd;
+  assert_ok(tess_crowd_create(world, NULL, &crowd));
+  for (int32_t x = 0; x <= TESS_MAX_CROWD_CLASSES; x++) {
+    tess_nav_t *nav;
+    assert_ok(tess_nav_create(world, NULL, &nav));
+    assert_int_equal(tess_agent_spawn(crowd, nav, AT(x, 0), &(tess_agent_t){0}),
+                     x < TESS_MAX_CROWD_CLASSES ? TESS_OK : TESS_ERROR_LIMIT);
+  }
+  tess_world_destroy(world);
 }
 
 static void too_much_is_refused_before_memory_is_asked_for(void **state) {
@@ -96,6 +115,7 @@ static void a_header_that_claims_a_huge_archive_costs_little(void **state) {
 }
 
 RUN_TESTS(TEST(a_world_holds_as_much_as_is_stated_and_no_more),
+          TEST(a_crowd_takes_as_many_classes_as_is_stated_and_no_more),
           TEST(too_much_is_refused_before_memory_is_asked_for),
           TEST(no_word_of_a_small_archive_can_claim_much_memory),
           TEST(a_header_that_claims_a_huge_archive_costs_little))

@@ -10,10 +10,6 @@
 /* Where a call is made: in one of the town's places, or in one of these two. */
 enum { BETWEEN_TICKS = TOWN_PLACE_COUNT, BEFORE_SEALING, NOWHERE };
 
-#undef TOWN_PLACE
-#define TOWN_PLACE(name) #name,
-static const char *const place_names[] = {TOWN_PLACES(TOWN_PLACE) "the host", "set-up"};
-
 static rig_t rig, neighbour;
 static bool rig_is_fresh;
 static char doing[256];
@@ -44,8 +40,8 @@ static spoiled_t make_foreign(call_t *call) {
 static spoiled_t prepare(call_t *call, uint32_t place) {
   call_prepare(call, &rig, trial.function);
   const leaf_t *leaf = trial.leaf == SOUND ? NULL : &call->leaves[trial.leaf];
-  (void)snprintf(doing, sizeof doing, "%s from %s, with %s's %s spoiled in way %u",
-                 trial.function->name, place_names[place], leaf ? leaf->parameter->name : "nothing",
+  (void)snprintf(doing, sizeof doing, "%s in place %u, with %s's %s spoiled in way %u",
+                 trial.function->name, place, leaf ? leaf->parameter->name : "nothing",
                  leaf ? leaf->slot->name : "part", trial.way);
   if (!leaf) return SPOILED;
   return trial.way == FOREIGN ? make_foreign(call) : call_spoil(call, trial.leaf, trial.way, true);
@@ -111,8 +107,8 @@ static void try_at(uint32_t place) {
 }
 
 static uint32_t find_where_it_works(void) {
-  const uint32_t places[] = {BETWEEN_TICKS, BEFORE_SEALING, IN_task,
-                             IN_job,        IN_background,  IN_transfer};
+  const uint32_t places[] = {BETWEEN_TICKS, BEFORE_SEALING, IN_TASK,
+                             IN_JOB,        IN_BACKGROUND,  IN_TRANSFER};
   char first_refusal[sizeof host.message] = "";
   trial.leaf = SOUND;
   for (size_t i = 0; i < COUNT(places); i++) {
@@ -137,7 +133,7 @@ static void spoil_each_argument(uint32_t place) {
         continue;
       if (!rig_is_fresh) renew(TOWN_SPARSE, place);
       rig.given = &rig; /* so that a slice counts as something to spoil */
-      rig.place = place == IN_transfer ? IN_transfer : IN_task;
+      rig.place = place == IN_TRANSFER ? IN_TRANSFER : IN_TASK;
       const spoiled_t spoiled = prepare(&call, place);
       call_free(&call);
       rig.given = NULL;

@@ -88,7 +88,7 @@ static bool offer(const request_t *request, const sample_t *samples, size_t coun
 
 static bool offer_objects(const request_t *request, rig_t *rig) {
   town_t *town = &rig->town;
-  const bool has_state = rig->place == IN_transfer || rig->place == IN_settle;
+  const bool has_state = rig->place == IN_TRANSFER || rig->place == IN_SETTLE;
   const sample_t samples[] = {
       FOR("tiers_create", tess_world_t *, rig->bare_worlds[0]),
       FOR("schedule_create", tess_world_t *, rig->bare_worlds[0]),

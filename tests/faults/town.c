@@ -23,7 +23,7 @@ bool is_passed_over(uint64_t trial, uint64_t one_in) {
 
 static tess_status_t load(void *context, const tess_span_t *span) {
   town_t *town = context;
-  town_enter(town, IN_load, NULL);
+  town_enter(town, IN_LOAD, NULL);
   if (span->field.id <= TOWN_FIELDS && town->stored[span->chunk.key][span->field.id])
     memcpy(span->draft, town->disk[span->chunk.key][span->field.id], span->bytes);
   return TESS_OK;
@@ -31,7 +31,7 @@ static tess_status_t load(void *context, const tess_span_t *span) {
 
 static tess_status_t store(void *context, const tess_span_t *span) {
   town_t *town = context;
-  town_enter(town, IN_store, NULL);
+  town_enter(town, IN_STORE, NULL);
   if (span->field.id > TOWN_FIELDS) return TESS_ERROR_CALLBACK;
   town->stored[span->chunk.key][span->field.id] = true;
   memcpy(town->disk[span->chunk.key][span->field.id], span->values, span->bytes);
@@ -40,35 +40,35 @@ static tess_status_t store(void *context, const tess_span_t *span) {
 
 static tess_status_t transfer(void *context, tess_state_t *state) {
   town_t *town = context;
-  town_enter(town, IN_transfer, state);
+  town_enter(town, IN_TRANSFER, state);
   return tess_state_bytes(state, "gold", &town->gold, sizeof town->gold);
 }
 
 static tess_status_t settle(void *context, tess_state_t *state) {
-  town_enter(context, IN_settle, state);
+  town_enter(context, IN_SETTLE, state);
   return TESS_OK;
 }
 
 static void restored(void *context) {
-  town_enter(context, IN_restored, NULL);
+  town_enter(context, IN_RESTORED, NULL);
 }
 
 static uint32_t occupies(void *context, tess_coord_t tile) {
-  town_enter(context, IN_occupies, NULL);
+  town_enter(context, IN_OCCUPIES, NULL);
   return 0;
 }
 
 static uint32_t needs(void *context, tess_chunk_t chunk) {
-  town_enter(context, IN_needs, NULL);
+  town_enter(context, IN_NEEDS, NULL);
   return 0;
 }
 
 static void destroy(void *context) {
-  town_enter(context, IN_destroy, NULL);
+  town_enter(context, IN_DESTROY, NULL);
 }
 
 static tess_status_t rain(void *context, tess_op_chunk_t *chunk) {
-  town_enter(context, IN_kernel, NULL);
+  town_enter(context, IN_KERNEL, NULL);
   if (chunk->payload_bytes == 1) return TESS_ERROR_CALLBACK; /* for a test that wants a failure */
   const uint8_t luck = chunk->payload_bytes ? *(const uint8_t *)chunk->payload : 0;
   ((uint8_t *)chunk->writes[0]->draft)[luck % chunk->writes[0]->bytes] = 1 + luck % 3;
@@ -76,21 +76,21 @@ static tess_status_t rain(void *context, tess_op_chunk_t *chunk) {
 }
 
 static void hear_results(void *context, const tess_op_result_t *results, uint32_t count) {
-  town_enter(context, IN_results, NULL);
+  town_enter(context, IN_RESULTS, NULL);
 }
 
 static void observe(void *context, const tess_motion_t *motions, uint32_t count) {
-  town_enter(context, IN_observer, NULL);
+  town_enter(context, IN_OBSERVER, NULL);
 }
 
 static tess_status_t plan(void *context, tess_agent_t agent, tess_nav_t *nav,
                           const tess_path_query_t *query, tess_path_t *path) {
-  town_enter(context, IN_planner, NULL);
+  town_enter(context, IN_PLANNER, NULL);
   return tess_nav_find_path(nav, query, path);
 }
 
 static uint32_t rank(void *context, tess_agent_t agent, tess_coord_t tile) {
-  town_enter(context, IN_rank, NULL);
+  town_enter(context, IN_RANK, NULL);
   return (uint32_t)tile.x;
 }
 
@@ -189,6 +189,7 @@ void town_found(town_t *town) {
   INSIST(tess_box_fill(world, town->mud, BOX(10, 8, 28, 10), &(uint8_t){3}, 1));
   INSIST(tess_box_fill(world, town->wall, BOX(16, 0, 16, 11), &(uint8_t){1}, 1));
   INSIST(tess_box_fill(world, town->heat, BOX(6, 6, 9, 9), &(float){100}, sizeof(float)));
+  INSIST(tess_world_set_active(world, BOX(6, 6, 9, 9), 1, 0));
   if (town->kind == TOWN_SPARSE) INSIST(tess_chunks_evict(world, BOX(24, 8, 31, 15)));
   const tess_link_t tunnel = {{2, 2}, {22, 14}, 3, TESS_LINK_BOTH_WAYS};
   INSIST(tess_nav_add_links(town->walkers, &tunnel, 1));

@@ -9,14 +9,36 @@ typedef enum { TOWN_SPARSE, TOWN_HEX, TOWN_STOREYS, TOWN_KINDS } town_kind_t;
 enum { TOWN_WIDTH = 32, TOWN_HEIGHT = 16, TOWN_CHUNKS = 8, TOWN_FIELDS = 3, TOWN_PAGE_BYTES = 512 };
 
 /* Where the library is running the game's code. */
-#define TOWN_PLACES(X)                                                                             \
-  X(task)                                                                                          \
-  X(declared_task)                                                                                 \
-  X(grid_step) X(handler) X(job) X(background) X(view) X(renderer) X(kernel) X(results)            \
-      X(observer) X(planner) X(rank) X(input) X(transfer) X(settle) X(restored) X(occupies)        \
-          X(needs) X(load) X(store) X(runs) X(rows) X(edit) X(dirt) X(write) X(destroy)
-#define TOWN_PLACE(name) IN_##name,
-typedef enum { TOWN_PLACES(TOWN_PLACE) TOWN_PLACE_COUNT } town_place_t;
+typedef enum {
+  IN_TASK,
+  IN_DECLARED_TASK,
+  IN_GRID_STEP,
+  IN_HANDLER,
+  IN_JOB,
+  IN_BACKGROUND,
+  IN_VIEW,
+  IN_RENDERER,
+  IN_KERNEL,
+  IN_RESULTS,
+  IN_OBSERVER,
+  IN_PLANNER,
+  IN_RANK,
+  IN_INPUT,
+  IN_TRANSFER,
+  IN_SETTLE,
+  IN_RESTORED,
+  IN_OCCUPIES,
+  IN_NEEDS,
+  IN_LOAD,
+  IN_STORE,
+  IN_RUNS,
+  IN_ROWS,
+  IN_EDIT,
+  IN_DIRT,
+  IN_WRITE,
+  IN_DESTROY,
+  TOWN_PLACE_COUNT
+} town_place_t;
 
 typedef struct {
   tess_buffer_t diary;

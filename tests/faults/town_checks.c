@@ -17,30 +17,30 @@ static void note(survey_t *survey, uint64_t answer) {
 static tess_status_t note_run(void *context, tess_coord_t first, uint32_t length,
                               const void *values) {
   survey_t *survey = context;
-  town_enter(survey->town, IN_runs, NULL);
+  town_enter(survey->town, IN_RUNS, NULL);
   note(survey, tessi_checksum(values, length));
   return TESS_OK;
 }
 
 static tess_status_t note_rows(void *context, const tess_rows_t *rows) {
   survey_t *survey = context;
-  town_enter(survey->town, IN_rows, NULL);
+  town_enter(survey->town, IN_ROWS, NULL);
   note(survey, tessi_checksum(rows->entities, rows->count * sizeof *rows->entities));
   return TESS_OK;
 }
 
 static tess_status_t note_text(void *context, const void *bytes, size_t count) {
-  town_enter(((survey_t *)context)->town, IN_write, NULL);
+  town_enter(((survey_t *)context)->town, IN_WRITE, NULL);
   return TESS_OK;
 }
 
 static tess_status_t leave_unedited(void *context, const tess_span_t *span) {
-  town_enter(context, IN_edit, NULL);
+  town_enter(context, IN_EDIT, NULL);
   return TESS_OK;
 }
 
 static void ignore_dirt(void *context, const tess_dirty_tile_t *tiles, uint32_t count) {
-  town_enter(context, IN_dirt, NULL);
+  town_enter(context, IN_DIRT, NULL);
 }
 
 static tess_status_t survey_routes(survey_t *survey, tess_nav_t *nav) {

@@ -7,7 +7,7 @@ static tess_coord_t tile_from(uint64_t bits) {
 
 static tess_status_t govern(void *context, tess_slice_t *slice) {
   town_t *town = context;
-  town_enter(town, IN_task, slice);
+  town_enter(town, IN_TASK, slice);
   const uint64_t luck = tess_slice_random(slice, 0);
   const tess_coord_t tile = tile_from(luck);
   town->gold += luck % 7;
@@ -22,7 +22,7 @@ static tess_status_t govern(void *context, tess_slice_t *slice) {
 
 static tess_status_t live(void *context, tess_slice_t *slice) {
   town_t *town = context;
-  town_enter(town, IN_declared_task, slice);
+  town_enter(town, IN_DECLARED_TASK, slice);
   tess_pawn_t *pawns = slice->columns[0];
   town_body_t *bodies = slice->columns[1];
   for (uint32_t i = 0; i < slice->count; i++) {
@@ -47,7 +47,7 @@ static tess_status_t live(void *context, tess_slice_t *slice) {
 
 static tess_status_t christen(void *context, tess_slice_t *slice) {
   town_t *town = context;
-  town_enter(town, IN_handler, slice);
+  town_enter(town, IN_HANDLER, slice);
   void *births;
   TOWN_TRY(tess_slice_singleton(slice, town->births, TESS_WRITE, &births));
   *(uint32_t *)births += slice->event_count;
@@ -72,7 +72,7 @@ static tess_status_t fly(void *context, tess_slice_t *slice) {
 }
 
 static tess_status_t spread_heat(void *context, tess_slice_t *slice) {
-  town_enter(context, IN_grid_step, slice);
+  town_enter(context, IN_GRID_STEP, slice);
   const tess_patch_t *patch = slice->patch;
   for (int32_t y = 0; y <= patch->box.max.y - patch->box.min.y; y++) {
     const float *was = (const float *)patch->before[0] + (ptrdiff_t)y * patch->stride_y;
@@ -84,7 +84,7 @@ static tess_status_t spread_heat(void *context, tess_slice_t *slice) {
 
 static tess_status_t build(void *context, tess_slice_t *slice) {
   town_t *town = context;
-  town_enter(town, IN_job, slice);
+  town_enter(town, IN_JOB, slice);
   uint32_t *laid = slice->state;
   TOWN_TRY(tess_ops_set_tile(town->ops, town->wall, AT(12, (int32_t)(++*laid % TOWN_HEIGHT)), 1,
                              TESS_EDIT_IF_VACANT, NULL));
@@ -92,12 +92,12 @@ static tess_status_t build(void *context, tess_slice_t *slice) {
 }
 
 static tess_status_t count_land(void *context, tess_slice_t *slice) {
-  town_enter(context, IN_background, slice);
+  town_enter(context, IN_BACKGROUND, slice);
   return tess_slice_report(slice, 0, slice->tick % 2);
 }
 
 static tess_status_t look(void *context, tess_slice_t *slice) {
-  town_enter(context, IN_view, slice);
+  town_enter(context, IN_VIEW, slice);
   return TESS_OK;
 }
 
@@ -106,13 +106,13 @@ static tess_status_t idle(void *context, tess_slice_t *slice) {
 }
 
 static uint32_t render(void *context, const tess_delta_frame_t *frame) {
-  town_enter(context, IN_renderer, NULL);
+  town_enter(context, IN_RENDERER, NULL);
   return 1;
 }
 
 static tess_status_t pay(void *context, tess_slice_t *slice, const tess_input_t *input) {
   town_t *town = context;
-  town_enter(town, IN_input, slice);
+  town_enter(town, IN_INPUT, slice);
   town->gold = town->gold * 3 + input->length;
   return TESS_OK;
 }
@@ -167,6 +167,9 @@ void town_add_tasks(town_t *town) {
            .amortization = 2, .sleep_after = 3),
       DESC(task, .name = "spread heat", .run = spread_heat,
            .grid = DESC(grid, .halo = 1, .fields = &(tess_grid_field_t){town->heat, TESS_WRITE},
+                        .field_count = 1)),
+      DESC(task, .name = "smoulder", .run = idle, .tiers = TESS_TIERS_NEAR, .amortization = 2,
+           .grid = DESC(grid, .active_mask = 1, .fields = &(tess_grid_field_t){town->heat},
                         .field_count = 1)),
       DESC(task, .name = "look", .run = look, .cadence = TESS_CADENCE_VIEW),
       DESC(task, .name = "count land", .run = count_land, .cadence = TESS_CADENCE_BACKGROUND,

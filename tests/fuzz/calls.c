@@ -74,7 +74,7 @@ void fuzz_sow(void (*plant)(const void *bytes, size_t size)) {
     for (uint32_t i = 0; i < MOST_STEPS; i++) {
       step_t *next = &input.steps[i];
       *next = (step_t){first + i / 2, 0x80 + i, {{roll(&dice, 256), i % 2 * roll(&dice, 64)}}};
-      if (strstr(function_of(next)->name, "_slice_") && i % 2) next->place = roll(&dice, IN_view);
+      if (strstr(function_of(next)->name, "_slice_") && i % 2) next->place = roll(&dice, IN_VIEW);
     }
     plant(&input, sizeof input);
   }
