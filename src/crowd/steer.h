@@ -1,7 +1,7 @@
 /* Bending the next stretch of a route round traffic and pinned agents, without changing the crowd.
  *
  * It is a small greedy A* to a tile further along the route. Each step costs a toll for the laid
- * steps of others on the tile that it enters: most for those that come the other way. */
+ * steps of others out of the same tile: most for those that come the other way. */
 #ifndef TESSI_CROWD_STEER_H
 #define TESSI_CROWD_STEER_H
 

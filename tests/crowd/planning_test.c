@@ -347,7 +347,33 @@ static void recovery_probes_back_off_with_jitter_and_a_cap(void **state) {
   tess_world_destroy(stage.world);
 }
 
-RUN_TESTS(TEST(a_count_budget_serves_the_queue_in_order),
+static void moving_restarts_recovery(void **state) {
+  stage_t stage = draw_stage("a.#A|", DESC(crowd, .recovery_delay = 4, .recovery_max_delay = 4096));
+  tick(&stage, 300);
+  const uint64_t probes = total_stats(&stage).probes;
+  assert_in_range(probes, 6, 7);
+  assert_ok(tess_agent_place(stage.crowd, stage.agents[0], AT(1, 0)));
+  tick(&stage, 5);
+  assert_int_equal(total_stats(&stage).probes, probes + 1);
+  tess_world_destroy(stage.world);
+}
+
+static void a_link_that_is_gone_causes_a_search_and_no_failure(void **state) {
+  stage_t stage = draw_stage("a.#.A|"
+                             "#...#|",
+                             NULL);
+  const tess_link_t link = {AT(1, 0), AT(3, 0)};
+  assert_ok(tess_nav_add_links(stage.nav, &link, 1));
+  tick(&stage, 1);
+  assert_int_equal(agent_info(&stage, 0).route_length, 2);
+  assert_ok(tess_nav_remove_links(stage.nav, &link, 1));
+  assert_int_equal(finish(&stage, 10), 5);
+  assert_agent(&stage, 0, TESS_AGENT_ARRIVED, AT(4, 0));
+  tess_world_destroy(stage.world);
+}
+
+RUN_TESTS(TEST(moving_restarts_recovery), TEST(a_link_that_is_gone_causes_a_search_and_no_failure),
+          TEST(a_count_budget_serves_the_queue_in_order),
           TEST(more_orders_than_any_budget_are_all_carried_out),
           TEST(a_long_search_resumes_and_lets_short_ones_by),
           TEST(a_long_search_goes_on_after_a_load_as_it_would_have),
