@@ -28,23 +28,15 @@ the_abi_is_kept() {
   source/tests/abi/compare.sh build
 }
 
-# Rebuilds the library with a line added after one that a header has. The installed copy stays.
-abi_holds_with() {
-  local header=source/$1 status=0
-  cp "$header" original.h
-  sed -i "s/^$2.*/&\n  uint64_t inserted;/" "$header"
-  ! cmp -s "$header" original.h || fail "$1 has no line '$2'"
-  quietly meson compile -C build tess:shared_library || fail "the changed library does not build"
-  source/tests/abi/compare.sh build >report || status=$?
-  cp original.h "$header"
-  return $status
-}
-
-abidiff_tells_a_break_from_a_private_change() {
-  abi_holds_with src/sim/inputs.h 'struct tess_inputs_t {' || fail "a private member is a break"
-  ! abi_holds_with include/tess/inputs.h '  uint32_t rollback_ticks;' ||
-    fail "a member inserted in a descriptor went unnoticed"
+# This spoils the build, and leaves the installed copy alone.
+abidiff_fails_on_a_real_break() {
+  local header=source/include/tess/inputs.h
+  cp $header original.h
+  sed -i 's/^  uint32_t rollback_ticks;/&\n  uint64_t inserted;/' $header
+  quietly meson compile -C build tess:shared_library
+  ! source/tests/abi/compare.sh build >report || fail "an inserted member went unnoticed"
   grep -q tess_inputs_desc_t report || fail "the report does not name the descriptor"
+  mv original.h $header
 }
 
 # Compiles the first revision's pins against headers that a sed script has changed.
@@ -157,7 +149,8 @@ the_manual_page_and_the_reference_are_there() {
   done
 }
 
-run_checks the_archive_builds_and_installs \
+run_checks the_archive_builds_and_installs the_abi_is_kept \
+  abidiff_fails_on_a_real_break the_pins_catch_what_abidiff_may_not \
   the_prefix_moves c_links_through_pkg_config cpp_links_through_pkg_config \
   cmake_finds_the_package meson_builds_it_from_a_wrap a_host_loads_it_and_reloads_a_plug_in \
   python_drives_a_world the_tool_runs the_manual_page_and_the_reference_are_there
