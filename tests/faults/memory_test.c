@@ -6,6 +6,12 @@
 enum { TICKS = 7 };
 
 static town_t towns[2];
+static tess_pool_t *pool;
+
+/* Work is shared as among threads, but allocations keep their order. */
+static void help_at_once(void *context, void (*helper)(void *), void *argument) {
+  helper(argument);
+}
 
 /* A tick that fails is not undone, so the game goes back to where it began. */
 static void tick_or_go_back(town_t *town) {
@@ -28,7 +34,7 @@ static uint64_t survey(town_t *town) {
 /* Gives a digest of all that the game saw. */
 static uint64_t live_a_life(town_kind_t kind) {
   town_t *town = &towns[0], *heir = &towns[1];
-  town_set_up(town, kind, NULL);
+  town_set_up(town, kind, kind == TOWN_HEX ? NULL : pool);
   INSIST(tess_schedule_seal(town->schedule));
   town_found(town);
   tess_snapshot_t *start = NULL;
@@ -46,7 +52,7 @@ static uint64_t live_a_life(town_kind_t kind) {
 
   const uint64_t allocations = host.allocations, failing = host.failing_allocation;
   host.failing_allocation = 0; /* set-up has had its turn */
-  town_set_up(heir, kind, NULL);
+  town_set_up(heir, kind, kind == TOWN_HEX ? NULL : pool);
   host.allocations = allocations;
   host.failing_allocation = failing;
   INSIST(tess_schedule_seal(heir->schedule));
@@ -60,6 +66,8 @@ static uint64_t live_a_life(town_kind_t kind) {
 }
 
 static void fail_in_turn(uint64_t (*life)(town_kind_t), bool must_match) {
+  assert_ok(tess_pool_create(
+      DESC(pool, .threads = 3, .flags = TESS_POOL_SHARE_ALWAYS, .submit = help_at_once), &pool));
   for (town_kind_t kind = 0; kind < TOWN_KINDS; kind++) {
     host.allocations = host.failing_allocation = 0;
     const uint64_t undisturbed = life(kind), allocations = host.allocations;
@@ -72,6 +80,7 @@ static void fail_in_turn(uint64_t (*life)(town_kind_t), bool must_match) {
       assert_int_equal(host.live_bytes, 0);
     }
   }
+  tess_pool_destroy(pool);
 }
 
 static void a_game_that_tries_again_sees_what_it_would_have(void **state) {
