@@ -90,6 +90,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     step = (const step_t *)(bytes + at);
     take_step();
   }
+  host.byte_cap = 0;
   if (!host.was_capped) assert_town_is_sound(&rig.town);
   rig_destroy(&rig);
   assert_int_equal(host.live_bytes, 0);
