@@ -39,6 +39,7 @@ tess_status_t tessi_inputs_step(tessi_call_t call, tess_inputs_t *inputs) {
   if (depth && tick >= depth) TESSI_TRY(tessi_inputs_settle_before(inputs, tick - depth + 1));
   if (depth) TESSI_TRY(tessi_snapshot_take(call, &inputs->before[tick % depth], false));
   const tess_status_t status = tessi_schedule_tick(call, inputs->schedule);
+  if (inputs->schedule->tick < tick) return status; /* it failed before it began */
   inputs->present = TESSI_MAX(inputs->present, inputs->schedule->tick);
   if (inputs->recording.running) TESSI_TRY(tessi_recording_add_tick(call, inputs));
   if (!depth) TESSI_TRY(tessi_inputs_settle_before(inputs, inputs->schedule->tick + 1));
