@@ -1,7 +1,7 @@
 # Finding and installing what a build needs. Sourced by tools/dev and .ci/run.
 # shellcheck shell=bash
 
-# Each need is COMMAND=PACKAGE, or LIBRARY.pc=PACKAGE, with Debian's name for the package.
+# Each need is COMMAND=PACKAGE, /FILE=PACKAGE or LIBRARY.pc=PACKAGE, with Debian's name for the package.
 # shellcheck disable=SC2034 # used by the scripts that source this one
 build_needs=(
   cc=build-essential meson=meson ninja=ninja-build pkg-config=pkg-config
@@ -22,6 +22,7 @@ quietly() {
 
 is_present() {
   case $1 in
+    /*) [[ -e $1 ]] ;;
     *.pc) pkg-config --exists "${1%.pc}" 2>/dev/null ;;
     clang_sanitizers) compgen -G "$(clang -print-runtime-dir 2>/dev/null)/*.tsan*" >/dev/null ;;
     *) command -v "$1" >/dev/null ;;

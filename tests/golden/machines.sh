@@ -19,7 +19,7 @@ builds=(
   "gcc-O3-scalar||gcc -O3 $scalar"
 )
 
-mapfile -t sources < <(find "$root/src" -name '*.c' ! -name workers.c ! -name '*_windows.c')
+mapfile -t sources < <(find "$root/src" -name '*.c' ! -name workers.c ! -name '*_windows.c' ! -path '*/api/*')
 compile() {
   # shellcheck disable=SC2086 # the compiler comes with its options
   $2 -w -std=c11 -D_POSIX_C_SOURCE=200809L -ffp-contract=off -DTESSI_THREADS=0 -DTESSI_DIAGNOSTICS=1 \
@@ -39,7 +39,7 @@ previous=
 for build in "${builds[@]}"; do
   IFS='|' read -r name emulator _ <<<"$build"
   play=(${emulator:+"$emulator"} "$out/$name")
-  "$root/tests/golden/check.sh" "${play[@]}" save "$out/$name.tess"
+  "${play[@]}" save "$out/$name.tess" | diff "$root/tests/golden/hashes.txt" -
   if [[ $previous ]]; then
     "${play[@]}" load "$out/$previous.tess" | diff <(tail -n 2 "$root/tests/golden/hashes.txt") -
     cmp "$out/$previous.tess" "$out/$name.tess"

@@ -3,4 +3,4 @@ room_support = files('village.c')
 room_deps = declare_dependency(
   compile_args: '-DGOLDEN_FOLDER="@0@"'.format(meson.current_source_dir()))
 
-play = executable('play', 'play.c', 'village.c', dependencies: tess_dep)
+executable('play', 'play.c', 'village.c', dependencies: tess_dep)

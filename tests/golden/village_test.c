@@ -2,6 +2,8 @@
 #include "nav/class.h"
 #include "support/archives.h"
 
+#include <stdio.h>
+
 enum { TICKS = 120 };
 
 static village_t villages[2];
@@ -74,6 +76,38 @@ static void wandering_through_time_with_caches_dropped_gives_the_same_hashes(voi
   tess_world_destroy(village->world);
 }
 
+/* If a change is meant to alter outcomes, raise tess_simulation_revision, and run
+ * build/tests/golden/play > tests/golden/hashes.txt */
+static void the_hashes_are_those_of_this_simulation_revision(void **state) {
+  char expected[256] = "", actual[256];
+  FILE *file = fopen(GOLDEN_FOLDER "/hashes.txt", "r");
+  assert_non_null(file);
+  assert_true(fread(expected, 1, sizeof expected - 1, file) > 0);
+  assert_int_equal(fclose(file), 0);
+
+  found(&villages[0], NULL);
+  size_t used = (size_t)snprintf(actual, sizeof actual, "simulation revision %u\n",
+                                 tess_simulation_revision());
+  for (int tick = 40; tick <= 160; tick += 40)
+    used += (size_t)snprintf(actual + used, sizeof actual - used, "%d %016llx\n", tick,
+                             (unsigned long long)village_run(&villages[0], 40));
+  tess_world_destroy(villages[0].world);
+  assert_string_equal(actual, expected);
+}
+
+static void the_first_archive_format_still_opens_whole(void **state) {
+  tess_archive_t *archive = NULL;
+  assert_ok(tess_archive_read(DESC(archive, .path = GOLDEN_FOLDER "/format-1.tess"), &archive));
+  village_set_up(&villages[0], NULL);
+  assert_ok(tess_archive_load(archive, villages[0].world, NULL));
+  tess_archive_destroy(archive);
+  assert_int_equal(village_census(&villages[0]), 0x52f524512c222ac3U);
+  village_run(&villages[0], 40);
+  tess_world_destroy(villages[0].world);
+}
+
 RUN_TESTS(TEST(any_number_of_threads_gives_the_same_hashes),
           TEST(a_new_world_after_every_tick_gives_the_same_hashes),
-          TEST(wandering_through_time_with_caches_dropped_gives_the_same_hashes))
+          TEST(wandering_through_time_with_caches_dropped_gives_the_same_hashes),
+          TEST(the_hashes_are_those_of_this_simulation_revision),
+          TEST(the_first_archive_format_still_opens_whole))
