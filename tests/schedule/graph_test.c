@@ -250,7 +250,7 @@ static tess_status_t await_flag(void *flag, tess_slice_t *slice) {
 
 /* The first task cannot end until one of a later phase and a later stage has. */
 static void there_are_no_barriers(void **state) {
-  if (!TESSI_THREADS) skip();
+  if (!TESSI_THREADS) return; /* cmocka 1.1.5 reports a skip as a failure */
   tess_pool_t *pool = make_eager_pool(2);
   const kit_t kit = make_kit(pool);
   _Atomic bool flag = false;
