@@ -12,6 +12,11 @@
 
 #define TESSI_COUNT(array) (sizeof(array) / sizeof *(array))
 
+/* How many 64-bit words hold so many bytes. */
+static inline uint64_t tessi_words_for(uint64_t bytes) {
+  return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
 static inline uint32_t tessi_count_bits(uint64_t word) {
 #if TESSI_GNU
   return (uint32_t)__builtin_popcountll(word);

@@ -29,12 +29,6 @@ tess_status_t tessi_delta_update_view(tess_collector_t *collector) {
   const tessi_cell_filter_t filter = {.tiers = collector->tiers, .buckets = 1};
   TESSI_TRY(tessi_cells_walk(collector->world->tiers, filter, add_cells, collector));
 
-  /* Cells smaller than a chunk name it several times. */
-  tessi_sort_pairs(view->items, view->count);
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < view->count; i++)
-    if (kept == 0 || view->items[i].key != view->items[kept - 1].key)
-      view->items[kept++] = view->items[i];
-  view->count = kept;
+  tessi_sort_distinct(view); /* cells smaller than a chunk name it several times */
   return TESS_OK;
 }

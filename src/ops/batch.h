@@ -2,6 +2,7 @@
 #ifndef TESSI_OPS_BATCH_H
 #define TESSI_OPS_BATCH_H
 
+#include "base/bits.h"
 #include "base/vec.h"
 
 #include <tess/ops.h>
@@ -39,10 +40,6 @@ typedef struct {
 
   TESSI_VEC(tess_op_result_t) results; /* has room for every entry, so reporting cannot fail */
 } tessi_op_batch_t;
-
-static inline uint64_t tessi_words_for(uint64_t bytes) {
-  return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-}
 
 static inline bool tessi_entry_is_edit(const tessi_entry_t *entry) {
   return entry->kind.id == 0;

@@ -25,11 +25,11 @@ static tess_status_t visit_listed(tess_ops_t *ops, tessi_entry_t *entry) {
   TESSI_TRY(TESSI_RESERVE(&world->env, sorted, entry->listed_count));
   TESSI_TRY(TESSI_RESERVE_MORE(&world->env, &ops->plan.visits, entry->listed_count));
   const uint64_t *keys = tessi_entry_rest(&ops->running, entry);
-  for (uint32_t i = 0; i < entry->listed_count; i++) sorted->items[i] = (tessi_pair_t){keys[i], 0};
-  tessi_sort_pairs(sorted->items, entry->listed_count);
-  for (uint32_t i = 0; i < entry->listed_count; i++) {
+  sorted->count = 0;
+  for (uint32_t i = 0; i < entry->listed_count; i++) TESSI_APPEND(sorted, (tessi_pair_t){keys[i]});
+  tessi_sort_distinct(sorted);
+  for (uint32_t i = 0; i < sorted->count; i++) {
     const tess_chunk_t chunk = {sorted->items[i].key};
-    if (i > 0 && chunk.key == sorted->items[i - 1].key) continue;
     const tessi_slot_t slot = tessi_world_slot(world, chunk);
     if (slot != TESSI_NO_SLOT)
       add_visit(&ops->plan, slot, world->chunks.slots.items[slot].box);

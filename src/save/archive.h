@@ -30,7 +30,7 @@ typedef struct {
 } tessi_section_header_t;
 
 static inline uint64_t tessi_padded(uint64_t bytes) {
-  return (bytes + 7) / 8 * 8;
+  return tessi_words_for(bytes) * sizeof(uint64_t);
 }
 
 struct tess_archive_t {

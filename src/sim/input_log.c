@@ -57,7 +57,8 @@ static void slide(tessi_input_log_t *log, uint32_t from, uint32_t to, uint32_t t
 }
 
 void tessi_log_insert(tessi_input_log_t *log, uint32_t at, const tess_input_t *input) {
-  const uint32_t first_word = first_word_at(log, at), words = tessi_words_for(input->length);
+  const uint32_t first_word = first_word_at(log, at);
+  const uint32_t words = (uint32_t)tessi_words_for(input->length);
   slide(log, at, at + 1, first_word + words);
   log->inputs.items[at] = (tessi_logged_input_t){input->tick, input->player, input->sequence,
                                                  first_word, (uint32_t)input->length};

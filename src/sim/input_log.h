@@ -2,6 +2,7 @@
 #ifndef TESSI_SIM_INPUT_LOG_H
 #define TESSI_SIM_INPUT_LOG_H
 
+#include "base/bits.h"
 #include "base/call.h"
 #include "base/vec.h"
 
@@ -18,10 +19,6 @@ typedef struct {
   TESSI_VEC(tessi_logged_input_t) inputs;
   tessi_u64_vec_t words; /* their bytes, in the same order, each padded with zeros to a word */
 } tessi_input_log_t;
-
-static inline uint32_t tessi_words_for(size_t length) {
-  return (uint32_t)((length + 7) / 8);
-}
 
 tess_input_t tessi_log_input(const tessi_input_log_t *log, uint32_t at);
 
