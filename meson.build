@@ -42,15 +42,17 @@ endforeach
 summary({'threads': get_option('threads'), 'diagnostics': get_option('diagnostics'),
          'tools (need jansson, libpng and popt)': with_tools}, bool_yn: true)
 
+with_tests = get_option('tests') and not meson.is_subproject()
+with_cpp = with_tests and add_languages('cpp', required: false, native: false)
+if with_cpp
+  cpp_warnings = meson.get_compiler('cpp').get_supported_arguments('-Wconversion', '-Wshadow')
+endif
+
 if with_tools
   subdir('tools')
   subdir('bench')
 endif
-if get_option('tests') and not meson.is_subproject()
-  with_cpp = add_languages('cpp', required: false, native: false)
-  if with_cpp
-    cpp_warnings = meson.get_compiler('cpp').get_supported_arguments('-Wconversion', '-Wshadow')
-  endif
+if with_tests
   subdir('tests')
   subdir('docs/examples')
 endif

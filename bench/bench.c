@@ -18,18 +18,6 @@ bench_result_t bench_time(const bench_t *bench, const bench_job_t *job) {
   return result;
 }
 
-void bench_report(const bench_t *bench, bench_result_t result, json_t *extras) {
-  /* A count reads as an integer, for those who compare it as text or by type. */
-  json_t *check = result.check == trunc(result.check) && fabs(result.check) < 0x1p53
-                      ? json_integer((json_int_t)result.check)
-                      : tool_json_rounded(result.check, 2);
-  json_t *line = json_pack("{ss so so}", "workload", bench->workload, "us",
-                           tool_json_rounded(result.us, 3), "check", check);
-  if (extras && json_object_update(line, extras) != 0) tool_fail("out of memory");
-  json_decref(extras);
-  tool_json_print(line);
-}
-
 static void *allocate(void *context, size_t bytes) {
   bench_t *bench = context;
   void *memory = malloc(bytes);

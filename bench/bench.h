@@ -1,8 +1,7 @@
-/* What a workload is given, and how it is timed and reported. See docs/performance.md. */
+/* What a workload is given, and how it is timed. See docs/performance.md. */
 #ifndef BENCH_H
 #define BENCH_H
 
-#include "common/json.h"
 #include "common/map.h"
 #include "common/mix.h"
 #include "common/program.h"
@@ -23,10 +22,6 @@ typedef struct {
   _Atomic size_t bytes, peak_bytes; /* held by the worlds made from `world`: now, and at most */
 } bench_t;
 
-/* Sets up, measures, calls bench_report once, and frees what it made. A wrong result is for
- * tool_fail. */
-typedef void bench_workload_fn(bench_t *bench);
-
 typedef struct {
   double (*pass)(void *context);     /* does the operations, and gives their check value */
   void (*after_pass)(void *context); /* optional, and not timed */
@@ -42,9 +37,6 @@ typedef struct {
 
 /* Runs at least two passes, and goes on for `millis`. */
 bench_result_t bench_time(const bench_t *bench, const bench_job_t *job);
-
-/* Prints the result with the keys of `extras`, which is released and may be NULL. */
-void bench_report(const bench_t *bench, bench_result_t result, json_t *extras);
 
 /* Hooks that keep `bytes` and `peak_bytes`. */
 tess_hooks_t bench_counting_hooks(bench_t *bench);

@@ -2,6 +2,7 @@
 #include "common/options.h"
 #include "workloads.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,6 +55,18 @@ static const workload_t workloads[] = {
     {"pool", NOTHING, bench_pool},
     {"state", NOTHING, bench_state},
 };
+
+void bench_report(const bench_t *bench, bench_result_t result, json_t *extras) {
+  /* A count reads as an integer, for those who compare it as text or by type. */
+  json_t *check = result.check == trunc(result.check) && fabs(result.check) < 0x1p53
+                      ? json_integer((json_int_t)result.check)
+                      : tool_json_rounded(result.check, 2);
+  json_t *line = json_pack("{ss so so}", "workload", bench->workload, "us",
+                           tool_json_rounded(result.us, 3), "check", check);
+  if (extras && json_object_update(line, extras) != 0) tool_fail("out of memory");
+  json_decref(extras);
+  tool_json_print(line);
+}
 
 static void list_workloads(char *text, size_t size) {
   size_t used = (size_t)snprintf(text, size, "Workloads:");

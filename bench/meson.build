@@ -15,7 +15,11 @@ bench_sources = files(
   'world.c',
 )
 
+# A short loop that happens to straddle a cache line can take half as long again.
+bench_alignment = cc.get_supported_arguments('-falign-loops=32')
+bench_args = [strict_warnings, bench_alignment]
+
 tess_bench = executable('tess-bench', bench_sources,
-  # A short loop that happens to straddle a cache line can take half as long again.
-  c_args: [strict_warnings, cc.get_supported_arguments('-falign-loops=32')],
-  dependencies: [tool_dep, tess_dep])
+  c_args: bench_args, dependencies: [tool_dep, tess_dep])
+
+subdir('survey')

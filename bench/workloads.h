@@ -3,6 +3,14 @@
 #define BENCH_WORKLOADS_H
 
 #include "bench.h"
+#include "common/json.h"
+
+/* Sets up, measures, calls bench_report once, and frees what it made. A wrong result is for
+ * tool_fail. */
+typedef void bench_workload_fn(bench_t *bench);
+
+/* Prints the result with the keys of `extras`, which is released and may be NULL. */
+void bench_report(const bench_t *bench, bench_result_t result, json_t *extras);
 
 /* The world and its edits */
 bench_workload_fn bench_tile_writes;

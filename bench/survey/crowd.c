@@ -1,0 +1,137 @@
+/* Crowds in a town, and the frames that show them. */
+#include "survey.h"
+
+#include <stdbool.h>
+
+enum { TILES_PER_AGENT = 64, WALKERS = 8 };
+
+static void set_up_idle(scene_t *scene) {
+  make_town(scene, scene->size * TILES_PER_AGENT, TESS_DIAGONALS_NONE, 0);
+  add_agents(scene, scene->size);
+}
+
+static uint64_t respawn(scene_t *scene) {
+  for (uint32_t i = 0; i < scene->size; i++) {
+    tess_pose_t pose;
+    DO(crowd_poses, scene->crowd, &scene->agents[i], 1, &pose);
+    DO(agent_despawn, scene->crowd, scene->agents[i]);
+    DO(agent_spawn, scene->crowd, scene->nav, pose.tile, &scene->agents[i]);
+  }
+  return scene->size;
+}
+
+/* Whoever arrives gets another goal. */
+static void tick(scene_t *scene) {
+  const tess_agent_event_t *events = NULL;
+  uint32_t count = 0;
+  DO(crowd_tick, scene->crowd);
+  DO(crowd_events, scene->crowd, &events, &count);
+  for (uint32_t i = 0; i < count; i++)
+    if (events[i].kind <= TESS_EVENT_ARRIVED_NEARBY)
+      DO(agent_set_goal, scene->crowd, events[i].agent, roll_street(scene));
+}
+
+static void tick_until_planned(scene_t *scene) {
+  tess_crowd_info_t info = {TESS_SIZED(tess_crowd_info_t)};
+  do {
+    DO(crowd_tick, scene->crowd);
+    DO(crowd_info, scene->crowd, &info);
+  } while (info.by_state[TESS_AGENT_PLANNING] > 0);
+}
+
+static void set_up_errands(scene_t *scene) {
+  set_up_idle(scene);
+  send_agents(scene);
+  tick_until_planned(scene);
+}
+
+static uint64_t run_errands(scene_t *scene) {
+  for (int i = 0; i < TICKS; i++) tick(scene);
+  return (uint64_t)TICKS * scene->size;
+}
+
+/* Each tick plants a tree on the street, and fells the last. */
+static uint64_t run_errands_and_edits(scene_t *scene) {
+  for (int i = 0; i < TICKS; i++) {
+    const tess_coord_t tile = roll_street(scene);
+    const bool is_free = !CALL(crowd_agent_at, scene->crowd, tile).id && tile.x + tile.y > 1;
+    DO(tile_set, scene->world, scene->wall, tile, is_free);
+    tick(scene);
+    DO(tile_set, scene->world, scene->wall, tile, 0);
+  }
+  return (uint64_t)TICKS * scene->size;
+}
+
+static uint64_t rally(scene_t *scene) {
+  const tess_goal_t goal = {roll_street(scene)};
+  DO(crowd_order, scene->crowd, scene->agents, scene->size, &goal, 0);
+  tick_until_planned(scene);
+  return scene->size;
+}
+
+static void set_up_few_walking(scene_t *scene) {
+  set_up_idle(scene);
+  for (int i = 0; i < WALKERS; i++)
+    DO(agent_set_goal, scene->crowd, scene->agents[i], roll_street(scene));
+}
+
+static uint64_t run_ticks_of_few(scene_t *scene) {
+  return run_errands(scene) / scene->size;
+}
+
+/* ---- Frames ---- */
+
+static uint64_t publish(scene_t *scene) {
+  tess_delta_frame_t frame = {TESS_SIZED(tess_delta_frame_t)};
+  DO(collector_publish, scene->collector, &frame);
+  scene->sum += frame.chunk_count + frame.tile_count + frame.agent_count;
+  return frame.agent_count;
+}
+
+static void watch(scene_t *scene) {
+  DO(collector_create, scene->world, NULL, &scene->collector);
+  DO(collector_follow, scene->collector, scene->crowd);
+  publish(scene);
+}
+
+static void set_up_watched_errands(scene_t *scene) {
+  set_up_errands(scene);
+  watch(scene);
+}
+
+static void set_up_watched_idle(scene_t *scene) {
+  set_up_idle(scene);
+  watch(scene);
+}
+
+static uint64_t run_watched_errands(scene_t *scene) {
+  for (int i = 0; i < TICKS; i++) {
+    tick(scene);
+    publish(scene);
+  }
+  return (uint64_t)TICKS * scene->size;
+}
+
+static uint64_t publish_edits(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    DO(tile_set, scene->world, scene->soil, roll_tile(scene), i);
+    publish(scene);
+  }
+  return BATCH;
+}
+
+static uint64_t publish_baseline(scene_t *scene) {
+  DO(collector_request_baseline, scene->collector);
+  return publish(scene);
+}
+
+const feature_t crowd_features[] = {
+    {"crowd-respawn", "agent", &by_agents, set_up_idle, respawn},
+    {"crowd-errands", "agent's tick", &by_agents, set_up_errands, run_errands},
+    {"crowd-edits", "agent's tick", &by_agents, set_up_errands, run_errands_and_edits},
+    {"crowd-rally", "agent given a route", &by_agents, set_up_idle, rally},
+    {"crowd-idle", "tick, with 8 walking", &by_agents, set_up_few_walking, run_ticks_of_few},
+    {"frame-errands", "agent's tick", &by_agents, set_up_watched_errands, run_watched_errands},
+    {"frame-edit", "edit and frame", &by_agents, set_up_watched_idle, publish_edits},
+    {"frame-baseline", "agent", &by_agents, set_up_watched_idle, publish_baseline},
+    {0}};

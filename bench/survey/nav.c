@@ -1,0 +1,174 @@
+/* Movement classes, routes, distance fields and reachability, in a town. */
+#include "survey.h"
+
+enum { NEAR = 24, FAR_TRIPS = 8 };
+
+static void set_up_town(scene_t *scene) {
+  make_town(scene, scene->size, TESS_DIAGONALS_BOTH_CLEAR, 0);
+}
+
+static void set_up_town_again(scene_t *scene) {
+  clear_scene(scene);
+  set_up_town(scene);
+}
+
+static uint64_t create_class(scene_t *scene) {
+  add_class(scene, TESS_DIAGONALS_BOTH_CLEAR, 0);
+  return tile_count(scene);
+}
+
+static void choose_far_trips(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    scene->trips[i].start = roll_street(scene);
+    scene->trips[i].goal = roll_street(scene);
+  }
+}
+
+static void set_up_far(scene_t *scene) {
+  set_up_town(scene);
+  choose_far_trips(scene);
+}
+
+static void set_up_far_weighted(scene_t *scene) {
+  make_town(scene, scene->size, TESS_DIAGONALS_BOTH_CLEAR, 1);
+  choose_far_trips(scene);
+}
+
+static void choose_near_trips(scene_t *scene) {
+  for (tess_trip_t *trip = scene->trips; trip < scene->trips + BATCH;) {
+    trip->goal = trip->start = roll_street(scene);
+    trip->goal.x += (int32_t)roll(scene, 2 * NEAR) - NEAR;
+    trip->goal.y += (int32_t)roll(scene, 2 * NEAR) - NEAR;
+    trip += can_reach(scene, *trip);
+  }
+}
+
+static void set_up_near(scene_t *scene) {
+  set_up_town(scene);
+  choose_near_trips(scene);
+}
+
+static void set_up_near_weighted(scene_t *scene) {
+  make_town(scene, scene->size, TESS_DIAGONALS_BOTH_CLEAR, 1);
+  choose_near_trips(scene);
+}
+
+static uint32_t find_route(scene_t *scene, tess_trip_t trip, uint32_t flags) {
+  const tess_path_query_t query = {TESS_SIZED(tess_path_query_t), flags, trip.start,
+                                   .goal.tile = trip.goal};
+  tess_path_t path = {TESS_SIZED(tess_path_t)};
+  DO(nav_find_path, scene->nav, &query, &path);
+  scene->sum += path.cost;
+  return path.length;
+}
+
+static uint64_t find_far_routes(scene_t *scene) {
+  uint64_t steps = 0;
+  for (int i = 0; i < FAR_TRIPS; i++) steps += find_route(scene, scene->trips[i], 0);
+  return steps;
+}
+
+static uint64_t find_near_routes(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) find_route(scene, scene->trips[i], 0);
+  return BATCH;
+}
+
+static uint64_t find_routes_together(scene_t *scene) {
+  tess_trip_result_t results[BATCH];
+  DO(nav_find_paths, scene->nav, NULL, scene->trips, BATCH, results);
+  for (int i = 0; i < BATCH; i++) scene->sum += results[i].cost;
+  return BATCH;
+}
+
+/* As when a player clicks on a wall. */
+static void set_up_walled_goals(scene_t *scene) {
+  set_up_near(scene);
+  for (int i = 0; i < FAR_TRIPS; i++)
+    DO(tile_set, scene->world, scene->wall, scene->trips[i].goal, 1);
+}
+
+static uint64_t find_partial_routes(scene_t *scene) {
+  for (int i = 0; i < FAR_TRIPS; i++) find_route(scene, scene->trips[i], TESS_PATH_PARTIAL);
+  return FAR_TRIPS;
+}
+
+static uint64_t edit_and_find_routes(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    DO(tile_set, scene->world, scene->wall, scene->trips[(i + 1) % BATCH].goal, 1);
+    DO(tile_set, scene->world, scene->wall, scene->trips[i].goal, 0);
+    find_route(scene, scene->trips[i], 0);
+  }
+  return BATCH;
+}
+
+/* Walls a square of 7 tiles in, and clears it. Each changes which tiles are connected. */
+static uint64_t fence_and_ask(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    const tess_trip_t trip = scene->trips[i / 2];
+    const int32_t x = trip.goal.x % (scene->side - 7), y = trip.goal.y % (scene->side - 7);
+    const tess_box_t fence = {{x, y, 0}, {x + 6, y + 6, 0}};
+    const tess_box_t yard = {{x + 1, y + 1, 0}, {x + 5, y + 5, 0}};
+    DO(box_fill, scene->world, scene->wall, fence, &(uint8_t){i % 2 == 0}, 1);
+    DO(box_fill, scene->world, scene->wall, yard, &(uint8_t){0}, 1);
+    scene->sum += can_reach(scene, (tess_trip_t){trip.start, yard.min});
+  }
+  return BATCH;
+}
+
+static uint64_t ask_reach(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) scene->sum += can_reach(scene, scene->trips[i]);
+  return BATCH;
+}
+
+static uint64_t look(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    uint32_t visible = 0;
+    DO(nav_line_of_sight, scene->nav, scene->trips[i].start, scene->trips[i].goal, &visible);
+    scene->sum += visible;
+  }
+  return BATCH;
+}
+
+static void build_field(scene_t *scene, tess_trip_t trip, uint32_t max_cost) {
+  uint32_t cost = 0;
+  if (!scene->distances) DO(distances_create, scene->nav, &scene->distances);
+  DO(distances_build, scene->distances,
+     DESC(distances, .goal.tile = trip.goal, .max_cost = max_cost));
+  DO(distances_at, scene->distances, trip.start, &cost);
+  scene->sum += cost;
+}
+
+static uint64_t build_whole_field(scene_t *scene) {
+  build_field(scene, scene->trips[scene->passes % BATCH], 0);
+  return tile_count(scene);
+}
+
+static uint64_t list_ranges(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    const tess_reached_t *tiles = NULL;
+    uint32_t count = 0;
+    build_field(scene, scene->trips[i], 8 * TESS_COST_STRAIGHT);
+    DO(distances_tiles, scene->distances, &tiles, &count);
+    scene->sum += count;
+  }
+  return BATCH;
+}
+
+const feature_t nav_features[] = {
+    {"nav-create", "tile", &by_tiles, set_up_town, create_class, set_up_town_again},
+    {"route-far", "step", &by_tiles, set_up_far, find_far_routes},
+    {"route-far-costs", "step", &by_tiles, set_up_far_weighted, find_far_routes},
+    {"route-near", "route", &by_tiles, set_up_near, find_near_routes},
+    {"route-near-costs", "route", &by_tiles, set_up_near_weighted, find_near_routes},
+    {"route-batch", "near route", &by_tiles, set_up_near, find_routes_together},
+    {"route-partial", "near route", &by_tiles, set_up_walled_goals, find_partial_routes},
+    {"route-edit", "edit and near route", &by_tiles, set_up_near, edit_and_find_routes},
+    {"route-edit-costs", "edit and near route", &by_tiles, set_up_near_weighted,
+     edit_and_find_routes},
+    {"reach", "question", &by_tiles, set_up_far, ask_reach},
+    {"reach-fence", "fence and question", &by_tiles, set_up_far, fence_and_ask},
+    {"sight", "near line", &by_tiles, set_up_near, look},
+    {"field", "tile", &by_tiles, set_up_far, build_whole_field},
+    {"field-costs", "tile", &by_tiles, set_up_far_weighted, build_whole_field},
+    {"field-range", "range of 8", &by_tiles, set_up_near, list_ranges},
+    {0}};
