@@ -59,7 +59,10 @@ typedef struct tess_span_t {
 typedef tess_status_t tess_span_fn(void *context, const tess_span_t *span);
 
 enum {
-  TESS_WORLD_SPARSE = 1 << 0 /* no chunk exists until tess_chunks_load */
+  TESS_WORLD_SPARSE = 1 << 0, /* no chunk exists until tess_chunks_load */
+  /* The store is the game's save, and lasts from run to run. So `load` is asked for every chunk,
+   * and takes the place of `generate`. Archives cannot take such a store back in time. */
+  TESS_WORLD_LASTING_STORE = 1 << 1
 };
 
 typedef struct tess_world_desc_t {
@@ -75,13 +78,14 @@ typedef struct tess_world_desc_t {
   uint64_t byte_budget; /* sparse: the most that resident tile values may take; default: no bound */
   const tess_hooks_t *hooks;
   tess_pool_t *pool; /* must outlive the world; default: all work is done on the calling thread */
-  /* Sparse: called for each field of a chunk that is being loaded, with a draft of default values
-   * to fill from what `store` was given, or to generate. It may not call tess on this world. */
-  tess_span_fn *load;
-  /* Sparse: called for each modified field of a chunk before it is evicted, under the same rule.
-   * Needs `load`. Without it, modified chunks stay resident. */
-  tess_span_fn *store;
-  void *store_context; /* for both */
+  /* The rest is for a sparse world. Each hook gets one field of one chunk, and may not call tess on
+   * this world. `generate` is given a draft of default values for a chunk that this world has not
+   * stored, and must fill it in the same way every time. Default: the values stay. */
+  tess_span_fn *generate;
+  /* Give both or neither. `store` keeps what was modified before it is evicted, and `load` fills a
+   * draft with what it last kept. Without them, modified chunks stay resident. */
+  tess_span_fn *load, *store;
+  void *store_context; /* for all three */
 } tess_world_desc_t;
 
 typedef struct tess_world_info_t {
@@ -263,7 +267,8 @@ TESS_API tess_status_t tess_radius_visit(tess_world_t *world, tess_field_t field
 
 /* ---- Chunks ---- */
 
-/* A chunk during one stay in memory. It goes stale when the chunk is evicted, for good. */
+/* A chunk during one stay in memory. It goes stale when the chunk is evicted, and only a restore or
+ * a load can take that back. */
 typedef struct tess_chunk_handle_t {
   tess_chunk_t chunk;
   uint64_t generation;
@@ -288,7 +293,8 @@ TESS_API tess_chunk_t tess_chunk_at(const tess_world_t *world, tess_coord_t tile
 TESS_API tess_status_t tess_chunk_info(const tess_world_t *world, tess_chunk_t chunk,
                                        tess_chunk_info_t *info);
 
-/* Gives a chunk's values in place. They follow later writes, and last as long as the handle. */
+/* Gives a chunk's values in place, where they follow later writes. In a sparse world they last
+ * until the chunk is evicted, or until a restore or a load. */
 TESS_API tess_status_t tess_chunk_read(const tess_world_t *world, tess_field_t field,
                                        tess_chunk_handle_t handle, tess_span_t *span);
 
@@ -325,7 +331,7 @@ TESS_API tess_status_t tess_chunks_load(tess_world_t *world, tess_box_t box);
  * resident. */
 TESS_API tess_status_t tess_chunks_evict(tess_world_t *world, tess_box_t box);
 
-/* Hands modified chunks to the store and keeps them resident, as before saving or quitting. */
+/* Hands modified chunks to the store and keeps them resident, as before quitting. */
 TESS_API tess_status_t tess_chunks_store(tess_world_t *world, tess_box_t box);
 
 /* Loads chunks and keeps them resident until they have been unpinned as often. */

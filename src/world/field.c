@@ -68,7 +68,7 @@ void tessi_layer_free(tessi_layer_t *layer) {
   tessi_release(env, layer->watches.items);
   tessi_watch_free(env, &layer->unhashed);
   tessi_release(env, layer->ledger.keys.items);
-  tessi_release(env, layer->ledger.places.entries);
+  tessi_release(env, layer->ledger.in_use.entries);
   tessi_release(env, layer->blank);
   tessi_release(env, layer->draft);
   tessi_layout_free(env, &layer->layout);

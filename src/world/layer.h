@@ -20,11 +20,12 @@ typedef struct {
   tessi_stamp_t stamp;
 } tessi_page_t;
 
-/* The chunks whose page of a layer this world has ever handed to the host's store. */
+/* The chunks whose page of a layer is in the host's store. A restore or a load can abandon one: its
+ * page stays there, since a snapshot may want it again, but is no longer read. */
 typedef struct {
-  tessi_u64_vec_t keys;
-  tessi_map_t places; /* in `keys` */
-  uint64_t hash;      /* of what went, so that worlds which differ only there still differ */
+  tessi_u64_vec_t keys; /* state: all but the abandoned */
+  tessi_map_t in_use;   /* every key that was ever stored: 1 if it is in `keys`, otherwise 0 */
+  uint64_t hash;        /* of what went, so that worlds which differ only there still differ */
   tessi_stamp_t stamp;
 } tessi_ledger_t;
 

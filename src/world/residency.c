@@ -60,8 +60,9 @@ static tess_status_t evict_chunk(tessi_call_t call, tess_world_t *world, tessi_s
 static tess_status_t fill_pages(tessi_call_t call, tess_world_t *world, tessi_slot_t slot,
                                 tess_chunk_t chunk) {
   const tess_box_t box = tessi_shape_chunk_box(&world->shape, chunk);
-  for (uint32_t id = 1; world->residency.load && id < world->layers.count; id++) {
+  for (uint32_t id = 1; id < world->layers.count; id++) {
     tessi_layer_t *layer = world->layers.items[id];
+    if (!world->residency.generate && !tessi_ledger_has(&layer->ledger, chunk)) continue;
     TESSI_TRY(tessi_store_get(call, layer, chunk, layer->draft));
     tessi_layer_adopt(layer, slot, box, layer->draft);
   }

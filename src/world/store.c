@@ -2,27 +2,45 @@
 
 #include <string.h>
 
-static tess_status_t call_hook(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
-                               const void *values, void *draft) {
+void tessi_ledger_reindex(tessi_ledger_t *ledger) {
+  for (uint32_t i = 0; i < ledger->in_use.capacity; i++) ledger->in_use.entries[i].value = 0;
+  for (uint32_t i = 0; i < ledger->keys.count; i++)
+    tessi_map_put(&ledger->in_use, ledger->keys.items[i], 1);
+}
+
+static tess_status_t call_hook(tessi_call_t call, tess_span_fn *hook, tessi_layer_t *layer,
+                               tess_chunk_t chunk, const void *values, void *draft) {
   tess_world_t *world = layer->world;
   tess_span_t span =
       tessi_layer_bare_span(layer, chunk, tessi_shape_chunk_box(&world->shape, chunk));
   span.values = values;
   span.draft = draft;
-  tess_span_fn *hook = draft ? world->residency.load : world->residency.store;
   tessi_world_freeze(world);
   const tess_status_t status = hook(world->residency.context, &span);
   tessi_world_thaw(world);
   if (status == TESS_OK) return TESS_OK;
+  const char *filler = hook == world->residency.load ? "load" : "generate";
   return TESSI_FAIL(call, status, "the %s hook failed on field \"%s\" of chunk %llu: %s",
-                    draft ? "load" : "store", tessi_layer_name(layer),
+                    draft ? filler : "store", tessi_layer_name(layer),
                     (unsigned long long)chunk.key, tess_status_text(status));
+}
+
+static tess_status_t fill(tessi_call_t call, tess_span_fn *hook, tessi_layer_t *layer,
+                          tess_chunk_t chunk, void *values) {
+  memcpy(values, layer->blank, layer->page_bytes);
+  return hook ? call_hook(call, hook, layer, chunk, values, values) : TESS_OK;
+}
+
+tess_status_t tessi_store_generate(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
+                                   void *values) {
+  return fill(call, layer->world->residency.generate, layer, chunk, values);
 }
 
 tess_status_t tessi_store_get(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
                               void *values) {
-  return call_hook(call, layer, chunk, layer->blank,
-                   memcpy(values, layer->blank, layer->page_bytes));
+  if (!tessi_ledger_has(&layer->ledger, chunk))
+    return tessi_store_generate(call, layer, chunk, values);
+  return fill(call, layer->world->residency.load, layer, chunk, values);
 }
 
 static tess_status_t keep_old_page(tessi_call_t call, tessi_journal_t *journal,
@@ -36,7 +54,7 @@ static tess_status_t keep_old_page(tessi_call_t call, tessi_journal_t *journal,
   TESSI_TRY(tessi_map_reserve(env, &journal->latest, journal->latest.count + 1));
   uint8_t *values = TESSI_NEW(env, uint8_t, layer->page_bytes);
   const tess_status_t status =
-      values ? tessi_store_get(call, layer, chunk, values) : TESS_ERROR_MEMORY;
+      values ? fill(call, layer->world->residency.load, layer, chunk, values) : TESS_ERROR_MEMORY;
   if (status != TESS_OK) {
     tessi_release(env, values);
     return status;
@@ -46,6 +64,16 @@ static tess_status_t keep_old_page(tessi_call_t call, tessi_journal_t *journal,
   return TESS_OK;
 }
 
+static tess_status_t overwrite(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
+                               const void *values) {
+  const tessi_residency_t *residency = &layer->world->residency;
+  const bool replaces_a_page =
+      residency->lasting_store || tessi_map_get(&layer->ledger.in_use, chunk.key) != TESSI_ABSENT;
+  for (uint32_t i = 0; replaces_a_page && i < residency->journals.count; i++)
+    TESSI_TRY(keep_old_page(call, residency->journals.items[i], layer, chunk));
+  return call_hook(call, residency->store, layer, chunk, values, NULL);
+}
+
 tess_status_t tessi_store_put(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
                               const void *values) {
   tess_world_t *world = layer->world;
@@ -53,17 +81,13 @@ tess_status_t tessi_store_put(tessi_call_t call, tessi_layer_t *layer, tess_chun
   if (!world->residency.store)
     return TESSI_FAIL(call, TESS_ERROR_STATE, "the world has no store hook to take chunk %llu",
                       (unsigned long long)chunk.key);
-  const bool new_to_ledger = tessi_map_get(&ledger->places, chunk.key) == TESSI_ABSENT;
-  TESSI_TRY(TESSI_RESERVE_MORE(&world->env, &ledger->keys, new_to_ledger));
-  TESSI_TRY(tessi_map_reserve(&world->env, &ledger->places, ledger->keys.count + new_to_ledger));
-  for (uint32_t i = 0; i < world->residency.journals.count; i++)
-    TESSI_TRY(keep_old_page(call, world->residency.journals.items[i], layer, chunk));
-  TESSI_TRY(call_hook(call, layer, chunk, values, NULL));
-  if (new_to_ledger) {
-    tessi_map_put(&ledger->places, chunk.key, ledger->keys.count);
-    TESSI_APPEND(&ledger->keys, chunk.key);
-    tessi_touch(&ledger->stamp);
-  }
+  if (tessi_ledger_has(ledger, chunk)) return overwrite(call, layer, chunk, values);
+  TESSI_TRY(TESSI_RESERVE_MORE(&world->env, &ledger->keys, 1));
+  TESSI_TRY(tessi_map_reserve(&world->env, &ledger->in_use, ledger->in_use.count + 1));
+  TESSI_TRY(overwrite(call, layer, chunk, values));
+  tessi_map_put(&ledger->in_use, chunk.key, 1);
+  TESSI_APPEND(&ledger->keys, chunk.key);
+  tessi_touch(&ledger->stamp);
   return TESS_OK;
 }
 
@@ -71,7 +95,7 @@ tess_status_t tessi_journal_rewind(tessi_call_t call, tess_world_t *world,
                                    tessi_journal_t *journal) {
   for (uint32_t i = 0; i < journal->entries.count; i++) {
     const tessi_journal_entry_t entry = journal->entries.items[i];
-    TESSI_TRY(tessi_store_put(call, entry.layer, entry.chunk, entry.values));
+    TESSI_TRY(overwrite(call, entry.layer, entry.chunk, entry.values));
   }
   tessi_journal_clear(&world->env, journal);
   return TESS_OK;

@@ -4,7 +4,18 @@
 
 #include "world/layer.h"
 
-/* Fills a page's worth of `values` with what the host has or generates for a chunk. */
+static inline bool tessi_ledger_has(const tessi_ledger_t *ledger, tess_chunk_t chunk) {
+  return tessi_map_get(&ledger->in_use, chunk.key) == 1;
+}
+
+/* Abandons every page that `keys` does not list, after that has been replaced. */
+void tessi_ledger_reindex(tessi_ledger_t *ledger);
+
+/* Fills a page's worth of `values` with what a chunk holds before anything has been written. */
+tess_status_t tessi_store_generate(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
+                                   void *values);
+
+/* The same, unless the ledger has the chunk: then with what was stored. */
 tess_status_t tessi_store_get(tessi_call_t call, tessi_layer_t *layer, tess_chunk_t chunk,
                               void *values);
 
@@ -19,14 +30,14 @@ typedef struct {
   uint32_t earlier; /* another entry for this chunk, or TESSI_ABSENT */
 } tessi_journal_entry_t;
 
-/* What the store held before each page that has been put since the journal was last cleared. It
- * works while it is in the world's `residency.journals`. */
+/* What the store held in place of each page that has been put since the journal was last cleared.
+ * It works while it is in the world's `residency.journals`. */
 struct tessi_journal_t {
   TESSI_VEC(tessi_journal_entry_t) entries;
   tessi_map_t latest; /* by chunk key */
 };
 
-/* Puts those pages back, and clears the journal. */
+/* Puts those pages back, and clears the journal. The ledgers are left for the caller to restore. */
 tess_status_t tessi_journal_rewind(tessi_call_t call, tess_world_t *world,
                                    tessi_journal_t *journal);
 void tessi_journal_clear(tessi_env_t *env, tessi_journal_t *journal);

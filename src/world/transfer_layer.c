@@ -75,12 +75,12 @@ static tess_status_t load_page(tess_state_t *state, const source_t *source, tess
   if (!chunk.key) return TESS_OK;
 
   const tessi_saved_page_t *saved = count ? items : &never_written;
-  const uint8_t *values = count ? (const uint8_t *)(saved + 1) : layer->blank;
-  if (source->converts) TESSI_TRY(convert_page(state, source, chunk, values));
-  if (!count && layer->world->residency.load)
-    TESSI_TRY(tessi_store_get(state->call, layer, chunk, layer->draft));
-  const bool drafted = source->converts || (!count && layer->world->residency.load);
-  if (page->values) tessi_layer_restore(layer, slot, drafted ? layer->draft : values);
+  if (page->values) {
+    if (!count) TESSI_TRY(tessi_store_generate(state->call, layer, chunk, layer->draft));
+    if (source->converts) TESSI_TRY(convert_page(state, source, chunk, (const void *)(saved + 1)));
+    const bool drafted = !count || source->converts;
+    tessi_layer_restore(layer, slot, drafted ? (const void *)layer->draft : saved + 1);
+  }
   page->content_version = saved->content_version;
   page->topology_version = saved->topology_version;
   page->stored_version = saved->stored_version;
@@ -104,67 +104,75 @@ tess_status_t tessi_transfer_marks(tess_state_t *state) {
 
 /* ---- What went to the host's store ---- */
 
-static tess_status_t index_ledger(tess_state_t *state, tessi_ledger_t *ledger) {
-  TESSI_TRY(tessi_map_reserve(&state->world->env, &ledger->places, ledger->keys.count));
-  tessi_map_clear(&ledger->places);
-  for (uint32_t i = 0; i < ledger->keys.count; i++) {
-    const uint64_t key = ledger->keys.items[i];
-    TESSI_EXPECT(state,
-                 key - 1 < state->world->shape.chunk_count &&
-                     tessi_map_get(&ledger->places, key) == TESSI_ABSENT,
-                 "a stored chunk is not the world's, or is listed twice");
-    tessi_map_put(&ledger->places, key, i);
-  }
+/* A snapshot holds only the ledger, since its journal takes the store itself back. */
+static tess_status_t transfer_ledger(tess_state_t *state, tessi_ledger_t *ledger) {
+  if (tessi_state_pass(state, &ledger->stamp)) return TESS_OK;
+  TESSI_TRY(TESSI_STATE_VEC(state, "stored chunks", &ledger->keys, &ledger->stamp));
+  if (state->mode == TESSI_LOADING) tessi_ledger_reindex(ledger);
   return TESS_OK;
 }
 
-/* The store cannot be told to forget a page, and one left in it would come back in a later load. */
-static tess_status_t check_store_is_covered(tess_state_t *state, const tessi_ledger_t *ledger) {
-  const tessi_section_t *keys = tessi_state_peek(state);
-  uint32_t covered = 0;
-  for (uint32_t i = 0; keys && keys->item_size == sizeof(uint64_t) && i < keys->count; i++)
-    covered += tessi_map_get(&ledger->places, ((const uint64_t *)(void *)keys->bytes.items)[i]) !=
-               TESSI_ABSENT;
-  if (covered >= ledger->keys.count) return TESS_OK;
-  return TESSI_FAIL(
-      state->call, TESS_ERROR_STATE,
-      "the store holds chunks of \"%s\" that the archive does not; load it into a new "
-      "world with an empty store",
-      state->name);
-}
-
-static tess_status_t transfer_ledger(tess_state_t *state, tessi_ledger_t *ledger) {
-  TESSI_TRY(TESSI_STATE_VALUE(state, "stored hash", &ledger->hash));
-  if (tessi_state_pass(state, &ledger->stamp)) return TESS_OK;
-  const bool loading = state->mode == TESSI_LOADING;
-  if (loading && state->archive) TESSI_TRY(check_store_is_covered(state, ledger));
-  TESSI_TRY(TESSI_STATE_VEC(state, "stored chunks", &ledger->keys, &ledger->stamp));
-  const tess_status_t status = loading ? index_ledger(state, ledger) : TESS_OK;
-  if (status != TESS_OK) tessi_touch(&ledger->stamp);
-  return status;
-}
-
-/* Only archives hold these; a snapshot's journal takes the store back instead. */
-static tess_status_t transfer_stored_pages(tess_state_t *state, const source_t *source) {
-  tessi_layer_t *layer = source->layer;
+static tess_status_t save_stored_pages(tess_state_t *state, tessi_layer_t *layer) {
+  TESSI_TRY(transfer_ledger(state, &layer->ledger));
   for (uint32_t i = 0; i < layer->ledger.keys.count; i++) {
     const tess_chunk_t chunk = {layer->ledger.keys.items[i]};
-    if (state->mode == TESSI_SAVING) {
-      TESSI_TRY(tessi_store_get(state->call, layer, chunk, layer->draft));
-      TESSI_TRY(tessi_state_put(state, "stored page", NULL, layer->draft, 1, layer->page_bytes));
-      continue;
-    }
-    const void *saved;
-    uint32_t count;
-    TESSI_TRY(tessi_state_get(state, "stored page", NULL, source->page_bytes, &saved, &count));
-    TESSI_EXPECT(state, count == 1, "a stored page is missing");
-    if (source->converts)
-      TESSI_TRY(convert_page(state, source, chunk, saved));
-    else
-      memcpy(layer->draft, saved, layer->page_bytes);
-    TESSI_TRY(tessi_store_put(state->call, layer, chunk, layer->draft));
+    TESSI_TRY(tessi_store_get(state->call, layer, chunk, layer->draft));
+    TESSI_TRY(tessi_state_put(state, "stored page", NULL, layer->draft, 1, layer->page_bytes));
   }
   return TESS_OK;
+}
+
+static tess_status_t load_stored_page(tess_state_t *state, const source_t *source,
+                                      tess_chunk_t chunk) {
+  tessi_layer_t *layer = source->layer;
+  TESSI_EXPECT(state,
+               chunk.key - 1 < state->world->shape.chunk_count &&
+                   !tessi_ledger_has(&layer->ledger, chunk),
+               "a stored chunk is not the world's, or is listed twice");
+  const void *saved;
+  uint32_t count;
+  TESSI_TRY(tessi_state_get(state, "stored page", NULL, source->page_bytes, &saved, &count));
+  TESSI_EXPECT(state, count == 1, "a stored page is missing");
+  if (source->converts)
+    TESSI_TRY(convert_page(state, source, chunk, saved));
+  else
+    memcpy(layer->draft, saved, layer->page_bytes);
+  return tessi_store_put(state->call, layer, chunk, layer->draft);
+}
+
+/* A lasting store is asked for every page, so one that is left in it would come back. */
+static tess_status_t check_store_is_covered(tess_state_t *state, const tessi_ledger_t *ledger,
+                                            const tess_chunk_t *chunks, uint32_t count) {
+  uint32_t covered = 0;
+  for (uint32_t i = 0; i < count; i++) covered += tessi_ledger_has(ledger, chunks[i]);
+  if (covered >= ledger->keys.count) return TESS_OK;
+  return TESSI_FAIL(state->call, TESS_ERROR_STATE,
+                    "the lasting store holds chunks of \"%s\" that the archive does not; load it "
+                    "into a new world with an empty store",
+                    state->name);
+}
+
+static tess_status_t load_stored_pages(tess_state_t *state, const source_t *source) {
+  tessi_ledger_t *ledger = &source->layer->ledger;
+  const void *items;
+  uint32_t count;
+  TESSI_TRY(tessi_state_get(state, "stored chunks", NULL, sizeof(tess_chunk_t), &items, &count));
+  const tess_chunk_t *chunks = items;
+  if (state->world->residency.lasting_store)
+    TESSI_TRY(check_store_is_covered(state, ledger, chunks, count));
+  ledger->keys.count = 0;
+  tessi_touch(&ledger->stamp);
+  tessi_ledger_reindex(ledger);
+  for (uint32_t i = 0; i < count; i++) TESSI_TRY(load_stored_page(state, source, chunks[i]));
+  return TESS_OK;
+}
+
+static tess_status_t transfer_store(tess_state_t *state, const source_t *source) {
+  tessi_layer_t *layer = source->layer;
+  TESSI_TRY(TESSI_STATE_VALUE(state, "stored hash", &layer->ledger.hash));
+  if (!state->archive) return transfer_ledger(state, &layer->ledger);
+  return state->mode == TESSI_SAVING ? save_stored_pages(state, layer)
+                                     : load_stored_pages(state, source);
 }
 
 /* ---- Fields ---- */
@@ -191,8 +199,7 @@ static tess_status_t transfer_field(tess_state_t *state, const tessi_layout_t *l
     TESSI_TRY(state->mode == TESSI_SAVING ? tessi_schema_save(state, layout)
                                           : load_layout(state, layout, source));
   TESSI_TRY(transfer_pages(state, source));
-  TESSI_TRY(transfer_ledger(state, &source->layer->ledger));
-  return state->archive ? transfer_stored_pages(state, source) : TESS_OK;
+  return transfer_store(state, source);
 }
 
 tess_status_t tessi_transfer_field(void *layer, tess_state_t *state) {

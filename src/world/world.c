@@ -38,13 +38,20 @@ tess_status_t tessi_world_locate(tessi_call_t call, const tess_world_t *world, t
 static tess_status_t read_residency(tessi_call_t call, const tess_world_desc_t *desc,
                                     tessi_residency_t *residency) {
   const bool sparse = desc->flags & TESS_WORLD_SPARSE;
-  TESSI_REQUIRE(call, sparse || !(desc->byte_budget || desc->load || desc->store),
-                "byte_budget, load and store need TESS_WORLD_SPARSE");
+  const bool lasting = desc->flags & TESS_WORLD_LASTING_STORE;
+  TESSI_REQUIRE(call, sparse || !(desc->byte_budget || desc->generate || desc->load || desc->store),
+                "byte_budget, generate, load and store need TESS_WORLD_SPARSE");
   TESSI_REQUIRE(call, desc->load || !desc->store,
                 "store needs load, or stored chunks could never come back");
+  TESSI_REQUIRE(call, desc->store || !desc->load,
+                "load needs store; it is generate that fills new chunks");
+  TESSI_REQUIRE(call, !lasting || (desc->load && !desc->generate),
+                "TESS_WORLD_LASTING_STORE needs load, which takes the place of generate");
   *residency = (tessi_residency_t){
       .sparse = sparse,
+      .lasting_store = lasting,
       .byte_budget = desc->byte_budget ? desc->byte_budget : UINT64_MAX,
+      .generate = lasting ? desc->load : desc->generate,
       .load = desc->load,
       .store = desc->store,
       .context = desc->store_context,
@@ -59,7 +66,7 @@ static tess_status_t transfer_ids(void *world, tess_state_t *state) {
 
 static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
                                  const tess_world_desc_t *desc) {
-  TESSI_TRY(tessi_check_flags(call, desc->flags, TESS_WORLD_SPARSE));
+  TESSI_TRY(tessi_check_flags(call, desc->flags, TESS_WORLD_SPARSE | TESS_WORLD_LASTING_STORE));
   TESSI_TRY(tessi_shape_init(call, &world->shape, desc));
   TESSI_TRY(read_residency(call, desc, &world->residency));
   world->pool = desc->pool;
@@ -116,7 +123,8 @@ tess_status_t tess_world_info(const tess_world_t *world, tess_world_info_t *info
   TESSI_REQUIRE_GIVEN(call, info);
   TESSI_TRY(TESSI_CHECK_RESULT(call, info));
   const tess_world_info_t found = {
-      .flags = world->residency.sparse ? TESS_WORLD_SPARSE : 0,
+      .flags = (world->residency.sparse ? TESS_WORLD_SPARSE : 0U) |
+               (world->residency.lasting_store ? TESS_WORLD_LASTING_STORE : 0U),
       .bounds = world->shape.bounds,
       .chunk_extent = tessi_shape_chunk_extent(&world->shape),
       .lattice = world->shape.lattice,

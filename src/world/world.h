@@ -12,9 +12,9 @@ typedef struct tessi_tiers_t tessi_tiers_t;
 typedef struct tessi_store_t tessi_store_t;
 
 typedef struct {
-  bool sparse;
+  bool sparse, lasting_store;
   uint64_t byte_budget; /* UINT64_MAX if there is none */
-  tess_span_fn *load, *store;
+  tess_span_fn *generate, *load, *store;
   void *context;
   tess_cursor_t *writes; /* tells which chunks have been used by writing to them */
   TESSI_VEC(tessi_journal_t *) journals;

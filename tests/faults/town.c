@@ -21,11 +21,15 @@ bool is_passed_over(uint64_t trial, uint64_t one_in) {
   return trial % one_in != 0 && !getenv("TESS_THOROUGH");
 }
 
+static tess_status_t generate(void *context, const tess_span_t *span) {
+  town_enter(context, IN_LOAD, NULL);
+  return TESS_OK;
+}
+
 static tess_status_t load(void *context, const tess_span_t *span) {
   town_t *town = context;
   town_enter(town, IN_LOAD, NULL);
-  if (span->field.id <= TOWN_FIELDS && town->stored[span->chunk.key][span->field.id])
-    memcpy(span->draft, town->disk[span->chunk.key][span->field.id], span->bytes);
+  memcpy(span->draft, town->disk[span->chunk.key][span->field.id], span->bytes);
   return TESS_OK;
 }
 
@@ -33,7 +37,6 @@ static tess_status_t store(void *context, const tess_span_t *span) {
   town_t *town = context;
   town_enter(town, IN_STORE, NULL);
   if (span->field.id > TOWN_FIELDS) return TESS_ERROR_CALLBACK;
-  town->stored[span->chunk.key][span->field.id] = true;
   memcpy(town->disk[span->chunk.key][span->field.id], span->values, span->bytes);
   return TESS_OK;
 }
@@ -101,6 +104,7 @@ static void set_up_land(town_t *town, tess_pool_t *pool) {
   if (town->kind == TOWN_STOREYS) desc->extent.z = 2;
   if (town->kind == TOWN_SPARSE) {
     desc->flags = TESS_WORLD_SPARSE;
+    desc->generate = generate;
     desc->load = load;
     desc->store = store;
     desc->store_context = town;

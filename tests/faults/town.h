@@ -75,7 +75,6 @@ typedef struct town_t {
   tess_job_t wall_job;
 
   uint64_t gold; /* the state of the game's own part */
-  bool stored[TOWN_CHUNKS + 1][TOWN_FIELDS + 1];
   uint8_t disk[TOWN_CHUNKS + 1][TOWN_FIELDS + 1][TOWN_PAGE_BYTES];
 
   /* If set, every callback calls it first, with its slice or state if it has one. */

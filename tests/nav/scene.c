@@ -226,7 +226,7 @@ scene_t *scene_create(uint32_t seed, tess_pool_t *pool) {
             .chunk_extent = scene->chunk_extent, .pool = pool);
   if (scene->sparse) {
     desc.flags = TESS_WORLD_SPARSE;
-    desc.load = load_chunk;
+    desc.generate = desc.load = load_chunk;
     desc.store = store_chunk;
     desc.store_context = scene;
   }

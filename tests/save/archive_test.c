@@ -12,9 +12,9 @@
 #include <unistd.h>
 #endif
 
-static saved_t save_worked_farm(bool sparse, uint64_t seed) {
+static saved_t save_worked_farm(farm_kind_t kind, uint64_t seed) {
   farm_t farm;
-  farm_init(&farm, sparse);
+  farm_init(&farm, kind);
   farm_future(&farm, seed);
   const saved_t saved = save_world(farm.world);
   tess_world_destroy(farm.world);
@@ -24,13 +24,13 @@ static saved_t save_worked_farm(bool sparse, uint64_t seed) {
 static void a_new_world_after_every_step_equals_an_uninterrupted_run(void **state) {
   for (uint64_t seed = 0; seed < 6; seed++) {
     farm_t steady, relay[2];
-    farm_init(&steady, seed % 2);
-    farm_init(&relay[0], seed % 2);
+    farm_init(&steady, seed % FARM_KINDS);
+    farm_init(&relay[0], seed % FARM_KINDS);
     for (uint64_t step = 0; step < 60; step++) {
       farm_t *from = &relay[step % 2], *to = &relay[1 - step % 2];
       farm_work(&steady, &(dice_t){seed * 100 + step});
       farm_work(from, &(dice_t){seed * 100 + step});
-      farm_init(to, seed % 2);
+      farm_init(to, seed % FARM_KINDS);
       copy_state(from->world, to->world);
       tess_world_destroy(from->world);
       assert_int_equal(world_hash(to->world), world_hash(steady.world));
@@ -42,7 +42,7 @@ static void a_new_world_after_every_step_equals_an_uninterrupted_run(void **stat
 }
 
 static void damage_is_named(void **state) {
-  const saved_t saved = save_worked_farm(false, 1);
+  const saved_t saved = save_worked_farm(FARM_DENSE, 1);
   tess_archive_t *archive;
   assert_refused(read_saved((saved_t){saved.bytes, 0}, &archive), TESS_ERROR_CORRUPT, "not a tess");
   assert_refused(read_saved((saved_t){saved.bytes, 20}, &archive), TESS_ERROR_CORRUPT, "header");
@@ -62,14 +62,14 @@ static void damage_is_named(void **state) {
 }
 
 static void a_chunk_listed_twice_is_refused_and_the_world_is_unchanged(void **state) {
-  const saved_t saved = save_worked_farm(true, 1);
+  const saved_t saved = save_worked_farm(FARM_SPARSE, 1);
   size_t size;
   tessi_saved_slot_t *slots = find_section(saved, "tess.chunks", "slots", &size);
   slots[3].chunk = slots[0].chunk;
   repair_checksum(saved);
   farm_t farm, untouched;
-  farm_init(&farm, true);
-  farm_init(&untouched, true);
+  farm_init(&farm, FARM_SPARSE);
+  farm_init(&untouched, FARM_SPARSE);
   farm_work(&farm, &(dice_t){5});
   farm_work(&untouched, &(dice_t){5});
   assert_refused(load_saved(saved, farm.world, NULL), TESS_ERROR_CORRUPT, "listed twice");
@@ -88,10 +88,10 @@ static void poke_farm(void *context) {
 }
 
 static void a_forgery_is_refused_or_gives_a_usable_world(void **state) {
-  for (int sparse = 0; sparse < 2; sparse++) {
-    const saved_t saved = save_worked_farm(sparse, 1);
+  for (farm_kind_t kind = FARM_DENSE; kind <= FARM_SPARSE; kind++) {
+    const saved_t saved = save_worked_farm(kind, 1);
     farm_t farm;
-    farm_init(&farm, sparse);
+    farm_init(&farm, kind);
     load_forgeries(saved, NULL, farm.world, 1000, poke_farm, &farm);
     tess_world_destroy(farm.world);
     free(saved.bytes);
@@ -99,11 +99,11 @@ static void a_forgery_is_refused_or_gives_a_usable_world(void **state) {
 }
 
 static void a_load_that_runs_out_of_memory_leaves_the_world_as_it_was(void **state) {
-  const saved_t saved = save_worked_farm(true, 1);
+  const saved_t saved = save_worked_farm(FARM_SPARSE, 1);
   tess_status_t status = TESS_ERROR_MEMORY;
   for (uint64_t nth = 1; status != TESS_OK; nth++) {
     farm_t farm;
-    farm_init(&farm, true);
+    farm_init(&farm, FARM_SPARSE);
     farm_work(&farm, &(dice_t){5});
     const uint64_t before = world_hash(farm.world);
     host.failing_allocation = host.allocations + nth;
@@ -117,10 +117,44 @@ static void a_load_that_runs_out_of_memory_leaves_the_world_as_it_was(void **sta
   free(saved.bytes);
 }
 
-static void another_shape_or_a_store_with_later_chunks_is_refused(void **state) {
+static void an_earlier_save_loads_over_what_this_run_or_another_left_in_the_store(void **state) {
+  farm_t first, second;
+  farm_init(&first, FARM_SPARSE);
+  farm_future(&first, 1);
+  const saved_t saved = save_world(first.world);
+  const uint64_t future = farm_future(&first, 2);
+  for (uint64_t seed = 3; seed < 9; seed++) farm_future(&first, seed);
+  farm_init(&second, FARM_SPARSE);
+  memset(second.stored, true, sizeof second.stored);
+  memset(second.disk, 0x55, sizeof second.disk);
+  farm_t *const farms[] = {&first, &second};
+  for (size_t i = 0; i < COUNT(farms); i++) {
+    assert_ok(load_saved(saved, farms[i]->world, NULL));
+    assert_int_equal(farm_future(farms[i], 2), future);
+    tess_world_destroy(farms[i]->world);
+  }
+  free(saved.bytes);
+}
+
+static void a_lasting_store_is_read_by_the_next_run(void **state) {
+  farm_t first, second;
+  farm_init(&first, FARM_LASTING);
+  farm_init(&second, FARM_LASTING);
+  assert_ok(tess_chunks_load(first.world, BOX(9, 9, 9, 9)));
+  assert_ok(tess_tile_set(first.world, soil, AT(9, 9), 7));
+  assert_ok(tess_chunks_store(first.world, world_bounds(first.world)));
+  memcpy(second.stored, first.stored, sizeof first.stored);
+  memcpy(second.disk, first.disk, sizeof first.disk);
+  assert_ok(tess_chunks_load(second.world, BOX(9, 9, 9, 9)));
+  assert_int_equal(tile_value(second.world, soil, AT(9, 9)), 7);
+  tess_world_destroy(first.world);
+  tess_world_destroy(second.world);
+}
+
+static void another_shape_or_a_lasting_store_with_later_chunks_is_refused(void **state) {
   farm_t farm;
-  farm_init(&farm, true);
-  const saved_t empty = save_world(farm.world), dense = save_worked_farm(false, 1);
+  farm_init(&farm, FARM_LASTING);
+  const saved_t empty = save_world(farm.world), dense = save_worked_farm(FARM_DENSE, 1);
   assert_refused(load_saved(dense, farm.world, NULL), TESS_ERROR_MISMATCH, "another shape");
   farm_future(&farm, 1);
   assert_refused(load_saved(empty, farm.world, NULL), TESS_ERROR_STATE, "empty store");
@@ -146,7 +180,7 @@ static void a_file_is_replaced_whole_or_not_at_all(void **state) {
   const tess_archive_desc_t *in_utf8 = DESC(archive, .path = "\xe8\xbe\xb2");
   const wchar_t *in_utf16 = L"\x8fb2";
   farm_t farm;
-  farm_init(&farm, false);
+  farm_init(&farm, FARM_DENSE);
   const uint64_t first = world_hash(farm.world);
   assert_ok(tess_archive_write(farm.world, in_utf8));
   const uint64_t second = farm_future(&farm, 1);
@@ -174,7 +208,7 @@ static void a_file_is_replaced_whole_or_not_at_all(void **state) {
   assert_non_null(mkdtemp(folder));
   assert_int_equal(chdir(folder), 0);
   farm_t farm;
-  farm_init(&farm, false);
+  farm_init(&farm, FARM_DENSE);
   const uint64_t first = world_hash(farm.world);
   assert_ok(tess_archive_write(farm.world, DESC(archive, .path = "farm")));
   assert_int_equal(chmod("farm", 0600) | symlink("farm", "link"), 0);
@@ -227,7 +261,7 @@ static void assert_difference(farm_t *farms, tess_difference_kind_t kind, const 
 static void comparing_names_a_tile_even_in_an_evicted_chunk(void **state) {
   farm_t farms[2];
   for (int i = 0; i < 2; i++) {
-    farm_init(&farms[i], true);
+    farm_init(&farms[i], FARM_SPARSE);
     assert_ok(tess_chunks_load(farms[i].world, BOX(8, 8, 23, 8)));
   }
   assert_difference(farms, TESS_DIFFERENCE_NONE, NULL, AT(0, 0));
@@ -246,6 +280,8 @@ RUN_TESTS(TEST(a_new_world_after_every_step_equals_an_uninterrupted_run), TEST(d
           TEST(a_chunk_listed_twice_is_refused_and_the_world_is_unchanged),
           TEST(a_forgery_is_refused_or_gives_a_usable_world),
           TEST(a_load_that_runs_out_of_memory_leaves_the_world_as_it_was),
-          TEST(another_shape_or_a_store_with_later_chunks_is_refused),
+          TEST(an_earlier_save_loads_over_what_this_run_or_another_left_in_the_store),
+          TEST(a_lasting_store_is_read_by_the_next_run),
+          TEST(another_shape_or_a_lasting_store_with_later_chunks_is_refused),
           TEST(a_file_is_replaced_whole_or_not_at_all),
           TEST(comparing_names_a_tile_even_in_an_evicted_chunk))

@@ -13,9 +13,11 @@ enum { FARM_WIDTH = 30, FARM_HEIGHT = 13, FARM_CHUNKS = 8, FARM_PAGE = 128 };
 
 static const tess_field_t soil = {1}, fence = {2};
 
+typedef enum { FARM_DENSE, FARM_SPARSE, FARM_LASTING, FARM_KINDS } farm_kind_t;
+
 typedef struct {
   tess_world_t *world;
-  bool sparse;
+  farm_kind_t kind;
   uint64_t harvest; /* the host's own state */
   tess_status_t store_status;
   bool stored[FARM_CHUNKS + 1][3];
@@ -24,11 +26,19 @@ typedef struct {
 
 static inline tess_status_t farm_load(void *context, const tess_span_t *span) {
   const farm_t *farm = context;
-  if (farm->stored[span->chunk.key][span->field.id])
-    memcpy(span->draft, farm->disk[span->chunk.key][span->field.id], span->bytes);
-  else
-    *(uint8_t *)span->draft = (uint8_t)span->chunk.key;
+  assert_true(farm->stored[span->chunk.key][span->field.id]);
+  memcpy(span->draft, farm->disk[span->chunk.key][span->field.id], span->bytes);
   return TESS_OK;
+}
+
+static inline tess_status_t farm_generate(void *context, const tess_span_t *span) {
+  *(uint8_t *)span->draft = (uint8_t)span->chunk.key;
+  return TESS_OK;
+}
+
+static inline tess_status_t farm_load_or_generate(void *context, const tess_span_t *span) {
+  const farm_t *farm = context;
+  return (farm->stored[span->chunk.key][span->field.id] ? farm_load : farm_generate)(context, span);
 }
 
 static inline tess_status_t farm_store(void *context, const tess_span_t *span) {
@@ -43,14 +53,15 @@ static inline tess_status_t farm_transfer(void *context, tess_state_t *state) {
   return tess_state_bytes(state, "harvest", &((farm_t *)context)->harvest, sizeof(uint64_t));
 }
 
-static inline void farm_init(farm_t *farm, bool sparse) {
-  *farm = (farm_t){.sparse = sparse};
+static inline void farm_init(farm_t *farm, farm_kind_t kind) {
+  *farm = (farm_t){.kind = kind};
   tess_world_desc_t desc =
       *DESC(world, .extent = {FARM_WIDTH, FARM_HEIGHT}, .chunk_extent = {8, 8});
-  if (sparse) {
-    desc.flags = TESS_WORLD_SPARSE;
+  if (kind != FARM_DENSE) {
+    desc.flags = TESS_WORLD_SPARSE | (kind == FARM_LASTING ? TESS_WORLD_LASTING_STORE : 0);
     desc.byte_budget = UINT64_C(4) * (FARM_PAGE + 8);
-    desc.load = farm_load;
+    desc.generate = kind == FARM_LASTING ? NULL : farm_generate;
+    desc.load = kind == FARM_LASTING ? farm_load_or_generate : farm_load;
     desc.store = farm_store;
     desc.store_context = farm;
   }

@@ -7,35 +7,41 @@ typedef struct {
   uint32_t count;
 } history_t;
 
-static uint64_t future_without_rollback(bool sparse, const history_t *history) {
+static uint64_t future_without_rollback(farm_kind_t kind, const history_t *history) {
   farm_t farm;
-  farm_init(&farm, sparse);
+  farm_init(&farm, kind);
   for (uint32_t i = 0; i < history->count; i++) farm_work(&farm, &(dice_t){history->seeds[i]});
   const uint64_t hash = farm_future(&farm, 0);
   tess_world_destroy(farm.world);
   return hash;
 }
 
-static void any_order_of_takes_and_restores_equals_a_run_without_them(void **state) {
-  for (uint64_t seed = 0; seed < 40; seed++) {
+static void any_order_of_takes_restores_and_loads_equals_a_run_without_them(void **state) {
+  for (uint64_t seed = 0; seed < 60; seed++) {
     dice_t dice = {seed};
     farm_t farm;
-    farm_init(&farm, seed % 2);
+    farm_init(&farm, seed % FARM_KINDS);
     history_t now = {0}, histories[3] = {0};
     tess_snapshot_t *snapshots[3];
+    saved_t archives[3];
     uint64_t hashes[3];
     for (int i = 0; i < 3; i++) {
+      archives[i] = save_world(farm.world);
       snapshots[i] = make_snapshot(farm.world);
       hashes[i] = world_hash(farm.world);
     }
     for (size_t step = 0; step < COUNT(now.seeds); step++) {
       const uint32_t action = roll(&dice, 10), i = roll(&dice, 3);
       if (action == 0) {
-        assert_ok(tess_snapshot_restore(snapshots[i]));
+        const bool loads = farm.kind != FARM_LASTING && roll(&dice, 2);
+        assert_ok(loads ? load_saved(archives[i], farm.world, NULL)
+                        : tess_snapshot_restore(snapshots[i]));
         assert_int_equal(world_hash(farm.world), hashes[i]);
         now = histories[i];
       } else if (action < 3) {
         assert_ok(tess_snapshot_take(snapshots[i]));
+        free(archives[i].bytes);
+        archives[i] = save_world(farm.world);
         hashes[i] = world_hash(farm.world);
         histories[i] = now;
       } else {
@@ -43,7 +49,8 @@ static void any_order_of_takes_and_restores_equals_a_run_without_them(void **sta
         farm_work(&farm, &(dice_t){now.seeds[now.count++]});
       }
     }
-    assert_int_equal(farm_future(&farm, 0), future_without_rollback(farm.sparse, &now));
+    assert_int_equal(farm_future(&farm, 0), future_without_rollback(farm.kind, &now));
+    for (int i = 0; i < 3; i++) free(archives[i].bytes);
     tess_snapshot_destroy(snapshots[1]);
     tess_world_destroy(farm.world);
   }
@@ -51,7 +58,7 @@ static void any_order_of_takes_and_restores_equals_a_run_without_them(void **sta
 
 static void a_reader_is_told_the_net_difference(void **state) {
   farm_t farm;
-  farm_init(&farm, false);
+  farm_init(&farm, FARM_DENSE);
   tess_snapshot_t *snapshot = make_snapshot(farm.world);
   assert_ok(tess_tile_set(farm.world, soil, AT(3, 4), 1));
   assert_ok(tess_tile_set(farm.world, soil, AT(20, 4), 1));
@@ -67,7 +74,7 @@ static void a_reader_is_told_the_net_difference(void **state) {
 
 static void a_warm_snapshot_allocates_nothing(void **state) {
   farm_t farm;
-  farm_init(&farm, false);
+  farm_init(&farm, FARM_DENSE);
   tess_snapshot_t *snapshot = make_snapshot(farm.world);
   dice_t dice = {1};
   uint64_t warm = 0;
@@ -82,7 +89,7 @@ static void a_warm_snapshot_allocates_nothing(void **state) {
 
 static void a_field_made_after_a_snapshot_returns_to_its_default(void **state) {
   farm_t farm;
-  farm_init(&farm, false);
+  farm_init(&farm, FARM_DENSE);
   tess_snapshot_t *snapshot = make_snapshot(farm.world);
   const tess_field_t late = make_field(farm.world, "late", TESS_TYPE_U8);
   assert_ok(tess_tile_set(farm.world, late, AT(3, 4), 1));
@@ -93,7 +100,7 @@ static void a_field_made_after_a_snapshot_returns_to_its_default(void **state) {
 
 static void after_a_failed_restore_the_world_refuses_changes_until_one_succeeds(void **state) {
   farm_t farm;
-  farm_init(&farm, true);
+  farm_init(&farm, FARM_LASTING);
   tess_snapshot_t *snapshot = make_snapshot(farm.world);
   const uint64_t future = farm_future(&farm, 1);
   farm.store_status = TESS_ERROR_SYSTEM;
@@ -109,7 +116,7 @@ static void after_a_failed_restore_the_world_refuses_changes_until_one_succeeds(
 
 static void a_snapshot_that_failed_is_not_restored(void **state) {
   farm_t farm;
-  farm_init(&farm, true);
+  farm_init(&farm, FARM_SPARSE);
   tess_snapshot_t *snapshot = make_snapshot(farm.world);
   farm_future(&farm, 1);
   host.failing_allocation = host.allocations + 2;
@@ -122,7 +129,7 @@ static void a_snapshot_that_failed_is_not_restored(void **state) {
   tess_world_destroy(farm.world);
 }
 
-RUN_TESTS(TEST(any_order_of_takes_and_restores_equals_a_run_without_them),
+RUN_TESTS(TEST(any_order_of_takes_restores_and_loads_equals_a_run_without_them),
           TEST(a_reader_is_told_the_net_difference), TEST(a_warm_snapshot_allocates_nothing),
           TEST(a_field_made_after_a_snapshot_returns_to_its_default),
           TEST(after_a_failed_restore_the_world_refuses_changes_until_one_succeeds),

@@ -14,6 +14,10 @@ static struct {
   tess_status_t load_status, store_status;
 } disk;
 
+static tess_status_t generate(void *context, const tess_span_t *span) {
+  return disk.load_status;
+}
+
 static tess_status_t load(void *context, const tess_span_t *span) {
   memcpy(span->draft, disk.bytes[span->chunk.key], span->bytes);
   return disk.load_status;
@@ -29,8 +33,9 @@ static tess_status_t store(void *context, const tess_span_t *span) {
 static tess_world_desc_t row_of_chunks(uint64_t room, tess_span_fn *store_hook) {
   memset(&disk, 0, sizeof disk);
   return *DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {CHUNKS * SIDE, SIDE},
-               .chunk_extent = {SIDE, SIDE}, .byte_budget = room * CHUNK_BYTES, .load = load,
-               .store = store_hook, .hooks = &host.hooks);
+               .chunk_extent = {SIDE, SIDE}, .byte_budget = room * CHUNK_BYTES,
+               .generate = generate, .load = store_hook ? load : NULL, .store = store_hook,
+               .hooks = &host.hooks);
 }
 
 static tess_world_t *make_row(uint64_t room, tess_span_fn *store_hook) {
@@ -123,12 +128,23 @@ static void a_failing_hook_loses_nothing(void **state) {
   disk.store_status = TESS_OK;
   disk.load_status = TESS_ERROR_CALLBACK;
   assert_refused(tess_chunks_load(world, chunks(1, 1)), TESS_ERROR_CALLBACK,
+                 "the generate hook failed");
+  assert_refused(tess_chunks_load(world, chunks(0, 0)), TESS_ERROR_CALLBACK,
                  "the load hook failed");
   assert_int_equal(resident(world), 0);
   disk.load_status = TESS_OK;
   assert_ok(tess_chunks_load(world, chunks(0, 0)));
   assert_int_equal(tile_value(world, field, corner(0)), 7);
   tess_world_destroy(world);
+}
+
+static void hooks_that_do_not_go_together_are_refused(void **state) {
+  tess_world_t *world;
+  tess_world_desc_t desc = row_of_chunks(1, store);
+  desc.flags |= TESS_WORLD_LASTING_STORE;
+  assert_refused(tess_world_create(&desc, &world), TESS_ERROR_ARGUMENT, "place of generate");
+  desc.store = NULL;
+  assert_refused(tess_world_create(&desc, &world), TESS_ERROR_ARGUMENT, "load needs store");
 }
 
 static void storing_keeps_a_chunk_and_is_not_repeated(void **state) {
@@ -269,6 +285,7 @@ static void any_allocation_may_fail(void **state) {
 RUN_TESTS(TEST(the_least_recently_loaded_or_written_chunk_goes_first),
           TEST(an_absent_tile_is_an_error_and_no_access_loads_it),
           TEST(pinned_active_and_unstorable_chunks_stay), TEST(a_failing_hook_loses_nothing),
+          TEST(hooks_that_do_not_go_together_are_refused),
           TEST(storing_keeps_a_chunk_and_is_not_repeated),
           TEST(a_handle_stays_stale_and_versions_rise_after_a_reload),
           TEST(worlds_that_stored_different_values_hash_differently),
