@@ -6,8 +6,9 @@
 
 #include <stdio.h>
 
-/* A new file is written beside the old one, under the first of these names that is free: another
- * writer, or one that crashed, may hold some. */
+/* A new file is written beside the old one, as PATH.N.tmp with the lowest N that is free. Its
+ * writer holds it until it has been renamed, and the system lets go for a writer that dies. So one
+ * that nobody holds is left from a crash, and the next writer deletes it. */
 enum { TESSI_TEMPORARY_NAMES = 1000 };
 
 /* Replaces a file so that a crash or a full disk cannot damage what it held. */

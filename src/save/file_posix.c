@@ -8,8 +8,11 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { TEMPORARY_PATH_MAX = PATH_MAX + 16 };
 
 tess_status_t tessi_file_refuse(tessi_call_t call, const char *verb, const char *path) {
   char reason[128] = "";
@@ -21,13 +24,49 @@ FILE *tessi_file_open(const char *path) {
   return fopen(path, "rb");
 }
 
-static FILE *create_beside(const char *target, char *name, size_t room) {
-  for (int attempt = 0; attempt < TESSI_TEMPORARY_NAMES; attempt++) {
-    (void)snprintf(name, room, "%s.%d.tmp", target, attempt);
-    FILE *file = fopen(name, "wbx");
-    if (file || errno != EEXIST) return file;
+/* Only a file's holder renames or deletes it, and may have done so just before letting go. */
+static bool still_has_name(int file, const char *name) {
+  struct stat held, named;
+  return fstat(file, &held) == 0 && lstat(name, &named) == 0 && held.st_dev == named.st_dev &&
+         held.st_ino == named.st_ino;
+}
+
+/* Gives whether there was a file of that name, held or not. */
+static bool delete_unless_held(const char *name) {
+  const int flags = O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+  int file = open(name, O_WRONLY | flags); /* NFS locks no other kind */
+  if (file < 0 && errno == EACCES) file = open(name, O_RDONLY | flags);
+  if (file < 0) return lstat(name, &(struct stat){0}) == 0;
+  if (flock(file, LOCK_EX | LOCK_NB) == 0 && still_has_name(file, name)) (void)unlink(name);
+  (void)close(file);
+  return true;
+}
+
+/* Gives -1 with EEXIST if another writer has the name. Where files cannot be locked, nobody deletes
+ * this one either. */
+static int create_and_hold(const char *name) {
+  const int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) return -1;
+  const bool lost = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (!lost && still_has_name(file, name)) return file;
+  (void)close(file);
+  errno = EEXIST;
+  return -1;
+}
+
+static const char *name_beside(const char *target, int number, char name[TEMPORARY_PATH_MAX]) {
+  (void)snprintf(name, TEMPORARY_PATH_MAX, "%s.%d.tmp", target, number);
+  return name;
+}
+
+static int create_beside(const char *target, char name[TEMPORARY_PATH_MAX]) {
+  for (int number = 0; number < TESSI_TEMPORARY_NAMES; number++)
+    if (!delete_unless_held(name_beside(target, number, name)) && number > 0) break;
+  for (int number = 0; number < TESSI_TEMPORARY_NAMES; number++) {
+    const int file = create_and_hold(name_beside(target, number, name));
+    if (file >= 0 || errno != EEXIST) return file;
   }
-  return NULL;
+  return -1;
 }
 
 /* On macOS, fsync leaves the bytes in the drive's cache. */
@@ -38,15 +77,15 @@ static bool sync_to_disk(int file) {
   return fsync(file) == 0;
 }
 
-static bool fill_and_close(FILE *file, const char *target, const void *bytes, size_t size) {
+static bool fill(int file, const char *target, const char *bytes, size_t size) {
   struct stat old;
-  if (stat(target, &old) == 0) (void)fchmod(fileno(file), old.st_mode & 0777);
-  const bool written =
-      fwrite(bytes, 1, size, file) == size && fflush(file) == 0 && sync_to_disk(fileno(file));
-  const int cause = errno;
-  const bool closed = fclose(file) == 0;
-  if (!written) errno = cause;
-  return written && closed;
+  if (stat(target, &old) == 0) (void)fchmod(file, old.st_mode & 0777);
+  for (size_t done = 0; done < size;) {
+    const ssize_t written = write(file, bytes + done, size - done);
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) done += (size_t)written;
+  }
+  return sync_to_disk(file);
 }
 
 /* Makes the rename last. Some file systems refuse, and the archive is whole either way. */
@@ -62,19 +101,20 @@ static void sync_folder_of(char *path) {
 tess_status_t tessi_file_replace(tessi_call_t call, const char *path, const void *bytes,
                                  size_t size) {
   /* A link stays a link, and a device or a pipe is not ours to rename over. */
-  char resolved[PATH_MAX], temporary[PATH_MAX + 16];
+  char resolved[PATH_MAX], temporary[TEMPORARY_PATH_MAX];
   const char *target = realpath(path, resolved) ? resolved : path;
   struct stat old;
   if (strlen(target) >= PATH_MAX || (stat(target, &old) == 0 && !S_ISREG(old.st_mode)))
     return TESSI_FAIL(call, TESS_ERROR_SYSTEM, "cannot replace %s: not a regular file", path);
 
-  FILE *file = create_beside(target, temporary, sizeof temporary);
-  if (!file) return tessi_file_refuse(call, "write", path);
-  if (fill_and_close(file, target, bytes, size) && rename(temporary, target) == 0) {
+  const int file = create_beside(target, temporary);
+  if (file < 0) return tessi_file_refuse(call, "write", path);
+  const bool replaced = fill(file, target, bytes, size) && rename(temporary, target) == 0;
+  const tess_status_t status = replaced ? TESS_OK : tessi_file_refuse(call, "write", path);
+  if (replaced)
     sync_folder_of(temporary);
-    return TESS_OK;
-  }
-  const tess_status_t status = tessi_file_refuse(call, "write", path);
-  (void)remove(temporary);
+  else
+    (void)unlink(temporary);
+  (void)close(file);
   return status;
 }

@@ -6,7 +6,7 @@
 #include <wchar.h>
 #include <windows.h>
 
-enum { MAX_PATH_LENGTH = 4096 };
+enum { MAX_PATH_LENGTH = 4096, TEMPORARY_PATH_LENGTH = MAX_PATH_LENGTH + 16 };
 
 tess_status_t tessi_file_refuse(tessi_call_t call, const char *verb, const char *path) {
   const DWORD cause = GetLastError();
@@ -46,40 +46,69 @@ static bool resolve(wchar_t *path) {
   return regular;
 }
 
-static HANDLE create_beside(const wchar_t *target, wchar_t *name, size_t room) {
-  for (int attempt = 0; attempt < TESSI_TEMPORARY_NAMES; attempt++) {
-    (void)swprintf(name, room, L"%ls.%d.tmp", target, attempt);
-    HANDLE file =
-        CreateFileW(name, GENERIC_WRITE, 0, NULL, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
-    if (file != INVALID_HANDLE_VALUE || GetLastError() != ERROR_FILE_EXISTS) return file;
+static const wchar_t *name_beside(const wchar_t *target, int number, wchar_t *name) {
+  (void)swprintf(name, TEMPORARY_PATH_LENGTH, L"%ls.%d.tmp", target, number);
+  return name;
+}
+
+/* A file is held by being open and not shared for deleting. A name that is just being deleted gives
+ * ERROR_ACCESS_DENIED, so that is no reason to stop. */
+static HANDLE create_beside(const wchar_t *target) {
+  wchar_t name[TEMPORARY_PATH_LENGTH];
+  for (int number = 0; number < TESSI_TEMPORARY_NAMES; number++) {
+    const bool found =
+        GetFileAttributesW(name_beside(target, number, name)) != INVALID_FILE_ATTRIBUTES;
+    if (found) DeleteFileW(name);
+    if (!found && number > 0) break;
+  }
+  for (int number = 0; number < TESSI_TEMPORARY_NAMES; number++) {
+    HANDLE file = CreateFileW(name_beside(target, number, name), GENERIC_WRITE | DELETE, 0, NULL,
+                              CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
+    const DWORD cause = GetLastError();
+    if (file != INVALID_HANDLE_VALUE ||
+        (cause != ERROR_FILE_EXISTS && cause != ERROR_ACCESS_DENIED))
+      return file;
   }
   return INVALID_HANDLE_VALUE;
 }
 
 /* An archive is under 2 GiB, so one write can take it. */
-static bool fill_and_close(HANDLE file, const void *bytes, size_t size) {
+static bool fill(HANDLE file, const void *bytes, size_t size) {
   DWORD taken = 0;
-  const bool written =
-      WriteFile(file, bytes, (DWORD)size, &taken, NULL) && taken == size && FlushFileBuffers(file);
-  const DWORD cause = GetLastError();
-  const bool closed = CloseHandle(file);
-  if (!written) SetLastError(cause);
-  return written && closed;
+  return WriteFile(file, bytes, (DWORD)size, &taken, NULL) && taken == size &&
+         FlushFileBuffers(file);
+}
+
+/* Through the handle, so that the file is held until it has its new name. */
+static bool rename_held(HANDLE file, const wchar_t *target) {
+  union {
+    FILE_RENAME_INFO info;
+    char room[sizeof(FILE_RENAME_INFO) + MAX_PATH_LENGTH * sizeof(wchar_t)];
+  } request = {.room = {0}};
+  wchar_t *name = (void *)(request.room + offsetof(FILE_RENAME_INFO, FileName));
+  const DWORD length = GetFullPathNameW(target, MAX_PATH_LENGTH, name, NULL);
+  if (length == 0 || length >= MAX_PATH_LENGTH) return false;
+  request.info.ReplaceIfExists = TRUE;
+  request.info.FileNameLength = length * (DWORD)sizeof *name;
+  return SetFileInformationByHandle(file, FileRenameInfo, &request, sizeof request);
 }
 
 tess_status_t tessi_file_replace(tessi_call_t call, const char *path, const void *bytes,
                                  size_t size) {
-  wchar_t target[MAX_PATH_LENGTH], temporary[MAX_PATH_LENGTH + 16];
+  wchar_t target[MAX_PATH_LENGTH];
   if (!widen(path, target)) return tessi_file_refuse(call, "write", path);
   if (!resolve(target))
     return TESSI_FAIL(call, TESS_ERROR_SYSTEM, "cannot replace %s: not a regular file", path);
 
-  HANDLE file = create_beside(target, temporary, TESSI_COUNT(temporary));
+  HANDLE file = create_beside(target);
   if (file == INVALID_HANDLE_VALUE) return tessi_file_refuse(call, "write", path);
-  if (fill_and_close(file, bytes, size) &&
-      MoveFileExW(temporary, target, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
-    return TESS_OK;
-  const tess_status_t status = tessi_file_refuse(call, "write", path);
-  DeleteFileW(temporary);
+  const bool replaced = fill(file, bytes, size) && rename_held(file, target);
+  const tess_status_t status = replaced ? TESS_OK : tessi_file_refuse(call, "write", path);
+  FILE_DISPOSITION_INFO doom = {TRUE};
+  if (replaced)
+    FlushFileBuffers(file); /* makes the rename last */
+  else
+    SetFileInformationByHandle(file, FileDispositionInfo, &doom, sizeof doom);
+  CloseHandle(file);
   return status;
 }

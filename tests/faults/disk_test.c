@@ -1,11 +1,15 @@
 /* A save that is killed, or that finds the disk full, leaves the earlier file as it was. */
 #include "faults/town.h"
+#include "save/file.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -91,7 +95,7 @@ static void a_kill_half_way_through_the_file_leaves_the_old_one(void **state) {
   }
   assert_ok(save());
   assert_int_equal(hash_on_disk(), new_hash);
-  clean_up();
+  assert_int_equal(clean_up(), 1);
 }
 
 static void a_kill_at_any_moment_leaves_the_old_file_or_the_new(void **state) {
@@ -111,9 +115,52 @@ static void a_kill_at_any_moment_leaves_the_old_file_or_the_new(void **state) {
     const uint64_t hash = hash_on_disk();
     assert_true(hash == old_hash || hash == new_hash);
   }
-  clean_up();
+  assert_in_range(clean_up(), 1, 2);
+}
+
+static int open_temporary(int number) {
+  char name[sizeof path + 16];
+  (void)snprintf(name, sizeof name, "%s.%d.tmp", path, number);
+  const int file = open(name, O_WRONLY | O_CREAT, number % 2 ? 0400 : 0600);
+  assert_true(file >= 0);
+  return file;
+}
+
+static void a_save_deletes_what_dead_writers_left_but_not_what_a_live_one_holds(void **state) {
+  save_and_play_on();
+  const int live = open_temporary(0);
+  assert_int_equal(flock(live, LOCK_EX), 0);
+  for (int number = 1; number < TESSI_TEMPORARY_NAMES; number++) close(open_temporary(number));
+  assert_ok(save());
+  assert_int_equal(hash_on_disk(), new_hash);
+  struct stat held;
+  assert_int_equal(fstat(live, &held) | close(live), 0);
+  assert_true(held.st_nlink == 1 && held.st_size == 0);
+  assert_int_equal(clean_up(), 2);
+}
+
+static void saves_to_one_path_at_once_all_succeed_and_it_is_always_whole(void **state) {
+  enum { WRITERS = 4, SAVES = 15 };
+  save_and_play_on();
+  for (int writer = 0; writer < WRITERS; writer++) {
+    if (fork() != 0) continue;
+    for (int round = 0; round < SAVES; round++)
+      if (save() != TESS_OK) _exit(1);
+    _exit(0);
+  }
+  for (int ended = 0; ended < WRITERS;) {
+    const uint64_t hash = hash_on_disk();
+    assert_true(hash == old_hash || hash == new_hash);
+    int ending = 0;
+    ended += waitpid(-1, &ending, WNOHANG) != 0;
+    assert_int_equal(ending, 0);
+  }
+  assert_int_equal(hash_on_disk(), new_hash);
+  assert_int_equal(clean_up(), 1);
 }
 
 RUN_TESTS(TEST(a_full_disk_gives_an_error_and_leaves_no_litter),
           TEST(a_kill_half_way_through_the_file_leaves_the_old_one),
-          TEST(a_kill_at_any_moment_leaves_the_old_file_or_the_new))
+          TEST(a_kill_at_any_moment_leaves_the_old_file_or_the_new),
+          TEST(a_save_deletes_what_dead_writers_left_but_not_what_a_live_one_holds),
+          TEST(saves_to_one_path_at_once_all_succeed_and_it_is_always_whole))

@@ -191,8 +191,12 @@ static void a_file_is_replaced_whole_or_not_at_all(void **state) {
   assert_int_equal(fclose(in_use), 0);
   assert_int_equal(hash_in_file(in_utf8->path), first);
 
+  /* One writer is still at work, and one has died. */
+  FILE *held = _wfopen(L"\x8fb2.0.tmp", L"wb"), *left = _wfopen(L"\x8fb2.1.tmp", L"wb");
+  assert_int_equal(fclose(left), 0);
   assert_ok(tess_archive_write(farm.world, in_utf8));
   assert_int_equal(hash_in_file(in_utf8->path), second);
+  assert_int_equal(fclose(held) || _wremove(L"\x8fb2.0.tmp"), 0);
   assert_refused(tess_archive_write(farm.world, DESC(archive, .path = ".")), TESS_ERROR_SYSTEM,
                  "not a regular file");
   tess_archive_t *archive;
