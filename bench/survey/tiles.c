@@ -115,7 +115,7 @@ static void set_up_window(scene_t *scene) {
   desc.flags = TESS_WORLD_SPARSE;
   desc.extent = (tess_coord_t){TESS_MAX_COORD, 1 << 20, 1};
   desc.byte_budget = tile_count(scene) * CHUNK_BYTES;
-  desc.load = generate_chunk;
+  desc.generate = generate_chunk;
   DO(world_create, &desc, &scene->world);
   DO(field_create, scene->world, DESC(field, .name = "wall"), &scene->wall);
   DO(field_create, scene->world, DESC(field, .name = "soil"), &scene->soil);
