@@ -134,10 +134,14 @@ static times_t measure(const bench_t *bench, scene_t *scene, void (*change)(scen
     double began = tool_now_us();
     tool_check(tess_world_hash(scene->world, &taken));
     keep_best(&best.hash, began);
+
+    tool_check(tess_snapshot_take(scene->snapshot));
+    change(scene);
     began = tool_now_us();
     tool_check(tess_snapshot_take(scene->snapshot));
     keep_best(&best.snapshot, began);
 
+    tool_check(tess_world_hash(scene->world, &taken));
     change(scene);
     began = tool_now_us();
     tool_check(tess_snapshot_restore(scene->snapshot));

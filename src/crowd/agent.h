@@ -104,22 +104,25 @@ typedef struct {
   uint32_t dearness;    /* the mean cost of its route's steps, rounded up */
   uint8_t probes;       /* since it last moved */
   uint8_t last_move, last_search;
-  uint8_t unused[5];
+  uint8_t unused;
   uint32_t goal; /* 1 + the index of its present or last goal, or 0 */
 
   /* The rest is not state. */
+  uint32_t digested; /* how many words from the far end of its route are in `digest` */
+  uint64_t digest;
   uint64_t ordered_at;
   uint32_t older, newer; /* 1 + the rows whose outstanding goals are next in age, or 0 */
 } tessi_record_t;
 
-_Static_assert(sizeof(tessi_agent_t) == TESSI_CACHE_LINE && sizeof(tessi_record_t) == 80,
-               "they are saved, so they may have no padding");
+/* How much of each half is state. */
+enum {
+  TESSI_AGENT_BYTES = offsetof(tessi_agent_t, route_grade),
+  TESSI_RECORD_BYTES = offsetof(tessi_record_t, digested)
+};
 
-static inline void tessi_agent_forget_derived(tessi_agent_t *agent, tessi_record_t *record) {
-  agent->route_grade = agent->planned = agent->stage = agent->choice = 0;
-  agent->route_at = agent->place = agent->node = agent->wanted = agent->next = 0;
-  record->ordered_at = record->older = record->newer = 0;
-}
+_Static_assert(sizeof(tessi_agent_t) == TESSI_CACHE_LINE && TESSI_AGENT_BYTES == 40 &&
+                   TESSI_RECORD_BYTES == 60,
+               "they are saved, so they may have no padding");
 
 static inline bool tessi_is_wide(const tess_nav_t *nav) {
   return !tessi_coord_equal(nav->spread, (tess_coord_t){0});

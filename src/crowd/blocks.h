@@ -2,13 +2,17 @@
 #ifndef TESSI_CROWD_BLOCKS_H
 #define TESSI_CROWD_BLOCKS_H
 
-#include "base/vec.h"
+#include "world/state.h"
 
 /* A block of grade g holds 16 << g bytes. Grade 0 is no block. */
 enum { TESSI_BLOCK_GRADES = 28 };
 
+/* Walking a route changes none of its bytes, so snapshots copy the array a sheet at a time. */
+enum { TESSI_SHEET_BYTES = 1024 };
+
 typedef struct {
   tessi_u8_vec_t bytes;
+  tessi_u64_vec_t serials;            /* by sheet, as in a stamp; only its capacity is kept */
   uint32_t spare[TESSI_BLOCK_GRADES]; /* 1 + the first of a list that runs through the blocks */
 } tessi_blocks_t;
 
@@ -19,9 +23,23 @@ static inline uint64_t tessi_block_size(uint32_t grade) {
 /* The lowest grade that holds this many bytes. */
 uint8_t tessi_block_grade(uint64_t bytes);
 
-/* It may move every block. */
+tess_status_t tessi_blocks_reserve(tessi_env_t *env, tessi_blocks_t *blocks, uint64_t bytes);
+
+/* It may move every block. The new one may be written without touching it. */
 tess_status_t tessi_blocks_take(tessi_env_t *env, tessi_blocks_t *blocks, uint32_t grade,
                                 uint32_t *at);
 void tessi_blocks_give(tessi_blocks_t *blocks, uint32_t grade, uint32_t at);
+
+/* Must go with every later write. `count` is at least 1. */
+static inline void tessi_blocks_touch(tessi_blocks_t *blocks, uint32_t at, uint32_t count) {
+  const uint32_t last = (at + count - 1) / TESSI_SHEET_BYTES;
+  for (uint32_t sheet = at / TESSI_SHEET_BYTES; sheet <= last; sheet++)
+    blocks->serials.items[sheet] = 0;
+}
+
+/* A snapshot's copy of the bytes, in two sections. `stamp` must cover them. */
+tess_status_t tessi_blocks_save(tessi_blocks_t *blocks, tess_state_t *state, tessi_stamp_t *stamp);
+void tessi_blocks_rewind(tessi_blocks_t *blocks, const uint8_t *bytes, uint32_t count,
+                         const uint64_t *serials);
 
 #endif

@@ -26,6 +26,15 @@ void tessi_board_free(tessi_env_t *env, tessi_board_t *board) {
   tessi_release(env, board->spots.items);
   tessi_release(env, board->signs.items);
   tessi_release(env, board->sign_by_tile.entries);
+  tessi_release(env, board->sign_order.items);
+}
+
+void tessi_board_wipe(tessi_board_t *board) {
+  if (board->spots.count > 0)
+    memset(board->spots.items, 0, board->spots.count * sizeof *board->spots.items);
+  board->signs.count = board->pins = board->gates = 0;
+  tessi_map_clear(&board->sign_by_tile);
+  tessi_touch(&board->signs_stamp);
 }
 
 /* A chunk that has just been loaded may have another's page. Nobody stands in it yet, but routes
@@ -96,4 +105,11 @@ void tessi_board_count_home(tess_crowd_t *crowd, const tessi_agent_t *agent, int
       if (spot) spot->homes = (uint8_t)(spot->homes + change);
     }
   }
+}
+
+void tessi_board_count_pin(tess_crowd_t *crowd, const tessi_agent_t *agent, int change) {
+  if (!tessi_crowd_collides(crowd)) return;
+  tessi_spot_t *spot;
+  TESSI_FOR_COVER(spot, crowd, agent, agent->node) spot->marks ^= TESSI_SPOT_PINNED;
+  crowd->board.pins += (uint32_t)change;
 }

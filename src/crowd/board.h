@@ -8,6 +8,9 @@
 tess_status_t tessi_board_init(tessi_call_t call, tess_crowd_t *crowd);
 void tessi_board_free(tessi_env_t *env, tessi_board_t *board);
 
+/* Takes off every agent and sign, at the cost of every spot. */
+void tessi_board_wipe(tessi_board_t *board);
+
 static inline tessi_spot_t *tessi_spot(const tess_crowd_t *crowd, tessi_node_t node) {
   return &crowd->board.spots.items[node];
 }
@@ -96,12 +99,27 @@ TESSI_INLINE void tessi_board_set_down(tess_crowd_t *crowd, const tessi_agent_t 
 void tessi_board_count_home(tess_crowd_t *crowd, const tessi_agent_t *agent, int change,
                             tess_box_t within);
 
+/* The same for its pin. One may be added before another on its spots is taken away. */
+void tessi_board_count_pin(tess_crowd_t *crowd, const tessi_agent_t *agent, int change);
+
+/* Puts on or takes off all that shows of an agent, but for its traffic. */
+TESSI_INLINE void tessi_board_count_agent(tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                          int change) {
+  if (change > 0)
+    tessi_board_set_down(crowd, agent, false);
+  else
+    tessi_board_lift(crowd, agent, false);
+  if (tessi_agent_has(agent, TESS_AGENT_PINNED)) tessi_board_count_pin(crowd, agent, change);
+  if (tessi_agent_has(agent, TESSI_RESTING))
+    tessi_board_count_home(crowd, agent, change, crowd->world->shape.bounds);
+}
+
 /* What a sign on the spots under `node` says to this agent: reserved, gate closed or OK. */
 tess_move_status_t tessi_signs_check(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                      tessi_node_t node, uint64_t *reserved_for);
 
-/* Replaces the sign on a tile of the world. One with no marks is none. */
-tess_status_t tessi_signs_put(tess_crowd_t *crowd, tessi_sign_t sign);
+/* In any mode, as one section. */
+tess_status_t tessi_signs_transfer(tess_crowd_t *crowd, tess_state_t *state);
 
 /* Ends the reservations under an agent, or all that were made for it. */
 void tessi_signs_enter(tess_crowd_t *crowd, const tessi_agent_t *agent);

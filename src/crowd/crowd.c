@@ -51,16 +51,17 @@ static void destroy(void *context) {
   tessi_env_t *env = tessi_crowd_env(crowd);
   tessi_planner_free(crowd);
   tessi_steering_free(crowd);
-  tessi_packed_free(env, crowd->packed);
   tessi_goals_free(env, &crowd->goals);
   tessi_board_free(env, &crowd->board);
   for (uint32_t id = 0; id < TESSI_LINE_COUNT; id++)
     tessi_release(env, crowd->lines[id].rows.items);
-  void *const arrays[] = {crowd->agents.items,      crowd->records.items, crowd->spare_rows.items,
-                          crowd->row_by_id.entries, crowd->walkers.items, crowd->blocks.bytes.items,
-                          crowd->classes.items,     crowd->events.items,  crowd->observers.items,
-                          crowd->motions.items,     crowd->pushes.items,  crowd->hasty.items,
-                          crowd->sorted.items,      crowd->strays.items,  crowd->held.items};
+  void *const arrays[] = {
+      crowd->agents.items,       crowd->records.items,       crowd->spare_rows.items,
+      crowd->row_by_id.entries,  crowd->walkers.items,       crowd->blocks.bytes.items,
+      crowd->classes.items,      crowd->events.items,        crowd->observers.items,
+      crowd->motions.items,      crowd->pushes.items,        crowd->hasty.items,
+      crowd->sorted.items,       crowd->strays.items,        crowd->held.items,
+      crowd->goal_numbers.items, crowd->blocks.serials.items};
   for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(env, arrays[i]);
   tessi_release(env, crowd);
 }
@@ -91,8 +92,7 @@ tess_status_t tess_crowd_create(tess_world_t *world, const tess_crowd_desc_t *de
                                  .settle = tessi_crowd_settle,
                                  .occupies = occupies,
                                  .destroy = destroy};
-  made->packed = TESSI_NEW(&world->env, tessi_packed_t, 1);
-  tess_status_t status = made->packed ? tessi_board_init(call, made) : TESS_ERROR_MEMORY;
+  tess_status_t status = tessi_board_init(call, made);
   if (status == TESS_OK) status = tessi_part_attach(call, world, part, "tess.crowd", &made->part);
   if (status == TESS_OK)
     *crowd = made;
@@ -143,7 +143,7 @@ tess_status_t tess_crowd_reserve(tess_crowd_t *crowd, uint32_t agents, uint32_t 
   TESSI_TRY(tessi_crowd_reserve_rows(crowd, agents));
   TESSI_TRY(tessi_goals_reserve(crowd, agents + 1));
   const uint64_t route_bytes = tessi_block_size(tessi_block_grade(route_steps));
-  TESSI_TRY(TESSI_RESERVE(env, &crowd->blocks.bytes, (agents + 1) * route_bytes));
+  TESSI_TRY(tessi_blocks_reserve(env, &crowd->blocks, (agents + 1) * route_bytes));
   TESSI_TRY(TESSI_RESERVE(env, &crowd->events, 3 * agents));
   if (crowd->observers.count > 0) TESSI_TRY(TESSI_RESERVE(env, &crowd->motions, agents));
   for (uint32_t i = 0; i < crowd->classes.count; i++)

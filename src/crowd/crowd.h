@@ -43,7 +43,9 @@ typedef struct {
   tess_cursor_t *residency;
   TESSI_VEC(tessi_sign_t) signs; /* in no fixed order */
   tessi_map_t sign_by_tile;
-  uint32_t pins, gates; /* how many agents are pinned, and gates closed */
+  tessi_stamp_t signs_stamp;
+  tessi_pair_vec_t sign_order; /* scratch */
+  uint32_t pins, gates;        /* how many agents are pinned, and gates closed */
 } tessi_board_t;
 
 /* One goal, shared by all the agents of one class that were given it. */
@@ -59,7 +61,7 @@ typedef struct {
 
 typedef struct {
   uint32_t goal;
-  bool built;
+  uint64_t built_at; /* 1 + the serial that its class had then, or 0 */
   tessi_distances_t distances;
 } tessi_goal_field_t;
 
@@ -94,9 +96,16 @@ typedef struct {
   void *context;
 } tessi_observer_t;
 
+/* What a load has found, until every part has been read and the crowd can take it in. */
+typedef struct {
+  tess_state_t state; /* at the crowd's first section */
+  tess_nav_t *classes[TESS_MAX_CROWD_CLASSES];
+  uint32_t class_count;
+  bool unfinished; /* one failed halfway, so the board does not follow from the agents */
+} tessi_load_t;
+
 typedef struct tessi_planner_t tessi_planner_t;
 typedef struct tessi_steering_t tessi_steering_t;
-typedef struct tessi_packed_t tessi_packed_t;
 
 /* One agent in a chain of pushes, and the steps that it has yet to try. */
 enum { TESSI_MAX_OPTIONS = 16 };
@@ -143,8 +152,8 @@ struct tess_crowd_t {
   tess_flow_t flow;
   uint32_t oldest, newest; /* 1 + the rows of the outstanding goals, or 0 */
 
-  tessi_packed_t *packed;
-  bool is_packed; /* as it is now */
+  tessi_stamp_t stamp; /* of all but its classes */
+  tessi_load_t load;
 
   /* Scratch. */
   uint64_t long_search_serial; /* 1 + that of its class when its memory was last right, or 0 */
@@ -154,7 +163,7 @@ struct tess_crowd_t {
   tessi_steering_t *steering;
   TESSI_VEC(tess_motion_t) motions;
   TESSI_VEC(tessi_push_t) pushes;
-  tessi_u32_vec_t hasty, sorted, strays, held;
+  tessi_u32_vec_t hasty, sorted, strays, held, goal_numbers;
 };
 
 /* The two stages, for a caller that has the right to change the crowd. */
@@ -179,7 +188,7 @@ tess_status_t tessi_board_sync(tess_crowd_t *crowd);
 
 /* Must have worked before any change to a crowd. */
 static inline tess_status_t tessi_crowd_begin_change(tess_crowd_t *crowd) {
-  crowd->is_packed = false;
+  tessi_touch(&crowd->stamp);
   return tessi_board_sync(crowd);
 }
 

@@ -123,7 +123,7 @@ tess_status_t tessi_goal_add_field(tess_crowd_t *crowd, tessi_shared_goal_t *goa
   goal->field = goals->fields.count++;
   goal->reach = reach;
   goals->fields.items[goal->field].goal = (uint32_t)(goal - goals->table.items);
-  goals->fields.items[goal->field].built = false;
+  goals->fields.items[goal->field].built_at = 0;
   goals->has_unbuilt_fields = true;
   return TESS_OK;
 }
@@ -135,13 +135,14 @@ static const tessi_shared_goal_t *goal_with_field(const tess_crowd_t *crowd, uin
 tess_status_t tessi_goals_build_fields(tess_crowd_t *crowd, tess_search_t *search) {
   for (uint32_t place = 0; place < crowd->goals.fields.count; place++) {
     tessi_goal_field_t *field = &crowd->goals.fields.items[place];
-    if (field->built) continue;
     const tessi_shared_goal_t *goal = goal_with_field(crowd, place);
+    const tess_nav_t *nav = crowd->classes.items[goal->class_index].nav;
+    if (field->built_at == 1 + nav->serial) continue;
+    field->built_at = 0;
     const tessi_flood_t flood = {
         .goal = tessi_goal_shape(crowd, goal), .heading = TESSI_BACKWARD, .max_cost = goal->reach};
-    TESSI_TRY(tessi_distances_build(&field->distances, search,
-                                    crowd->classes.items[goal->class_index].nav, &flood));
-    field->built = true;
+    TESSI_TRY(tessi_distances_build(&field->distances, search, nav, &flood));
+    field->built_at = 1 + nav->serial;
   }
   crowd->goals.has_unbuilt_fields = false;
   return TESS_OK;
@@ -155,4 +156,50 @@ void tessi_goals_drop_fields(tess_crowd_t *crowd, uint32_t class_index) {
 void tessi_goals_drop_spent_fields(tess_crowd_t *crowd) {
   for (uint32_t place = crowd->goals.fields.count; place-- > 0;)
     if (goal_with_field(crowd, place)->queued == 0) drop_field(crowd, place);
+}
+
+/* ---- Rewinding ---- */
+
+static bool is_same_entry(const tessi_shared_goal_t *a, const tessi_shared_goal_t *b) {
+  return a->hash == b->hash && a->class_index == b->class_index && !a->users == !b->users;
+}
+
+/* The goal may have another place by now. */
+static void unlist(tessi_goals_t *goals, uint32_t index) {
+  const tessi_shared_goal_t *goal = &goals->table.items[index];
+  const uint64_t key = key_of(goal->hash, goal->class_index);
+  if (tessi_map_get(&goals->by_hash, key) == index) tessi_map_remove(&goals->by_hash, key);
+}
+
+tess_status_t tessi_goals_rewind(tess_crowd_t *crowd, const tessi_shared_goal_t *saved,
+                                 uint32_t count) {
+  tessi_goals_t *goals = &crowd->goals;
+  for (uint32_t place = goals->fields.count; place-- > 0;) {
+    const uint32_t index = goals->fields.items[place].goal;
+    const tessi_shared_goal_t *live = &goals->table.items[index];
+    if (index >= count || !is_same_entry(live, &saved[index]) || live->reach != saved[index].reach)
+      drop_field(crowd, place);
+  }
+  /* Those that are left need building again only if the restore has changed their class. */
+  goals->has_unbuilt_fields = goals->fields.count > 0;
+
+  for (uint32_t index = count; index < goals->table.count; index++) unlist(goals, index);
+  for (uint32_t index = 0; index < count; index++) {
+    tessi_shared_goal_t *live = &goals->table.items[index];
+    const bool known = index < goals->table.count;
+    if (known && is_same_entry(live, &saved[index])) {
+      live->tiles_at = saved[index].tiles_at;
+      live->users = saved[index].users;
+      live->queued = saved[index].queued;
+    } else {
+      if (known) unlist(goals, index);
+      *live = saved[index];
+      live->reach = 0;
+      if (live->users) tessi_map_put(&goals->by_hash, key_of(live->hash, live->class_index), index);
+    }
+    if (live->reach != saved[index].reach)
+      TESSI_TRY(tessi_goal_add_field(crowd, live, saved[index].reach));
+  }
+  goals->table.count = count;
+  return TESS_OK;
 }

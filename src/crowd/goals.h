@@ -44,4 +44,8 @@ static inline const tessi_distances_t *tessi_goal_field(const tess_crowd_t *crow
 void tessi_goals_drop_fields(tess_crowd_t *crowd, uint32_t class_index);
 void tessi_goals_drop_spent_fields(tess_crowd_t *crowd);
 
+/* Makes the table what a snapshot kept of it. The fields that it still has are not built again. */
+tess_status_t tessi_goals_rewind(tess_crowd_t *crowd, const tessi_shared_goal_t *saved,
+                                 uint32_t count);
+
 #endif

@@ -29,9 +29,7 @@ void tessi_agent_set_pinned(tess_crowd_t *crowd, tessi_agent_t *agent, bool pinn
   if (tessi_agent_has(agent, TESS_AGENT_PINNED) == pinned) return;
   agent->flags ^= TESS_AGENT_PINNED;
   if (!tessi_crowd_collides(crowd)) return;
-  tessi_spot_t *spot;
-  TESSI_FOR_COVER(spot, crowd, agent, agent->node) spot->marks ^= TESSI_SPOT_PINNED;
-  crowd->board.pins = pinned ? crowd->board.pins + 1 : crowd->board.pins - 1;
+  tessi_board_count_pin(crowd, agent, pinned ? 1 : -1);
   crowd->pins_changed = true;
   if (!pinned) crowd->pins_lifted = true;
 }

@@ -28,7 +28,9 @@ static inline void tessi_add_chore(tess_crowd_t *crowd, tessi_agent_t *agent, ui
 /* Each does nothing if it is so already. Joining may close the gaps, unless a round is on. */
 void tessi_walkers_join(tess_crowd_t *crowd, tessi_agent_t *agent);
 void tessi_walkers_leave(tess_crowd_t *crowd, tessi_agent_t *agent);
-void tessi_walkers_close_gaps(tess_crowd_t *crowd);
+
+/* Makes every list a plain array: no gaps, and its front at 0. Not during a round. */
+void tessi_lines_tidy(tess_crowd_t *crowd);
 
 /* Visits the walkers in order, and those that join meanwhile. */
 #define TESSI_FOR_WALKERS(agent, crowd)                                                            \

@@ -1,35 +1,27 @@
 #include "crowd/route.h"
 
+#include "base/hash.h"
+
+#include <stdlib.h>
 #include <string.h>
 
-/* Edits may have made laid steps illegal, or evicted their chunks, so these go by geometry. */
-static void count_paged(tess_crowd_t *crowd, const tessi_agent_t *agent, int change,
-                        tess_box_t within) {
-  const tessi_moves_t *moves = &tessi_nav_of(crowd, agent)->moves;
-  tess_coord_t tile = agent->tile;
-  for (uint32_t i = 0; i < agent->laid; i++) {
-    const uint32_t direction = *tessi_route_code(crowd, agent, i);
-    tessi_spot_t *spot = tessi_box_contains(within, tile) ? tessi_spot_at(crowd, tile) : NULL;
+/* ---- Traffic ---- */
+
+void tessi_trail_count_within(tess_crowd_t *crowd, tessi_trail_t *trail, uint32_t steps, int change,
+                              tess_box_t within) {
+  for (; steps > 0; steps--) {
+    const uint32_t direction = *--trail->after;
+    tessi_spot_t *spot =
+        tessi_box_contains(within, trail->tile) ? tessi_spot_at(crowd, trail->tile) : NULL;
     if (spot) tessi_count_traffic(spot, direction, change);
-    tile = tessi_coord_add(tile, moves->vector[direction]);
+    trail->tile = tessi_coord_add(trail->tile, trail->moves->vector[direction]);
   }
 }
 
 static void count_laid(tess_crowd_t *crowd, const tessi_agent_t *agent, int change) {
   if (agent->laid == 0) return;
-  if (crowd->board.grid.paged) {
-    count_paged(crowd, agent, change, crowd->world->shape.bounds);
-    return;
-  }
-  const uint32_t *offset = tessi_nav_of(crowd, agent)->moves.offset;
-  const tessi_code_t *next = tessi_route_code(crowd, agent, 0);
-  tessi_spot_t *spots = crowd->board.spots.items;
-  tessi_node_t node = agent->node;
-  for (uint32_t i = 0, laid = agent->laid; i < laid; i++) {
-    const uint32_t direction = *(next - i);
-    tessi_count_traffic(&spots[node], direction, change);
-    node += offset[direction];
-  }
+  tessi_trail_t trail = tessi_trail(crowd, agent, crowd->blocks.bytes.items);
+  tessi_trail_count(crowd, &trail, agent->laid, change);
 }
 
 void tessi_route_lay(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t count) {
@@ -39,8 +31,43 @@ void tessi_route_lay(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t count) 
 }
 
 void tessi_route_lay_within(tess_crowd_t *crowd, const tessi_agent_t *agent, tess_box_t box) {
-  count_paged(crowd, agent, 1, box);
+  const tess_coord_t gap = tessi_gap_to_box(agent->tile, box);
+  if (TESSI_MAX(TESSI_MAX(abs(gap.x), abs(gap.y)), abs(gap.z)) >= agent->laid) return;
+  tessi_trail_t trail = tessi_trail(crowd, agent, crowd->blocks.bytes.items);
+  tessi_trail_count_within(crowd, &trail, agent->laid, 1, box);
 }
+
+/* ---- Hashing: the sum of a term for each word of steps, so that words can be taken out ---- */
+
+enum { WORD_STEPS = sizeof(uint64_t) };
+
+/* Of the word's first `steps`. Blocks are whole words, so the rest can be read. */
+static uint64_t term_of(const tess_crowd_t *crowd, const tessi_agent_t *agent, uint32_t index,
+                        uint32_t steps) {
+  uint64_t word;
+  memcpy(&word, crowd->blocks.bytes.items + agent->route_at + (size_t)index * WORD_STEPS,
+         sizeof word);
+  return tessi_mix((word << (WORD_STEPS - steps) * 8) + index * 0xD1B54A32D192ED03U);
+}
+
+/* Takes out the words from that of step `steps` on, counting from the far end. */
+static void retract_digest(const tess_crowd_t *crowd, const tessi_agent_t *agent, uint32_t steps) {
+  tessi_record_t *record = tessi_record_of(crowd, agent);
+  while (record->digested > steps / WORD_STEPS)
+    record->digest -= term_of(crowd, agent, --record->digested, WORD_STEPS);
+}
+
+uint64_t tessi_route_hash(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  if (agent->length == 0) return 0;
+  tessi_record_t *record = tessi_record_of(crowd, agent);
+  const uint32_t next = agent->length - 1;
+  retract_digest(crowd, agent, next);
+  while (record->digested < next / WORD_STEPS)
+    record->digest += term_of(crowd, agent, record->digested++, WORD_STEPS);
+  return record->digest + term_of(crowd, agent, next / WORD_STEPS, next % WORD_STEPS + 1);
+}
+
+/* ---- Changing a route ---- */
 
 static void set_end(tess_crowd_t *crowd, const tessi_agent_t *agent, tess_coord_t end) {
   const bool resting = tessi_agent_has(agent, TESSI_RESTING);
@@ -53,6 +80,8 @@ static void move_to_block(tess_crowd_t *crowd, tessi_agent_t *agent, uint8_t gra
   tessi_blocks_give(&crowd->blocks, agent->route_grade, agent->route_at);
   agent->route_grade = grade;
   agent->route_at = at;
+  tessi_record_t *record = tessi_record_of(crowd, agent);
+  record->digest = record->digested = 0;
 }
 
 void tessi_route_clear(tess_crowd_t *crowd, tessi_agent_t *agent) {
@@ -77,8 +106,11 @@ tess_status_t tessi_route_reserve(tess_crowd_t *crowd, tessi_agent_t *agent, uin
 
 void tessi_route_replace(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t dropped,
                          const tessi_code_t *codes, uint32_t count) {
-  agent->length += count - dropped;
+  const uint32_t kept = agent->length - dropped;
+  agent->length = kept + count;
   if (count == 0) return;
+  retract_digest(crowd, agent, kept);
+  tessi_blocks_touch(&crowd->blocks, agent->route_at + kept, count);
   tessi_code_t *next = tessi_route_code(crowd, agent, 0);
   uint32_t any_code = 0;
   for (uint32_t i = 0; i < count; i++) any_code |= *(next - i) = codes[i];

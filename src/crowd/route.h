@@ -57,6 +57,42 @@ static inline void tessi_count_traffic(tessi_spot_t *spot, uint32_t direction, i
   spot->traffic = (uint16_t)(spot->traffic + change);
 }
 
+/* A walk along laid steps. Edits may have made them illegal, or evicted their chunks, so it goes by
+ * geometry: by node in a dense world, and by tile in a sparse one. */
+typedef struct {
+  const tessi_moves_t *moves;
+  const tessi_code_t *after; /* the next step is the code before this */
+  tess_coord_t tile;
+  tessi_node_t node;
+} tessi_trail_t;
+
+/* `bytes` are those of the crowd's blocks, or of a snapshot's. */
+static inline tessi_trail_t tessi_trail(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                        const uint8_t *bytes) {
+  return (tessi_trail_t){&tessi_nav_of(crowd, agent)->moves,
+                         bytes + agent->route_at + agent->length, agent->tile, agent->node};
+}
+
+void tessi_trail_count_within(tess_crowd_t *crowd, tessi_trail_t *trail, uint32_t steps, int change,
+                              tess_box_t within);
+
+/* Goes on for some steps, and adds 1 or -1 to the traffic for each. */
+TESSI_INLINE void tessi_trail_count(tess_crowd_t *crowd, tessi_trail_t *trail, uint32_t steps,
+                                    int change) {
+  if (crowd->board.grid.paged) {
+    tessi_trail_t paged = *trail; /* so that the caller's can stay in registers */
+    tessi_trail_count_within(crowd, &paged, steps, change, crowd->world->shape.bounds);
+    *trail = paged;
+    return;
+  }
+  tessi_spot_t *spots = crowd->board.spots.items;
+  for (; steps > 0; steps--) {
+    const uint32_t direction = *--trail->after;
+    tessi_count_traffic(&spots[trail->node], direction, change);
+    trail->node += trail->moves->offset[direction];
+  }
+}
+
 /* Makes the first `count` steps the laid ones. None of them may be a link. */
 void tessi_route_lay(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t count);
 
@@ -76,6 +112,9 @@ void tessi_route_replace(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t dro
 /* Keeps the first `kept` steps, and goes on with `count` others to `end`. */
 tess_status_t tessi_route_set(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t kept,
                               const tessi_code_t *codes, uint32_t count, tess_coord_t end);
+
+/* A hash of a route's steps, at the cost of those that were taken or replaced since the last. */
+uint64_t tessi_route_hash(const tess_crowd_t *crowd, const tessi_agent_t *agent);
 
 /* How an agent gets back to its route after another step than the route's own. */
 enum { TESSI_MAX_REJOIN = 4 };

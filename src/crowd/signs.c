@@ -1,6 +1,8 @@
 /* Reservations and gates. */
 #include "crowd/board.h"
 
+#include "base/hash.h"
+
 static uint64_t key_of(const tess_crowd_t *crowd, tess_coord_t tile) {
   return tessi_shape_tile_key(&crowd->world->shape, tile);
 }
@@ -33,6 +35,7 @@ static void write_sign(tess_crowd_t *crowd, tessi_sign_t sign) {
     tessi_map_put(&board->sign_by_tile, key_of(crowd, sign.tile), board->signs.count);
     TESSI_APPEND(&board->signs, sign);
   }
+  tessi_touch(&board->signs_stamp);
   tessi_spot_t *spot = tessi_spot_at(crowd, sign.tile);
   if (spot) spot->marks = (uint8_t)((spot->marks & ~(uint32_t)TESSI_SIGN_MARKS) | sign.marks);
 }
@@ -80,7 +83,8 @@ void tessi_signs_forget(tess_crowd_t *crowd, const tessi_agent_t *agent) {
       end_reservation(crowd, crowd->board.signs.items[i]);
 }
 
-tess_status_t tessi_signs_put(tess_crowd_t *crowd, tessi_sign_t sign) {
+/* Replaces the sign on a tile of the world. One with no marks is none. */
+static tess_status_t put_sign(tess_crowd_t *crowd, tessi_sign_t sign) {
   tessi_board_t *board = &crowd->board;
   const uint32_t wanted = board->signs.count + 1;
   TESSI_TRY(TESSI_RESERVE(tessi_crowd_env(crowd), &board->signs, wanted));
@@ -107,7 +111,7 @@ tess_status_t tess_crowd_set_reserved(tess_crowd_t *crowd, tess_coord_t tile, ui
   tessi_sign_t sign;
   TESSI_TRY(prepare_sign(call, crowd, tile, TESSI_SPOT_RESERVED, reserved, &sign));
   sign.reserved_for = owner ? owner->id : 0;
-  TESSI_TRY(tessi_signs_put(crowd, sign));
+  TESSI_TRY(put_sign(crowd, sign));
   if (owner) owner->flags |= TESSI_HAS_RESERVED;
   return TESS_OK;
 }
@@ -121,5 +125,56 @@ tess_status_t tess_crowd_set_gate(tess_crowd_t *crowd, tess_coord_t tile, uint32
   TESSI_ENTER_CROWD(crowd);
   tessi_sign_t sign;
   TESSI_TRY(prepare_sign(call, crowd, tile, TESSI_SPOT_GATE, closed, &sign));
-  return tessi_signs_put(crowd, sign);
+  return put_sign(crowd, sign);
+}
+
+/* ---- State ---- */
+
+static tess_status_t hash_signs(const tessi_board_t *board, tess_state_t *state) {
+  uint64_t sum = 0;
+  for (uint32_t i = 0; i < board->signs.count; i++)
+    sum += tessi_hash_bytes(0, &board->signs.items[i], sizeof(tessi_sign_t));
+  return TESSI_STATE_VALUE(state, "signs", &sum);
+}
+
+static tess_status_t save_signs(tess_crowd_t *crowd, tess_state_t *state) {
+  tessi_board_t *board = &crowd->board;
+  const tessi_sign_t *signs = board->signs.items;
+  const uint32_t count = board->signs.count;
+  TESSI_TRY(TESSI_RESERVE(tessi_crowd_env(crowd), &board->sign_order, count));
+  void *room;
+  TESSI_TRY(tessi_state_room(state, "signs", &board->signs_stamp, count, sizeof *signs, &room));
+  if (!room) return TESS_OK;
+  tessi_pair_t *order = board->sign_order.items;
+  for (uint32_t i = 0; i < count; i++) order[i] = (tessi_pair_t){key_of(crowd, signs[i].tile), i};
+  tessi_sort_pairs(order, count);
+  for (uint32_t i = 0; i < count; i++) ((tessi_sign_t *)room)[i] = signs[order[i].value];
+  return TESS_OK;
+}
+
+static tess_status_t load_signs(tess_crowd_t *crowd, tess_state_t *state) {
+  tessi_board_t *board = &crowd->board;
+  tessi_stamp_t stamp = board->signs_stamp;
+  const void *items;
+  uint32_t count;
+  TESSI_TRY(tessi_state_get(state, "signs", &stamp, sizeof(tessi_sign_t), &items, &count));
+  if (!items) return TESS_OK;
+  while (board->signs.count > 0)
+    write_sign(crowd, (tessi_sign_t){.tile = board->signs.items[0].tile});
+  for (uint32_t i = 0; i < count; i++) {
+    const tessi_sign_t sign = ((const tessi_sign_t *)items)[i];
+    TESSI_EXPECT(state,
+                 tessi_box_contains(crowd->world->shape.bounds, sign.tile) && sign.marks &&
+                     !(sign.marks & ~(uint32_t)TESSI_SIGN_MARKS),
+                 "a sign is outside the world or means nothing");
+    TESSI_TRY(put_sign(crowd, sign));
+    TESSI_EXPECT(state, board->signs.count == i + 1, "a tile has two signs");
+  }
+  board->signs_stamp = stamp;
+  return TESS_OK;
+}
+
+tess_status_t tessi_signs_transfer(tess_crowd_t *crowd, tess_state_t *state) {
+  if (state->mode == TESSI_HASHING) return hash_signs(&crowd->board, state);
+  return state->mode == TESSI_SAVING ? save_signs(crowd, state) : load_signs(crowd, state);
 }

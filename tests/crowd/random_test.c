@@ -90,6 +90,37 @@ static void a_rollback_repeats_the_same_ticks(void **state) {
   }
 }
 
+/* Snapshots of several ages share some of their routes, and any may come back after any other. */
+static void snapshots_come_back_in_any_order(void **state) {
+  enum { KEPT = 4 };
+  for (uint64_t seed = 200; seed < 200 + seeds(40); seed++) {
+    uint64_t hashes[TICKS];
+    run_plainly(seed, hashes);
+    const chaos_t chaos = make_chaos(seed, NULL);
+    populate(&chaos);
+    tess_snapshot_t *snapshots[KEPT];
+    uint32_t taken_at[KEPT] = {0}, t = 0;
+    for (uint32_t i = 0; i < KEPT; i++) snapshots[i] = make_snapshot(chaos.world);
+    dice_t dice = {seed};
+    for (uint32_t turn = 0; turn < 2 * TICKS; turn++) {
+      const uint32_t pick = roll(&dice, KEPT), action = t == TICKS ? 0 : roll(&dice, 6);
+      if (action == 0) {
+        assert_ok(tess_snapshot_restore(snapshots[pick]));
+        t = taken_at[pick];
+        audit(chaos.crowd);
+      } else if (action < 3) {
+        assert_ok(tess_snapshot_take(snapshots[pick]));
+        taken_at[pick] = t;
+      } else {
+        stir(&chaos);
+        t++;
+      }
+      if (t > 0 && roll(&dice, 2)) assert_hash(&chaos, hashes[t - 1], t - 1);
+    }
+    tess_world_destroy(chaos.world);
+  }
+}
+
 static void a_fresh_world_after_every_tick_changes_nothing(void **state) {
   for (uint64_t seed = 100; seed < 100 + seeds(20); seed++) {
     uint64_t hashes[TICKS];
@@ -138,6 +169,27 @@ static void an_archive_may_not_list_an_agent_twice(void **state) {
   tess_world_destroy(stage.world);
 }
 
+static void every_step_of_a_route_is_hashed(void **state) {
+  stage_t stage = draw_stage("a....................A|"
+                             "......................|",
+                             NULL);
+  tick(&stage, 1);
+  const uint64_t hash = world_hash(stage.world);
+  const saved_t saved = save_world(stage.world);
+  size_t size = 0;
+  uint8_t *steps = find_section(saved, "tess.crowd", "routes", &size);
+  assert_int_equal(size, 20);
+  for (size_t i = 0; i < size; i++) {
+    steps[i] ^= 1;
+    repair_checksum(saved);
+    assert_ok(load_saved(saved, stage.world, NULL));
+    assert_int_not_equal(world_hash(stage.world), hash);
+    steps[i] ^= 1;
+  }
+  free(saved.bytes);
+  tess_world_destroy(stage.world);
+}
+
 static void a_restore_is_no_edit(void **state) {
   stage_t stage = draw_stage("a.......A|"
                              ".........|",
@@ -154,7 +206,8 @@ static void a_restore_is_no_edit(void **state) {
 }
 
 RUN_TESTS(TEST(no_tile_is_shared_and_every_step_is_legal), TEST(threads_change_nothing),
-          TEST(a_rollback_repeats_the_same_ticks),
+          TEST(a_rollback_repeats_the_same_ticks), TEST(snapshots_come_back_in_any_order),
           TEST(a_fresh_world_after_every_tick_changes_nothing),
           TEST(forged_archives_are_refused_or_harmless),
-          TEST(an_archive_may_not_list_an_agent_twice), TEST(a_restore_is_no_edit))
+          TEST(an_archive_may_not_list_an_agent_twice), TEST(every_step_of_a_route_is_hashed),
+          TEST(a_restore_is_no_edit))

@@ -1,0 +1,152 @@
+/* A crowd's agents, routes and goals in a snapshot: as they lie in memory, with what is derived.
+ *
+ * The board is as large as the world, so it is not kept. A restore moves each agent on it from
+ * where it is to where it was, which mostly takes a few steps. */
+#include "crowd/state.h"
+
+#include "base/flow.h"
+
+#include <string.h>
+
+enum { LOOK_AHEAD = 16 };
+
+/* What would otherwise have to be counted or linked again. */
+typedef struct {
+  uint32_t by_state[TESS_AGENT_STATE_COUNT], spare_blocks[TESSI_BLOCK_GRADES];
+  uint32_t queued, oldest, newest;
+  uint64_t outstanding;
+} tallies_t;
+
+tess_status_t tessi_crowd_save_agents(tess_crowd_t *crowd, tess_state_t *state) {
+  tessi_stamp_t *stamp = &crowd->stamp;
+  TESSI_TRY(TESSI_STATE_VEC(state, "agents", &crowd->agents, stamp));
+  TESSI_TRY(tessi_state_put(state, "records", stamp, crowd->records.items, crowd->agents.count,
+                            sizeof(tessi_record_t)));
+  TESSI_TRY(tessi_blocks_save(&crowd->blocks, state, stamp));
+  TESSI_TRY(TESSI_STATE_VEC(state, "goals", &crowd->goals.table, stamp));
+  TESSI_TRY(TESSI_STATE_VEC(state, "spare goals", &crowd->goals.spare, stamp));
+  tallies_t tallies = {.queued = crowd->queued,
+                       .oldest = crowd->oldest,
+                       .newest = crowd->newest,
+                       .outstanding = crowd->flow.outstanding};
+  memcpy(tallies.by_state, crowd->by_state, sizeof tallies.by_state);
+  memcpy(tallies.spare_blocks, crowd->blocks.spare, sizeof tallies.spare_blocks);
+  return TESSI_STATE_VALUE(state, "tallies", &tallies);
+}
+
+/* ---- Rewinding ---- */
+
+typedef struct {
+  const tessi_agent_t *agents;
+  const tessi_record_t *records;
+  const uint8_t *bytes;
+  const uint64_t *serials;
+  uint32_t count;
+} past_t;
+
+/* Where its laid steps can be read: if they are still in the crowd, they may be in the cache. */
+static const uint8_t *find_steps(const tess_crowd_t *crowd, const tessi_agent_t *then,
+                                 const past_t *past) {
+  const uint32_t end = then->route_at + then->length;
+  const uint32_t first = (end - then->laid) / TESSI_SHEET_BYTES,
+                 last = (end - 1) / TESSI_SHEET_BYTES;
+  const uint64_t *serials = crowd->blocks.serials.items;
+  const bool kept = serials[first] == past->serials[first] && serials[last] == past->serials[last];
+  return kept ? crowd->blocks.bytes.items : past->bytes;
+}
+
+/* How many of the first `most` are the same. */
+static uint32_t count_alike(const tessi_code_t *a, const tessi_code_t *b, uint32_t most) {
+  uint32_t alike = a == b ? most : 0;
+  while (alike < most && a[alike] == b[alike]) alike++;
+  return alike;
+}
+
+/* What is laid mostly ends as it did, and only its beginning has to change. */
+TESSI_INLINE void rewind_traffic(tess_crowd_t *crowd, const tessi_agent_t *now,
+                                 const tessi_agent_t *then, const past_t *past) {
+  tessi_trail_t off = {0}, on = {0};
+  if (now->laid) off = tessi_trail(crowd, now, crowd->blocks.bytes.items);
+  if (then->laid) on = tessi_trail(crowd, then, find_steps(crowd, then, past));
+  const uint32_t shared = off.moves == on.moves
+                              ? count_alike(off.after - now->laid, on.after - then->laid,
+                                            TESSI_MIN(now->laid, then->laid))
+                              : 0;
+  tessi_trail_count(crowd, &off, now->laid - shared, -1);
+  tessi_trail_count(crowd, &on, then->laid - shared, 1);
+  if (crowd->board.grid.paged ? tessi_coord_equal(off.tile, on.tile) : off.node == on.node) return;
+  tessi_trail_count(crowd, &off, shared, -1);
+  tessi_trail_count(crowd, &on, shared, 1);
+}
+
+/* Whether both show on the board alike, but for their traffic. */
+static bool stands_as_before(const tess_crowd_t *crowd, const tessi_agent_t *now,
+                             const tessi_agent_t *then, const tessi_record_t *record) {
+  return now->node == then->node && now->id == then->id && now->state == then->state &&
+         now->flags == then->flags && now->class_index == then->class_index &&
+         tessi_coord_equal(tessi_record_of(crowd, now)->end, record->end);
+}
+
+TESSI_INLINE void rewind_row(tess_crowd_t *crowd, uint32_t row, const tessi_agent_t *then,
+                             const tessi_record_t *record, const past_t *past) {
+  tessi_agent_t *agent = &crowd->agents.items[row];
+  if (agent->laid | then->laid) rewind_traffic(crowd, agent, then, past);
+  if (agent->id != then->id) {
+    /* The id may have another row by now. */
+    if (agent->id && tessi_map_get(&crowd->row_by_id, agent->id) == row)
+      tessi_map_remove(&crowd->row_by_id, agent->id);
+    if (then->id) tessi_map_put(&crowd->row_by_id, then->id, row);
+  }
+  const bool differs = !stands_as_before(crowd, agent, then, record);
+  if (differs && tessi_agent_is_placed(agent)) tessi_board_count_agent(crowd, agent, -1);
+  *agent = *then;
+  crowd->records.items[row] = *record;
+  if (differs && tessi_agent_is_placed(agent)) tessi_board_count_agent(crowd, agent, 1);
+}
+
+TESSI_INLINE void look_ahead(const tess_crowd_t *crowd, const past_t *past, uint32_t row) {
+  const tessi_agent_t *now = &crowd->agents.items[row], *then = &past->agents[row];
+  if (now->node >= crowd->board.spots.count) return;
+  TESSI_PREFETCH(tessi_spot(crowd, now->node));
+  TESSI_PREFETCH(tessi_spot(crowd, then->node));
+  if (then->laid) TESSI_PREFETCH(crowd->blocks.bytes.items + then->route_at + then->length - 1);
+}
+
+static void rewind_rows(tess_crowd_t *crowd, const past_t *past) {
+  static const tessi_agent_t nobody = {0};
+  static const tessi_record_t blank = {0};
+  for (uint32_t row = past->count; row < crowd->agents.count; row++)
+    rewind_row(crowd, row, &nobody, &blank, past);
+  for (uint32_t row = crowd->agents.count; row < past->count; row++)
+    crowd->agents.items[row] = nobody;
+  crowd->agents.count = past->count;
+  for (uint32_t row = 0; row < past->count; row++) {
+    if (row + LOOK_AHEAD < past->count) look_ahead(crowd, past, row + LOOK_AHEAD);
+    rewind_row(crowd, row, &past->agents[row], &past->records[row], past);
+  }
+}
+
+/* Arrays never give memory back, so all of it fits. */
+tess_status_t tessi_crowd_rewind_agents(tess_crowd_t *crowd, tess_state_t *state) {
+  tessi_saved_t agents, records, bytes, serials, goals;
+  TESSI_TRY(tessi_saved_get(state, "agents", sizeof(tessi_agent_t), &agents));
+  TESSI_TRY(tessi_saved_get(state, "records", sizeof(tessi_record_t), &records));
+  TESSI_TRY(tessi_saved_get(state, "blocks", 1, &bytes));
+  TESSI_TRY(tessi_saved_get(state, "sheets", sizeof(uint64_t), &serials));
+  TESSI_TRY(tessi_saved_get(state, "goals", sizeof(tessi_shared_goal_t), &goals));
+  rewind_rows(crowd,
+              &(past_t){agents.items, records.items, bytes.items, serials.items, agents.count});
+  tessi_blocks_rewind(&crowd->blocks, bytes.items, bytes.count, serials.items);
+  TESSI_TRY(tessi_goals_rewind(crowd, goals.items, goals.count));
+  TESSI_TRY(TESSI_STATE_VEC(state, "spare goals", &crowd->goals.spare, NULL));
+
+  tallies_t tallies;
+  TESSI_TRY(TESSI_STATE_VALUE(state, "tallies", &tallies));
+  memcpy(crowd->by_state, tallies.by_state, sizeof tallies.by_state);
+  memcpy(crowd->blocks.spare, tallies.spare_blocks, sizeof tallies.spare_blocks);
+  crowd->queued = tallies.queued;
+  crowd->oldest = tallies.oldest;
+  crowd->newest = tallies.newest;
+  tessi_flow_restart(&crowd->flow, tallies.outstanding);
+  return TESS_OK;
+}
