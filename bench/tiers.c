@@ -36,19 +36,14 @@ static tess_status_t follow(void *context, tess_slice_t *slice) {
 }
 
 static void populate(const ecs_t *ecs) {
-  static const tess_member_t members[] = {{"x", TESS_TYPE_I32, 0}, {"y", TESS_TYPE_I32, 4}};
-  const tess_component_desc_t desc = {TESS_SIZED(tess_component_desc_t),
-                                      .name = "Cell",
-                                      .flags = TESS_COMPONENT_POSITION,
-                                      .value_size = 8,
-                                      .members = members,
-                                      .member_count = TOOL_COUNT(members)};
+  const tess_component_desc_t desc = {TESS_SIZED(tess_component_desc_t), .name = "Cell",
+                                      .flags = TESS_COMPONENT_CELL};
   tess_component_t cell;
   tool_check(tess_component_create(ecs->world, &desc, &cell));
   for (int32_t i = 0; i < CELLS * CELLS; i++) {
-    const int32_t at[] = {i % CELLS, i / CELLS};
+    const tess_coord_t at = {i % CELLS, i / CELLS};
     const tess_values_t components[] = {
-        {ecs->position}, {ecs->velocity}, {cell, .values = at, .bytes = sizeof at}};
+        {ecs->position}, {ecs->velocity}, {cell, .values = &at, .bytes = sizeof at}};
     tool_check(tess_entities_spawn(ecs->world, components, TOOL_COUNT(components), NULL, PER_CELL));
   }
 }

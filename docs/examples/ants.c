@@ -2,9 +2,10 @@
  * and elsewhere every sixtieth, and the rings shrink or grow to keep the work within a budget. */
 #include "check.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 
-enum { SIDE = 1024, ANTS = 100000, WORK_BUDGET = 6000, TICKS = 300 };
+enum { SIDE = 1024, ANTS = 100000, NESTS = 16, WORK_BUDGET = 6000, TICKS = 300 };
 
 typedef struct {
   float x, y;
@@ -87,6 +88,25 @@ static tess_query_t *hatch(tess_world_t *world) {
   return query;
 }
 
+/* Nests never move, so they need no position: each is simply put in a cell. */
+static tess_query_t *dig_nests(tess_world_t *world) {
+  const tess_component_desc_t desc = {TESS_SIZED(tess_component_desc_t), .name = "nest",
+                                      .flags = TESS_COMPONENT_CELL};
+  tess_component_t cell;
+  check(tess_component_create(world, &desc, &cell));
+  tess_coord_t sites[NESTS];
+  for (int32_t i = 0; i < NESTS; i++) sites[i] = (tess_coord_t){i * SIDE / NESTS, SIDE / 2, 0};
+  const tess_values_t nests = {cell, .values = sites, .bytes = sizeof sites};
+  check(tess_entities_spawn(world, &nests, 1, NULL, NESTS));
+
+  const tess_term_t term = {cell, TESS_WITH};
+  tess_query_t *query = NULL;
+  check(tess_query_create(
+      world, &(tess_query_desc_t){TESS_SIZED(tess_query_desc_t), .terms = &term, .term_count = 1},
+      &query));
+  return query;
+}
+
 static void add_walkers(tess_schedule_t *schedule, const tess_query_t *ants) {
   tess_task_desc_t task = {TESS_SIZED(tess_task_desc_t), .name = "walk", .run = walk, .query = ants,
                            .tiers = TESS_TIER_0};
@@ -107,7 +127,7 @@ int main(void) {
                                    .work_budget = WORK_BUDGET};
   check(tess_tiers_create(world, &tiers));
   check(tess_tiers_reset(world, TESS_TIER_2));
-  const tess_query_t *ants = hatch(world);
+  const tess_query_t *ants = hatch(world), *nests = dig_nests(world);
   tess_component_t singleton =
       add_component(world, "camera", TESS_COMPONENT_SINGLETON, TESS_TYPE_I32, "radius");
   camera_t camera = {.x = SIDE / 4, .radius = 150};
@@ -124,13 +144,14 @@ int main(void) {
 
   check(tess_singleton_get(world, singleton, &camera, sizeof camera));
   const tess_area_t view = {TESS_SIZED(tess_area_t), TESS_AREA_BOX, around(&camera, camera.radius)};
-  uint32_t in_view = 0;
-  check(tess_query_find(ants, &view, NULL, 0, &in_view));
+  uint32_t ants_seen = 0, nests_seen = 0;
+  check(tess_query_find(ants, &view, NULL, 0, &ants_seen));
+  check(tess_query_find(nests, &view, NULL, 0, &nests_seen));
   tess_tiers_stats_t cost = {TESS_SIZED(tess_tiers_stats_t)};
   check(tess_tiers_stats(world, &cost));
-  printf("radius %d, %u ants in view, %u%% of the budget\n", (int)camera.radius, in_view,
-         cost.work_permille / 10);
+  printf("radius %d, %u ants and %u nests in view, %u%% of the budget\n", (int)camera.radius,
+         ants_seen, nests_seen, cost.work_permille / 10);
   tess_world_destroy(world);
-  return in_view > 0 && cost.work_permille > 500 && cost.work_permille < 1100 ? EXIT_SUCCESS
-                                                                              : EXIT_FAILURE;
+  const bool on_budget = cost.work_permille > 500 && cost.work_permille < 1100;
+  return ants_seen > 0 && nests_seen > 0 && on_budget ? EXIT_SUCCESS : EXIT_FAILURE;
 }

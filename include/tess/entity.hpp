@@ -150,6 +150,20 @@ private:
   tess_component_t id_;
 };
 
+/* Makes a TESS_COMPONENT_CELL: `cells.add(slice, entity, tile)` moves an entity to a tile's cell.
+ */
+inline component<tess_coord_t> cell_component(tess_world_t *world, const char *name) {
+  tess_component_desc_t desc = sized<tess_component_desc_t>();
+  desc.flags = TESS_COMPONENT_CELL;
+  desc.name = name;
+  return component<tess_coord_t>(get(tess_component_create, world, &desc));
+}
+
+/* The tiles of an entity's cell, as in tess_entities_cells. */
+inline tess_box_t cell_of(const tess_world_t *world, tess_entity_t entity) {
+  return get(tess_entities_cells, world, &entity, 1U);
+}
+
 /* Makes one entity, in a world or through a slice:
  * `tess::spawn(world, {positions.of({1, 2}), healths.of({100})})`. */
 template <class Place>

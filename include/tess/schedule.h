@@ -114,6 +114,11 @@ typedef struct tess_task_stats_t {
 TESS_API tess_status_t tess_task_create(tess_schedule_t *schedule, const tess_task_desc_t *desc,
                                         tess_task_t *task);
 
+/* The task with this name or, of several, the one that `index` of them were added before. Gives
+ * none if there is no such task. */
+TESS_API tess_task_t tess_task_find(const tess_schedule_t *schedule, const char *name,
+                                    uint32_t index);
+
 /* Makes a task due at its next turn, whatever its cadence. */
 TESS_API tess_status_t tess_task_request(tess_schedule_t *schedule, tess_task_t task);
 

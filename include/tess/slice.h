@@ -142,7 +142,7 @@ TESS_API tess_status_t tess_slice_spawn(tess_slice_t *slice, const tess_values_t
 TESS_API tess_status_t tess_slice_despawn(tess_slice_t *slice, const tess_entity_t *entities,
                                           uint32_t count);
 
-/* As tess_entities_add. */
+/* As tess_entities_add. With a TESS_COMPONENT_CELL, it moves entities to other cells. */
 TESS_API tess_status_t tess_slice_add(tess_slice_t *slice, tess_component_t component,
                                       const tess_entity_t *entities, uint32_t count,
                                       const void *values, size_t bytes);

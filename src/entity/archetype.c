@@ -23,6 +23,8 @@ static void append_own(tessi_archetype_t *archetype, tessi_component_t *componen
   archetype->own_count++;
   mark_column(archetype, component);
   if (tessi_is_position(component)) archetype->position = component;
+  if (tessi_is_cell(component) || (tessi_is_position(component) && !archetype->placer))
+    archetype->placer = component;
 }
 
 static tessi_archetype_t *find(const tessi_store_t *store, uint64_t key) {
@@ -42,7 +44,7 @@ static tessi_archetype_t *begin(tessi_env_t *env, uint64_t key, uint32_t columns
 
 static tess_status_t make_room(tessi_store_t *store, tessi_archetype_t *archetype) {
   tessi_env_t *env = &store->world->env;
-  archetype->home_count = archetype->position ? store->world->tiers->cell_count : 1;
+  archetype->home_count = archetype->placer ? store->world->tiers->cell_count : 1;
   archetype->homes = TESSI_NEW(env, tessi_home_t, archetype->home_count);
   archetype->inhabited = TESSI_NEW(env, uint64_t, archetype->home_count / 64 + 1);
   if (!archetype->homes || !archetype->inhabited) return TESS_ERROR_MEMORY;

@@ -22,6 +22,19 @@ tess_status_t tessi_change_check(tessi_call_t call, const tess_world_t *world,
 tess_status_t tessi_change_apply(tessi_store_t *store, const tessi_change_t *change,
                                  uint64_t *ignored);
 
+/* Its halves for an add or a remove: of a transient component, and of any other. The store's
+ * `places` must have room for the change. */
+tess_status_t tessi_change_presence(tessi_store_t *store, const tessi_change_t *change,
+                                    uint64_t *ignored);
+tess_status_t tessi_change_archetype(tessi_store_t *store, const tessi_change_t *change,
+                                     uint64_t *ignored);
+
+/* For values that have been checked. */
+static inline tessi_component_t *tessi_component_of(const tessi_store_t *store,
+                                                    const tess_values_t *values) {
+  return store->components.items[values->component.id - 1];
+}
+
 /* Values, one for each entity or, with a stride of 0, one for all. */
 typedef struct {
   const uint8_t *first;
@@ -31,7 +44,7 @@ typedef struct {
 static inline tessi_source_t tessi_source(const tessi_component_t *component,
                                           const tess_values_t *values) {
   if (!values->values) return (tessi_source_t){component->value, 0};
-  const size_t size = component->layout.size;
+  const size_t size = component->given_size;
   return (tessi_source_t){values->values, values->bytes > size ? size : 0};
 }
 

@@ -108,7 +108,7 @@ static void rename_command(const tessi_store_t *store, header_t *header,
   for (uint32_t i = 0; i < change.component_count; i++) {
     const entry_t *entry = &change.components[i];
     const tessi_layout_t *layout = &tessi_component(store->world, entry->component)->layout;
-    if (entry->bytes)
+    if (layout->has_ids)
       tessi_rename_values(renaming, layout, (uint8_t *)entry->values, entry->bytes / layout->size);
   }
 }

@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-enum {
-  KNOWN_FLAGS = TESS_COMPONENT_SINGLETON | TESS_COMPONENT_TRANSIENT | TESS_COMPONENT_POSITION
-};
+enum { KNOWN_FLAGS = TESS_COMPONENT_SINGLETON | TESS_COMPONENT_TRANSIENT | TESSI_PLACING_FLAGS };
 
 /* The first row from `row` on whose bit, after `flip`, is set. */
 static uint32_t next_set(const tessi_row_bits_t *bits, uint32_t row, uint64_t flip) {
@@ -32,8 +30,8 @@ tess_status_t tessi_component_find(tessi_call_t call, const tess_world_t *world,
                                    tessi_component_t **component) {
   tessi_component_t *found = tessi_component(world, id);
   TESSI_REQUIRE(call, found, "component %u is not one of this world's", id.id);
-  TESSI_REQUIRE(call, singleton == ((found->flags & TESS_COMPONENT_SINGLETON) != 0),
-                "component \"%s\" is %sa singleton", found->name, singleton ? "not " : "");
+  TESSI_REQUIRE(call, singleton == tessi_is_singleton(found), "component \"%s\" is %sa singleton",
+                found->name, singleton ? "not " : "");
   *component = found;
   return TESS_OK;
 }
@@ -47,7 +45,7 @@ tess_component_t tess_component_find(const tess_world_t *world, const char *name
 
 tess_status_t tessi_component_reserve(tessi_env_t *env, tessi_component_t *component,
                                       uint32_t clusters) {
-  if (component->flags & TESS_COMPONENT_SINGLETON) return TESS_OK;
+  if (tessi_is_singleton(component)) return TESS_OK;
   if (tessi_is_transient(component)) TESSI_TRY(TESSI_RESERVE(env, &component->presence, clusters));
   if (component->watched) TESSI_TRY(TESSI_RESERVE(env, &component->changed_at, clusters));
   return TESSI_RESERVE(env, &component->columns, clusters);
@@ -96,6 +94,14 @@ static tess_status_t find_axes(tessi_call_t call, tessi_component_t *component) 
   return TESS_OK;
 }
 
+/* A cell's values are read as those of a position that is a tess_coord_t. */
+static void describe_cell(tessi_component_t *component) {
+  component->given_size = sizeof(tess_coord_t);
+  component->axis_type = TESS_TYPE_I32;
+  for (uint32_t axis = 0; axis < 3; axis++)
+    component->axis_offsets[axis] = axis * (uint32_t)sizeof(int32_t);
+}
+
 static tess_status_t build_component(tessi_call_t call, tess_world_t *world,
                                      tessi_component_t *component,
                                      const tess_component_desc_t *desc) {
@@ -105,14 +111,17 @@ static tess_status_t build_component(tessi_call_t call, tess_world_t *world,
   component->key = tessi_hash_text(0, desc->name);
   TESSI_TRY(tessi_layout_init(call, env, &component->layout, desc->value_size, desc->members,
                               desc->member_count));
+  component->given_size = desc->value_size;
   if (tessi_is_position(component)) TESSI_TRY(find_axes(call, component));
+  if (tessi_is_cell(component)) describe_cell(component);
+  const uint32_t size = component->given_size;
   component->name = tessi_copy_text(env, desc->name);
-  component->value = tessi_allocate(env, 2, desc->value_size);
+  component->value = tessi_allocate(env, 2, size);
   if (!component->name || !component->value) return TESS_ERROR_MEMORY;
-  if (desc->default_value)
-    tessi_layout_copy(&component->layout, component->value, desc->default_value, 1);
-  component->initial =
-      memcpy(component->value + desc->value_size, component->value, desc->value_size);
+  if (desc->default_value) memcpy(component->value, desc->default_value, size);
+  tessi_layout_copy(&component->layout, component->value, component->value,
+                    1); /* for its padding */
+  component->initial = memcpy(component->value + size, component->value, size);
 
   tessi_store_t *store;
   TESSI_TRY(tessi_store_ensure(call, world, &store));
@@ -128,10 +137,11 @@ static tess_status_t check_desc(tessi_call_t call, const tess_world_t *world,
                 desc->name);
   TESSI_TRY(tessi_check_flags(call, desc->flags, KNOWN_FLAGS));
   TESSI_REQUIRE(call, tessi_count_bits(desc->flags) <= 1, "a component has at most one flag");
-  TESSI_REQUIRE(call, desc->group == 0 || (desc->flags & ~(uint32_t)TESS_COMPONENT_POSITION) == 0,
+  TESSI_REQUIRE(call, desc->group == 0 || (desc->flags & ~(uint32_t)TESSI_PLACING_FLAGS) == 0,
                 "a singleton or a transient component has no group");
-  if (desc->flags & TESS_COMPONENT_POSITION)
-    TESSI_TRY(tessi_check_tiers(call, world, TESS_TIERS_ALL));
+  TESSI_REQUIRE(call, desc->flags != TESS_COMPONENT_CELL || desc->value_size == 0,
+                "a cell has no value_size and no members; its value is a tess_coord_t");
+  if (desc->flags & TESSI_PLACING_FLAGS) TESSI_TRY(tessi_check_tiers(call, world, TESS_TIERS_ALL));
   if (desc->value_size > TESS_MAX_COMPONENT_SIZE)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "value_size is more than %d",
                       TESS_MAX_COMPONENT_SIZE);

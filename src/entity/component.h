@@ -56,9 +56,11 @@ typedef struct {
   char *name;
   uint64_t key; /* the hash of its name */
   tessi_layout_t layout;
-  uint8_t *value;        /* the default or, of a singleton, the state */
-  uint8_t *initial;      /* the default, even of a singleton; it lies in the memory of `value` */
-  tess_type_t axis_type; /* of a position, with the offsets of x, y and z */
+  uint32_t
+      given_size;   /* of a value in a call: the layout's, but a cell's is a tile, never stored */
+  uint8_t *value;   /* the default or, of a singleton, the state */
+  uint8_t *initial; /* the default, even of a singleton; it lies in the memory of `value` */
+  tess_type_t axis_type; /* of a position or a cell, with the offsets of x, y and z */
   uint32_t axis_offsets[3];
 
   /* By cluster: its values there, or NULL. A tag has an address, though no bytes. */
@@ -71,6 +73,10 @@ typedef struct {
 
 typedef TESSI_VEC(tessi_component_t *) tessi_component_vec_t;
 
+static inline bool tessi_is_singleton(const tessi_component_t *component) {
+  return component->flags & TESS_COMPONENT_SINGLETON;
+}
+
 static inline bool tessi_is_transient(const tessi_component_t *component) {
   return component->flags & TESS_COMPONENT_TRANSIENT;
 }
@@ -79,10 +85,16 @@ static inline bool tessi_is_position(const tessi_component_t *component) {
   return component->flags & TESS_COMPONENT_POSITION;
 }
 
+static inline bool tessi_is_cell(const tessi_component_t *component) {
+  return component->flags & TESS_COMPONENT_CELL;
+}
+
+enum { TESSI_PLACING_FLAGS = TESS_COMPONENT_POSITION | TESS_COMPONENT_CELL };
+
 static inline bool tessi_components_exclude(const tessi_component_t *a,
                                             const tessi_component_t *b) {
   return a != b &&
-         ((a->group && a->group == b->group) || (tessi_is_position(a) && tessi_is_position(b)));
+         ((a->group && a->group == b->group) || (a->flags & b->flags & TESSI_PLACING_FLAGS));
 }
 
 /* These two are for a transient component. */

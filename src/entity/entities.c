@@ -161,6 +161,16 @@ static tess_status_t check_all_have(tessi_call_t call, const tess_world_t *world
   return TESS_OK;
 }
 
+static void read_cells(const tess_world_t *world, const tessi_component_t *cell,
+                       const tess_entity_t *entities, uint32_t count, uint8_t *out) {
+  for (uint32_t i = 0; i < count; i++, out += sizeof(tess_coord_t)) {
+    const tessi_place_t place = tessi_entity_place(world, entities[i]);
+    if (!tessi_value_at(cell, place)) continue;
+    const tess_box_t box = tessi_place_cell_box(world->entities, place);
+    memcpy(out, &box.min, sizeof box.min);
+  }
+}
+
 tess_status_t tessi_entities_get(tessi_call_t call, const tess_world_t *world,
                                  tess_component_t component, const tess_entity_t *entities,
                                  uint32_t count, void *values, size_t bytes, uint8_t *found) {
@@ -172,11 +182,13 @@ tess_status_t tessi_entities_get(tessi_call_t call, const tess_world_t *world,
   }
   tessi_component_t *wanted;
   TESSI_TRY(tessi_component_find(call, world, component, false, &wanted));
-  const uint32_t size = wanted->layout.size;
+  const uint32_t size = wanted->given_size;
   TESSI_REQUIRE(call, bytes == (values ? (uint64_t)count * size : 0),
                 "bytes is %zu, but %u values of \"%s\" take %u each", bytes, values ? count : 0,
                 wanted->name, size);
-  const bool all = TESSI_CALL_SIZED(gather, size, world, wanted, entities, count, values, found);
+  const bool all =
+      TESSI_CALL_SIZED(gather, wanted->layout.size, world, wanted, entities, count, values, found);
+  if (values && tessi_is_cell(wanted)) read_cells(world, wanted, entities, count, values);
   return all || found ? TESS_OK : check_all_have(call, world, wanted, entities, count);
 }
 
@@ -185,6 +197,16 @@ tess_status_t tess_entities_get(const tess_world_t *world, tess_component_t comp
                                 size_t bytes, uint8_t *found) {
   TESSI_ENTER_WORLD(world);
   return tessi_entities_get(call, world, component, entities, count, values, bytes, found);
+}
+
+tess_status_t tess_entities_cells(const tess_world_t *world, const tess_entity_t *entities,
+                                  uint32_t count, tess_box_t *cells) {
+  TESSI_ENTER_WORLD(world);
+  TESSI_REQUIRE(call, (entities && cells) || count == 0, "entities or cells is NULL");
+  TESSI_TRY(check_all_have(call, world, NULL, entities, count));
+  for (uint32_t i = 0; i < count; i++)
+    cells[i] = tessi_place_cell_box(world->entities, tessi_entity_place(world, entities[i]));
+  return TESS_OK;
 }
 
 /* ---- Writing ---- */
@@ -205,10 +227,17 @@ void tessi_value_set(tessi_store_t *store, tessi_component_t *component, tessi_p
 tess_status_t tessi_entities_set(tessi_call_t call, tess_world_t *world,
                                  const tess_values_t *values, const tess_entity_t *entities,
                                  uint32_t count, tessi_moment_t now) {
-  TESSI_TRY(
-      tessi_change_check(call, world, &(tessi_change_t){TESSI_ADD, count, 1, entities, values}));
+  const tessi_change_t change = {TESSI_ADD, count, 1, entities, values};
+  TESSI_TRY(tessi_change_check(call, world, &change));
   tessi_component_t *component = tessi_component(world, values->component);
   TESSI_TRY(check_all_have(call, world, component, entities, count));
+  if (tessi_is_cell(component)) {
+    if (!tessi_world_is_in_use(world)) return change_now(call, world, change);
+    return TESSI_FAIL(
+        call, TESS_ERROR_STATE,
+        "\"%s\" is a cell, and so is frozen during a tick or a visit; use tess_slice_add",
+        component->name);
+  }
   const tessi_source_t source = tessi_source(component, values);
   for (uint32_t i = 0; i < count; i++)
     tessi_value_set(world->entities, component, tessi_entity_place(world, entities[i]),

@@ -54,9 +54,9 @@ static tess_status_t match_component(const loader_t *loader, known_t *known, con
                  "two components have one name");
   const uint32_t lost = known->flags & ~component->flags;
   if (((known->flags ^ component->flags) & TESS_COMPONENT_SINGLETON) ||
-      (lost & TESS_COMPONENT_TRANSIENT))
+      (lost & (TESS_COMPONENT_TRANSIENT | TESS_COMPONENT_CELL)))
     return TESSI_FAIL(state->call, TESS_ERROR_MISMATCH,
-                      "\"%s\" has become a singleton, or has ceased to be one or to be transient",
+                      "\"%s\" has become a singleton, or has ceased to be one, a cell or transient",
                       name);
   known->component = component;
   return TESS_OK;
@@ -127,7 +127,7 @@ static tess_status_t check_entities(const loader_t *loader) {
     TESSI_EXPECT(loader->state,
                  tessi_ids_alive(ids, entities[i].id) && !tessi_id_place(ids, entities[i].id),
                  "an entity is dead, or is listed twice");
-    ids->slots.items[tessi_id_index(entities[i].id)].place = 1; /* until it has a row */
+    tessi_id_set_place(ids, entities[i].id, 1); /* until it has a row */
   }
   return TESS_OK;
 }
@@ -167,8 +167,7 @@ static tess_status_t load_rows(loader_t *loader, tessi_archetype_t *archetype) {
   uint32_t done = 0;
   for (uint32_t i = 0; i < clusters.count; i++) {
     const tessi_archived_cluster_t saved = ((const tessi_archived_cluster_t *)clusters.items)[i];
-    const uint32_t cell = archetype->position ? saved.cell : 0,
-                   left = loader->entities.count - done;
+    const uint32_t cell = archetype->placer ? saved.cell : 0, left = loader->entities.count - done;
     TESSI_EXPECT(loader->state,
                  saved.count > 0 && saved.count <= left && cell < archetype->home_count &&
                      saved.entered_at <= store->now,

@@ -42,6 +42,12 @@ uint32_t tessi_position_cell(const tessi_store_t *store, const tessi_component_t
                        tessi_coord_min(tessi_coord_max(tile, bounds.min), bounds.max));
 }
 
+tess_box_t tessi_place_cell_box(const tessi_store_t *store, tessi_place_t place) {
+  const tessi_cluster_t *cluster = tessi_cluster_at(store, place);
+  if (!cluster->archetype->placer) return TESSI_EMPTY_BOX;
+  return tessi_cell_box(store->world->tiers, tessi_cluster_cell(cluster));
+}
+
 /* How many rows are tested at once, without a branch for any: most stay where they are. */
 enum { BLOCK = 64 };
 
@@ -86,7 +92,7 @@ static bool find_outside(const tessi_component_t *position, const uint8_t *value
 void tessi_note_strays(tessi_store_t *store, uint32_t cluster, uint32_t first, uint32_t end) {
   tessi_cluster_t *noted = &store->clusters.items[cluster];
   const tessi_component_t *position = noted->archetype->position;
-  if (noted->strayed) return;
+  if (noted->strayed || !tessi_follows_position(noted->archetype)) return;
   const tess_box_t box = tessi_cell_box(store->world->tiers, tessi_cluster_cell(noted));
   uint8_t outside[BLOCK];
   while (first < end &&
@@ -101,7 +107,7 @@ void tessi_note_strays(tessi_store_t *store, uint32_t cluster, uint32_t first, u
 
 void tessi_note_all_strays(tessi_store_t *store) {
   for (uint32_t i = 1; i < store->clusters.count; i++)
-    if (store->clusters.items[i].archetype->position && store->clusters.items[i].count > 0)
+    if (store->clusters.items[i].count > 0)
       tessi_note_strays(store, i, 0, store->clusters.items[i].count);
 }
 
@@ -114,8 +120,7 @@ static tess_status_t migrate_row(tessi_store_t *store, tessi_place_t from) {
   if (cell == tessi_cluster_cell(cluster)) return TESS_OK; /* it is beyond the world's edge */
   tessi_place_t to;
   TESSI_TRY(tessi_rows_claim(store, cluster->archetype, cell, &to, 1, 1));
-  tessi_rows_copy(store, &from, &to, 1);
-  tessi_rows_vacate(store, &from, 1);
+  tessi_rows_move(store, &from, &to, 1);
   return TESS_OK;
 }
 

@@ -8,9 +8,17 @@
 tess_coord_t tessi_position_tile(const tessi_store_t *store, const tessi_component_t *position,
                                  const uint8_t *value);
 
-/* Outside the world, it is the nearest cell. */
+/* For a position or a cell. Outside the world, it is the nearest cell. */
 uint32_t tessi_position_cell(const tessi_store_t *store, const tessi_component_t *position,
                              const uint8_t *value);
+
+/* Whether an archetype's entities migrate to wherever their position is. */
+static inline bool tessi_follows_position(const tessi_archetype_t *archetype) {
+  return archetype->position && archetype->position == archetype->placer;
+}
+
+/* The tiles of the cell that an entity is in, or an empty box. */
+tess_box_t tessi_place_cell_box(const tessi_store_t *store, tessi_place_t place);
 
 /* Lists a cluster for migration if any of these rows has left its cell. Workers may call it at
  * once for different clusters. */

@@ -45,7 +45,8 @@ static tess_status_t add_term(tessi_call_t call, const tess_world_t *world, tess
                   component->name);
   const bool has_column = term.mode <= TESS_WRITE;
   TESSI_REQUIRE(call, !has_column || component->layout.size,
-                "\"%s\" is a tag and has no column; use TESS_WITH", component->name);
+                "\"%s\" is a %s and has no column; use TESS_WITH", component->name,
+                tessi_is_cell(component) ? "cell" : "tag");
   const uint32_t at = has_column ? query->column_count++ : query->term_count;
   query->terms[query->term_count++] = query->terms[at];
   query->terms[at] = (tessi_term_t){component, term.mode};
@@ -143,7 +144,7 @@ tess_status_t tessi_query_walk(const tess_query_t *query, tessi_cell_filter_t fi
     walker_t walker = {query->store, query->archetypes.items[i], visit, context};
     if (!filter.tiers)
       TESSI_TRY(walk_cells(&walker, 0, walker.archetype->home_count));
-    else if (walker.archetype->position)
+    else if (walker.archetype->placer)
       TESSI_TRY(tessi_cells_walk(query->store->world->tiers, filter, walk_cells, &walker));
   }
   return TESS_OK;

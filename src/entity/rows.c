@@ -97,6 +97,7 @@ tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetyp
   while (done < count) {
     if (extend_home(store, archetype, cell, count - done, total - done) != TESS_OK) {
       tessi_rows_unclaim(store, places, done);
+      memset(places, 0, done * sizeof *places);
       return TESS_ERROR_MEMORY;
     }
     tessi_cluster_t *last = &store->clusters.items[home->last];
@@ -131,12 +132,12 @@ void tessi_rows_vacate(tessi_store_t *store, const tessi_place_t *places, uint32
 }
 
 void tessi_rows_unclaim(tessi_store_t *store, const tessi_place_t *places, uint32_t count) {
-  while (count-- > 0) tessi_rows_vacate(store, &places[count], 1);
+  while (count-- > 0)
+    if (places[count]) tessi_rows_vacate(store, &places[count], 1);
 }
 
-static inline uint8_t *address(const tessi_component_t *component, tessi_place_t place,
-                               size_t size) {
-  return component->columns.items[tessi_place_cluster(place)] + tessi_place_row(place) * size;
+static inline uint8_t *address(uint8_t *const *columns, tessi_place_t place, size_t size) {
+  return columns[tessi_place_cluster(place)] + tessi_place_row(place) * size;
 }
 
 TESSI_INLINE void write_sized(size_t size, const tessi_component_t *component,
@@ -144,8 +145,7 @@ TESSI_INLINE void write_sized(size_t size, const tessi_component_t *component,
                               size_t stride) {
   uint8_t *const *columns = component->columns.items;
   for (uint32_t i = 0; i < count; i++, values += stride)
-    memcpy(columns[tessi_place_cluster(places[i])] + tessi_place_row(places[i]) * size, values,
-           size);
+    memcpy(address(columns, places[i], size), values, size);
 }
 
 void tessi_rows_write(const tessi_component_t *component, const tessi_place_t *places,
@@ -158,8 +158,9 @@ void tessi_rows_write(const tessi_component_t *component, const tessi_place_t *p
 
 TESSI_INLINE void copy_sized(size_t size, const tessi_component_t *component,
                              const tessi_place_t *from, const tessi_place_t *to, uint32_t count) {
+  uint8_t *const *columns = component->columns.items;
   for (uint32_t i = 0; i < count; i++)
-    memcpy(address(component, to[i], size), address(component, from[i], size), size);
+    memcpy(address(columns, to[i], size), address(columns, from[i], size), size);
 }
 
 void tessi_rows_name(tessi_store_t *store, const tessi_place_t *places,
@@ -178,9 +179,10 @@ void tessi_rows_name(tessi_store_t *store, const tessi_place_t *places,
   tessi_touch(&store->world->ids.stamp);
 }
 
-void tessi_rows_copy(tessi_store_t *store, const tessi_place_t *from, const tessi_place_t *to,
-                     uint32_t count) {
-  if (count == 0) return;
+/* Takes the rows in order, so a target may be a later source. Sources lose their transient
+ * components. */
+static void move_values(const tessi_store_t *store, const tessi_place_t *from,
+                        const tessi_place_t *to, uint32_t count) {
   const tessi_archetype_t *source = tessi_cluster_at(store, from[0])->archetype;
   const tessi_archetype_t *target = tessi_cluster_at(store, to[0])->archetype;
   for (uint32_t k = 0; k < source->columns.count; k++) {
@@ -188,21 +190,33 @@ void tessi_rows_copy(tessi_store_t *store, const tessi_place_t *from, const tess
     if (!tessi_archetype_has(target, component)) continue;
     if (component->layout.size)
       TESSI_CALL_SIZED(copy_sized, component->layout.size, component, from, to, count);
-    for (uint32_t i = 0; tessi_is_transient(component) && i < count; i++)
+    for (uint32_t i = 0; tessi_is_transient(component) && i < count; i++) {
       tessi_set_present(component, to[i], tessi_is_present(component, from[i]));
+      tessi_set_present(component, from[i], false);
+    }
   }
-  for (uint32_t i = 0; i < count; i++)
-    tessi_rows_name(store, &to[i],
-                    &tessi_cluster_at(store, from[i])->entities[tessi_place_row(from[i])], 1);
+}
+
+/* How many rows are moved at once, column by column. */
+enum { BATCH = 128 };
+
+void tessi_rows_move(tessi_store_t *store, const tessi_place_t *from, const tessi_place_t *to,
+                     uint32_t count) {
+  for (uint32_t first = 0; first < count; first += BATCH) {
+    const uint32_t length = TESSI_MIN(count - first, BATCH);
+    tess_entity_t entities[BATCH];
+    for (uint32_t i = 0; i < length; i++) entities[i] = tessi_entity_at(store, from[first + i]);
+    tessi_rows_name(store, to + first, entities, length);
+    move_values(store, from + first, to + first, length);
+  }
+  tessi_rows_vacate(store, from, count);
 }
 
 /* ---- Closing up ---- */
 
 static void drop_last_row(tessi_store_t *store, tessi_home_t *home) {
-  tessi_cluster_t *last = &store->clusters.items[home->last];
   tessi_cluster_touch(store, home->last);
-  clear_presence(last->archetype, tessi_place(home->last, --last->count));
-  if (last->count == 0) unlink_last(store, home);
+  if (--store->clusters.items[home->last].count == 0) unlink_last(store, home);
 }
 
 /* Drops the holes at the end of a home, and gives the row that is then last, or 0. */
@@ -215,15 +229,22 @@ static tessi_place_t last_entity(tessi_store_t *store, tessi_home_t *home) {
   return 0;
 }
 
-/* Fills each hole, newest first, with the home's last entity. */
+/* Fills each hole, newest first, with the home's last entity. Its values follow in a batch. */
 static void close_holes(tessi_store_t *store, tessi_home_t *home) {
   while (home->hole) {
-    const tessi_place_t hole = home->hole, last = last_entity(store, home);
-    const tessi_cluster_t *cluster = tessi_cluster_at(store, hole);
-    home->hole = (tessi_place_t)cluster->entities[tessi_place_row(hole)].id;
-    if (tessi_place_row(hole) >= cluster->count) continue;
-    tessi_rows_copy(store, &last, &hole, 1);
-    drop_last_row(store, home);
+    tessi_place_t from[BATCH], to[BATCH];
+    uint32_t count = 0;
+    while (home->hole && count < BATCH) {
+      const tessi_place_t hole = home->hole, last = last_entity(store, home);
+      home->hole = (tessi_place_t)tessi_entity_at(store, hole).id;
+      if (tessi_place_row(hole) >= tessi_cluster_at(store, hole)->count) continue;
+      const tess_entity_t entity = tessi_entity_at(store, last);
+      tessi_rows_name(store, &hole, &entity, 1);
+      drop_last_row(store, home);
+      from[count] = last;
+      to[count++] = hole;
+    }
+    if (count > 0) move_values(store, from, to, count);
   }
 }
 

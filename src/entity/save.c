@@ -22,7 +22,7 @@ static tess_status_t save_component(tess_state_t *state, const tessi_component_t
   (void)snprintf(saved.name, sizeof saved.name, "%s", component->name);
   TESSI_TRY(TESSI_STATE_VALUE(state, "component", &saved));
   TESSI_TRY(tessi_schema_save(state, &component->layout));
-  if (!(component->flags & TESS_COMPONENT_SINGLETON)) return TESS_OK;
+  if (!tessi_is_singleton(component)) return TESS_OK;
   void *room;
   TESSI_TRY(tessi_state_room(state, "value", NULL, component->layout.size, 1, &room));
   tessi_layout_copy(&component->layout, room, component->value, 1);

@@ -1,7 +1,7 @@
 /* All of a world's entities.
  *
  * An archetype is a set of components, transient ones aside. Its entities have a home for each
- * cell, or just one if they have no position. A home is a chain of clusters, all full but the
+ * cell, or just one if nothing places them. A home is a chain of clusters, all full but the
  * last, and a cluster has a plot of rows in one of the archetype's slabs. */
 #ifndef TESSI_ENTITY_STORE_H
 #define TESSI_ENTITY_STORE_H
@@ -36,8 +36,9 @@ typedef struct {
   uint32_t own_count;
   uint64_t has[(TESS_MAX_COMPONENTS + 1) / 64]; /* a bit for each of those, by id */
   const tessi_component_t *position;
-  tessi_home_t *homes; /* by cell */
-  uint64_t *inhabited; /* a bit for each home that has a cluster */
+  const tessi_component_t *placer; /* what says which cell: its cell, or else its position */
+  tessi_home_t *homes;             /* by cell */
+  uint64_t *inhabited;             /* a bit for each home that has a cluster */
   uint32_t home_count;
   uint32_t spare_cluster; /* a chain of empty ones, kept for reuse */
   TESSI_VEC(tessi_slab_t) slabs;
@@ -143,6 +144,10 @@ static inline tessi_cluster_t *tessi_cluster_at(const tessi_store_t *store, tess
   return &store->clusters.items[tessi_place_cluster(place)];
 }
 
+static inline tess_entity_t tessi_entity_at(const tessi_store_t *store, tessi_place_t place) {
+  return tessi_cluster_at(store, place)->entities[tessi_place_row(place)];
+}
+
 static inline uint32_t tessi_cluster_cell(const tessi_cluster_t *cluster) {
   return (uint32_t)(cluster->home - cluster->archetype->homes);
 }
@@ -200,12 +205,12 @@ tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetyp
 
 void tessi_rows_vacate(tessi_store_t *store, const tessi_place_t *places, uint32_t count);
 
-/* Gives back claimed rows that were not used. */
+/* Gives back claimed rows that were not used. It passes over places that are 0. */
 void tessi_rows_unclaim(tessi_store_t *store, const tessi_place_t *places, uint32_t count);
 
-/* Copies entities to other rows, with every component that both have a column for. The sources
- * share an archetype, and so do the targets. The sources are not vacated. */
-void tessi_rows_copy(tessi_store_t *store, const tessi_place_t *from, const tessi_place_t *to,
+/* Moves entities to claimed rows, with every component that both have a column for, and vacates
+ * the sources. Those share an archetype, and so do the targets. */
+void tessi_rows_move(tessi_store_t *store, const tessi_place_t *from, const tessi_place_t *to,
                      uint32_t count);
 
 /* Writes values that lie `stride` bytes apart, and gives the rows the component. */

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-static bool is_singleton(const tessi_component_t *component) {
-  return component->flags & TESS_COMPONENT_SINGLETON;
-}
-
 /* ---- Hashing ----
  *
  * These are sums of terms keyed by name, so the order in which things were made does not matter. */
@@ -48,7 +44,7 @@ static uint64_t hash_store(tessi_store_t *store) {
   uint64_t sum = 0;
   for (uint32_t i = 0; i < store->components.count; i++) {
     const tessi_component_t *component = store->components.items[i];
-    if (is_singleton(component))
+    if (tessi_is_singleton(component))
       sum += tessi_layout_hash(component->key, &component->layout, component->value, 1);
   }
   for (uint32_t i = 1; i < store->clusters.count; i++) {
@@ -185,7 +181,7 @@ static tess_status_t load_cluster(tessi_store_t *store, uint32_t index, tess_sta
 void tessi_store_clear(tessi_store_t *store, uint32_t first, uint32_t first_component) {
   for (uint32_t i = first_component; i < store->components.count; i++) {
     const tessi_component_t *component = store->components.items[i];
-    if (is_singleton(component))
+    if (tessi_is_singleton(component))
       memcpy(component->value, component->initial, component->layout.size);
   }
   for (uint32_t i = first; i < store->clusters.count; i++) {
@@ -210,7 +206,7 @@ static tess_status_t transfer_snapshot(tessi_store_t *store, tess_state_t *state
   store->now = saved.now;
   for (uint32_t i = 0; i < saved.component_count; i++) {
     const tessi_component_t *component = store->components.items[i];
-    if (is_singleton(component))
+    if (tessi_is_singleton(component))
       TESSI_TRY(
           tessi_state_array(state, "value", NULL, component->value, component->layout.size, 1));
   }

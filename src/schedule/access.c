@@ -45,7 +45,7 @@ static tess_status_t list_component(tessi_call_t call, tess_schedule_t *schedule
                                     tessi_task_t *task, tess_access_t given) {
   const tessi_component_t *component = tessi_component(schedule->world, given.component);
   TESSI_REQUIRE(call, component, "component %u is not one of this world's", given.component.id);
-  if (given.mode == TESS_WRITE && !(component->flags & TESS_COMPONENT_SINGLETON))
+  if (given.mode == TESS_WRITE && !tessi_is_singleton(component))
     task->gets_real_ids |= component->layout.has_ids;
   /* One slice could read by id what another is writing. */
   const tessi_access_t *column = find(task, TESSI_COMPONENT, given.component.id, TESSI_COLUMN);

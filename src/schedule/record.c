@@ -246,7 +246,7 @@ static void rename_singletons(const tess_world_t *world, const tessi_task_t *tas
     const tessi_access_t *access = &task->access.items[i];
     if (access->resource != TESSI_COMPONENT || access->mode != TESS_WRITE) continue;
     const tessi_component_t *component = tessi_component(world, (tess_component_t){access->id});
-    if (component->flags & TESS_COMPONENT_SINGLETON)
+    if (tessi_is_singleton(component))
       tessi_rename_values(renaming, &component->layout, component->value, 1);
   }
 }

@@ -242,6 +242,13 @@ tess_status_t tessi_task_find(tessi_call_t call, const tess_schedule_t *schedule
   return TESS_OK;
 }
 
+tess_task_t tess_task_find(const tess_schedule_t *schedule, const char *name, uint32_t index) {
+  for (uint32_t i = 0; schedule && name && i < schedule->tasks.count; i++)
+    if (strcmp(schedule->tasks.items[i]->desc.name, name) == 0 && index-- == 0)
+      return schedule->tasks.items[i]->id;
+  return (tess_task_t){0};
+}
+
 tess_status_t tess_task_request(tess_schedule_t *schedule, tess_task_t task) {
   TESSI_ENTER_SCHEDULE(schedule);
   tessi_task_t *found;

@@ -5,6 +5,7 @@
 static tess_coord_t tile_of(const tessi_store_t *store, tess_entity_t entity) {
   const tessi_place_t place = tessi_entity_place(store->world, entity);
   const tessi_component_t *position = tessi_cluster_at(store, place)->archetype->position;
+  if (!position) return tessi_place_cell_box(store, place).min;
   return tessi_position_tile(store, position, tessi_value_at(position, place));
 }
 

@@ -41,6 +41,11 @@ static inline uint32_t tessi_id_place(const tessi_ids_t *ids, uint64_t id) {
   return slot.generation == tessi_id_generation(id) ? slot.place : 0;
 }
 
+/* For an id that is alive. */
+static inline void tessi_id_set_place(const tessi_ids_t *ids, uint64_t id, uint32_t place) {
+  ids->slots.items[tessi_id_index(id)].place = place;
+}
+
 /* Makes sure that `more` ids can be issued, and later retired. Their indices will be below
  * `slots.capacity`. */
 tess_status_t tessi_ids_reserve(tessi_env_t *env, tessi_ids_t *ids, uint32_t more);

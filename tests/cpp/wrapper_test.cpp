@@ -129,6 +129,18 @@ void a_declared_task_works_through_its_slice(void **) {
   assert_int_equal(tess_schedule_run_tick(schedule, nullptr), TESS_ERROR_STATE);
 }
 
+void entities_are_put_in_cells(void **) {
+  tess::world world = make_world();
+  auto tiers = tess::sized<tess_tiers_desc_t>();
+  tiers.cell_extent = {4, 4, 1};
+  tess::check_ok(tess_tiers_create(world, &tiers));
+  const tess::component<tess_coord_t> cells = tess::cell_component(world, "cell");
+  const tess_entity_t guard = tess::spawn(world, {cells.of({5, 2, 0})});
+  assert_int_equal(cells.get(world, guard).x, 4);
+  cells.add(world, guard, {1, 6, 0});
+  assert_int_equal(tess::cell_of(world, guard).max.y, 7);
+}
+
 void exceptions_on_workers_reach_the_caller(void **) {
   auto threads = tess::sized<tess_pool_desc_t>();
   threads.threads = 4;
@@ -176,6 +188,7 @@ int main() {
       cmocka_unit_test(lambdas_move_with_their_world_and_outlast_it),
       cmocka_unit_test(columns_are_typed_and_filtered),
       cmocka_unit_test(a_declared_task_works_through_its_slice),
+      cmocka_unit_test(entities_are_put_in_cells),
       cmocka_unit_test(exceptions_on_workers_reach_the_caller),
       cmocka_unit_test(a_renderer_that_throws_has_refused),
   };

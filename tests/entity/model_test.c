@@ -5,19 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { A, B, FLEETING, UP, DOWN, PLACE, KINDS };
-enum { SLOTS = 2500, MOST = 300, SIDE = 64 };
+enum { A, B, FLEETING, UP, DOWN, PLACE, CELL, KINDS };
+enum { SLOTS = 2500, MOST = 300, SIDE = 64, CELL_WIDTH = 32, CELL_HEIGHT = 16, RADIUS = 20 };
 
 typedef struct {
   tess_entity_t id;
   bool alive, has[KINDS];
-  uint32_t values[KINDS]; /* of a place: x + y * SIDE */
+  uint32_t values[KINDS]; /* of a place or a cell: x + y * SIDE */
 } record_t;
 
 static struct {
   game_t game;
   tess_component_t components[KINDS];
-  tess_query_t *all, *fleeting_without_up;
+  tess_query_t *all, *western, *fleeting_without_up;
   dice_t dice;
   record_t records[SLOTS];
 } model;
@@ -28,15 +28,19 @@ static void give(record_t *record, uint32_t kind, uint32_t value) {
   if (kind == UP || kind == DOWN) record->has[UP + DOWN - kind] = false;
 }
 
+static tess_coord_t tile_of(uint32_t value) {
+  return AT((int32_t)value % SIDE, (int32_t)value / SIDE);
+}
+
 /* Rolls values of one kind, and gives them as the library takes them. */
 static tess_values_t roll_values(uint32_t kind, uint32_t *numbers, uint32_t count) {
   static tess_coord_t tiles[MOST];
   for (uint32_t i = 0; i < count; i++) {
     numbers[i] = roll(&model.dice, SIDE * SIDE);
-    tiles[i] = AT((int32_t)numbers[i] % SIDE, (int32_t)numbers[i] / SIDE);
+    tiles[i] = tile_of(numbers[i]);
   }
   if (kind == UP || kind == DOWN) return (tess_values_t){model.components[kind]};
-  if (kind == PLACE)
+  if (kind == PLACE || kind == CELL)
     return (tess_values_t){model.components[kind], 0, tiles, count * sizeof *tiles};
   return (tess_values_t){model.components[kind], 0, numbers, count * sizeof *numbers};
 }
@@ -91,8 +95,44 @@ static tess_status_t change(void *context, tess_slice_t *slice) {
   return TESS_OK;
 }
 
+static bool is_placed(const record_t *record) {
+  return record->has[CELL] || record->has[PLACE];
+}
+
+static tess_box_t cell_of(const record_t *record) {
+  const tess_coord_t tile = tile_of(record->values[record->has[CELL] ? CELL : PLACE]);
+  const int32_t x = tile.x - tile.x % CELL_WIDTH, y = tile.y - tile.y % CELL_HEIGHT;
+  return BOX(x, y, x + CELL_WIDTH - 1, y + CELL_HEIGHT - 1);
+}
+
+static void check_cell(const record_t *record) {
+  tess_box_t cell;
+  assert_ok(tess_entities_cells(model.game.world, &record->id, 1, &cell));
+  assert_int_equal(cell.min.x <= cell.max.x, is_placed(record));
+  const tess_box_t expected = cell_of(record);
+  if (is_placed(record)) assert_memory_equal(&cell, &expected, sizeof cell);
+  if (!record->has[CELL]) return;
+  tess_coord_t tile;
+  assert_ok(tess_entities_get(model.game.world, model.components[CELL], &record->id, 1, &tile,
+                              sizeof tile, NULL));
+  assert_coord_equal(tile, expected.min);
+}
+
+static int32_t gap(int32_t at, int32_t low, int32_t high) {
+  if (at < low) return low - at;
+  return at > high ? at - high : 0;
+}
+
+static bool is_near(const record_t *record, tess_coord_t centre) {
+  const tess_coord_t tile = tile_of(record->values[PLACE]);
+  const tess_box_t box = record->has[PLACE] ? (tess_box_t){tile, tile} : cell_of(record);
+  const int32_t dx = gap(centre.x, box.min.x, box.max.x), dy = gap(centre.y, box.min.y, box.max.y);
+  return is_placed(record) && dx * dx + dy * dy <= RADIUS * RADIUS;
+}
+
 static void check_record(const record_t *record) {
   assert_int_equal(is_alive(model.game.world, record->id), record->alive);
+  if (record->alive) check_cell(record);
   for (uint32_t kind = 0; record->alive && kind < KINDS; kind++) {
     assert_int_equal(has(model.game.world, record->id, model.components[kind]), record->has[kind]);
     if (record->has[kind] && kind < UP)
@@ -109,16 +149,17 @@ static tess_status_t add_up(void *sum, const tess_rows_t *rows) {
 
 static void check_world(void) {
   const int32_t x = (int32_t)roll(&model.dice, SIDE), y = (int32_t)roll(&model.dice, SIDE);
-  uint64_t alive = 0, sum = 0, near = 0;
+  uint64_t alive = 0, western = 0, sum = 0, near = 0;
   for (const record_t *record = model.records; record < model.records + SLOTS; record++) {
     check_record(record);
     if (!record->alive) continue;
     alive++;
     if (record->has[FLEETING] && !record->has[UP]) sum += record->id.id * record->values[FLEETING];
-    const int32_t dx = (int32_t)record->values[PLACE] % SIDE - x,
-                  dy = (int32_t)record->values[PLACE] / SIDE - y;
-    if (record->has[PLACE] && dx * dx + dy * dy <= 400) near += record->id.id;
+    if (is_near(record, AT(x, y))) near += record->id.id;
+    western +=
+        is_placed(record) && tess_tier_at(model.game.world, cell_of(record).min) == TESS_TIER_0;
   }
+  assert_int_equal(tess_query_count(model.western), western);
   assert_int_equal(tess_query_count(model.all), alive);
   uint64_t visited = 0;
   assert_ok(tess_query_visit(model.fleeting_without_up, 0, add_up, &visited));
@@ -127,7 +168,7 @@ static void check_world(void) {
   static tess_entity_t found[SLOTS];
   uint32_t count;
   const tess_area_t area = {TESS_SIZED(tess_area_t), TESS_AREA_RADIUS, .centre = AT(x, y),
-                            .radius = 20, .metric = TESS_METRIC_STRAIGHT};
+                            .radius = RADIUS, .metric = TESS_METRIC_STRAIGHT};
   assert_ok(tess_query_find(model.all, &area, found, SLOTS, &count));
   while (count > 0) near -= found[--count].id;
   assert_int_equal(near, 0);
@@ -136,13 +177,16 @@ static void check_world(void) {
 static void begin(void) {
   model.game = make_game(NULL);
   tess_world_t *world = model.game.world;
-  assert_ok(tess_tiers_create(world, DESC(tiers, .cell_extent = {32, 16})));
+  assert_ok(tess_tiers_create(world, DESC(tiers, .cell_extent = {CELL_WIDTH, CELL_HEIGHT})));
+  assert_ok(tess_tiers_set(world, BOX(CELL_WIDTH, 0, SIDE, SIDE), TESS_TIER_1));
   model.components[A] = make_number(world, "a", 0);
   model.components[B] = make_number(world, "b", 0);
   model.components[FLEETING] = make_number(world, "fleeting", TESS_COMPONENT_TRANSIENT);
   model.components[UP] = make_tag(world, "up", 1);
   model.components[DOWN] = make_tag(world, "down", 1);
   model.components[PLACE] = make_position(world, "place");
+  model.components[CELL] = make_cell(world, "cell");
+  assert_ok(tess_query_create(world, DESC(query, .tiers = TESS_TIER_0), &model.western));
   model.all = make_query(world, NULL, 0);
   model.fleeting_without_up =
       QUERY(world, {model.components[UP], TESS_WITHOUT}, {model.components[FLEETING]});

@@ -31,6 +31,10 @@ tess_component_t make_position(tess_world_t *world, const char *name) {
                                     .value_size = 12, .members = members, .member_count = 3));
 }
 
+tess_component_t make_cell(tess_world_t *world, const char *name) {
+  return make_component(world, DESC(component, .name = name, .flags = TESS_COMPONENT_CELL));
+}
+
 tess_query_t *make_query(tess_world_t *world, const tess_term_t *terms, uint32_t count) {
   tess_query_t *query = NULL;
   assert_ok(tess_query_create(world, DESC(query, .terms = terms, .term_count = count), &query));

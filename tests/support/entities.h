@@ -12,6 +12,7 @@ tess_component_t make_number(tess_world_t *world, const char *name, uint32_t fla
 tess_component_t make_link(tess_world_t *world, const char *name, uint32_t flags);
 tess_component_t make_tag(tess_world_t *world, const char *name, uint32_t group);
 tess_component_t make_position(tess_world_t *world, const char *name);
+tess_component_t make_cell(tess_world_t *world, const char *name);
 
 #define QUERY(world, ...) make_query(world, LIST(tess_term_t, __VA_ARGS__))
 tess_query_t *make_query(tess_world_t *world, const tess_term_t *terms, uint32_t count);

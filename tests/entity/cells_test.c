@@ -1,0 +1,115 @@
+/* Entities that are put in cells by name. model_test.c mixes that with every other change. */
+#include "support/archives.h"
+#include "support/entities.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  game_t game;
+  tess_component_t cell, position;
+  tess_entity_t guard;
+} post_t;
+
+static post_t make_post(void) {
+  post_t post = {make_game(NULL)};
+  assert_ok(tess_tiers_create(post.game.world, NULL));
+  post.cell = make_cell(post.game.world, "cell");
+  post.position = make_position(post.game.world, "position");
+  assert_ok(tess_entities_spawn(post.game.world, &(tess_values_t){post.cell, 0, &AT(9, 17), 12}, 1,
+                                &post.guard, 1));
+  return post;
+}
+
+static tess_coord_t corner_of(const post_t *post) {
+  tess_box_t cell;
+  assert_ok(tess_entities_cells(post->game.world, &post->guard, 1, &cell));
+  return cell.min;
+}
+
+static tess_status_t relieve(void *context, tess_slice_t *slice) {
+  const post_t *post = context;
+  assert_ok(tess_slice_add(slice, post->cell, slice->entities, slice->count, &AT(40, 0), 12));
+  assert_refused(tess_slice_set(slice, post->cell, slice->entities, slice->count, &AT(0, 0), 12),
+                 TESS_ERROR_STATE, "use tess_slice_add");
+  assert_coord_equal(corner_of(post), AT(8, 16));
+  return TESS_OK;
+}
+
+static void a_task_moves_entities_at_the_tick_boundary(void **state) {
+  post_t post = make_post();
+  TASK(post.game, .name = "relieve", .run = relieve, .context = &post, .tiers = TESS_TIER_0,
+       .query = QUERY(post.game.world, {post.cell, TESS_WITH}), ACCESS({TESS_WRITE, post.cell}));
+  assert_ok(tess_schedule_seal(post.game.schedule));
+  assert_ok(tess_tiers_set(post.game.world, BOX(40, 0, 40, 0), TESS_TIER_1));
+  run_ticks(post.game, 2);
+  assert_coord_equal(corner_of(&post), AT(40, 0));
+  tess_world_destroy(post.game.world);
+}
+
+static void a_cell_holds_an_entity_until_it_is_removed(void **state) {
+  const post_t post = make_post();
+  tess_world_t *world = post.game.world;
+  assert_ok(tess_entities_add(world, post.position, &post.guard, 1, &AT(50, 50), 12));
+  assert_ok(tess_entities_set(world, post.position, &post.guard, 1, &AT(60, 60), 12));
+  assert_coord_equal(corner_of(&post), AT(8, 16));
+
+  const uint64_t hash = world_hash(world);
+  assert_ok(tess_entities_set(world, post.cell, &post.guard, 1, &AT(15, 23), 12));
+  assert_int_equal(world_hash(world), hash);
+  assert_ok(tess_entities_set(world, post.cell, &post.guard, 1, &AT(-5, INT32_MAX), 12));
+  assert_coord_equal(corner_of(&post), AT(0, 56));
+  assert_int_not_equal(world_hash(world), hash);
+
+  assert_ok(tess_entities_remove(world, post.cell, &post.guard, 1));
+  assert_coord_equal(corner_of(&post), AT(56, 56));
+  tess_world_destroy(world);
+}
+
+static void an_archive_never_loses_cells_unasked(void **state) {
+  const post_t post = make_post();
+  const saved_t saved = save_world(post.game.world);
+  const game_t later = make_game(NULL);
+  assert_ok(tess_tiers_create(later.world, NULL));
+  make_tag(later.world, "cell", 0);
+  make_position(later.world, "position");
+  assert_ok(tess_schedule_seal(later.schedule));
+  assert_refused(load_saved(saved, later.world, NULL), TESS_ERROR_MISMATCH, "a cell");
+  free(saved.bytes);
+  tess_world_destroy(later.world);
+  tess_world_destroy(post.game.world);
+}
+
+static void mistakes_are_named(void **state) {
+  const post_t post = make_post();
+  tess_world_t *world = post.game.world;
+  tess_component_t made;
+  tess_query_t *query;
+  assert_refused(tess_component_create(world,
+                                       DESC(component, .name = "sized", .value_size = 12,
+                                            .flags = TESS_COMPONENT_CELL),
+                                       &made),
+                 TESS_ERROR_ARGUMENT, "no value_size");
+  assert_refused(tess_query_create(world,
+                                   DESC(query, .terms = &(tess_term_t){post.cell}, .term_count = 1),
+                                   &query),
+                 TESS_ERROR_ARGUMENT, "is a cell and has no column");
+  assert_refused(tess_entities_add(world, post.cell, &post.guard, 1, &AT(0, 0), 8),
+                 TESS_ERROR_ARGUMENT, "at 12 each");
+  assert_refused(tess_entities_spawn(
+                     world, LIST(tess_values_t, {post.cell}, {make_cell(world, "other")}), NULL, 1),
+                 TESS_ERROR_ARGUMENT, "cannot have both");
+  assert_refused(tess_entities_cells(world, &(tess_entity_t){7}, 1, &(tess_box_t){0}),
+                 TESS_ERROR_STALE, "not a live entity");
+  tess_world_destroy(world);
+
+  const game_t plain = make_game(NULL);
+  assert_refused(
+      tess_component_create(plain.world,
+                            DESC(component, .name = "cell", .flags = TESS_COMPONENT_CELL), &made),
+      TESS_ERROR_STATE, "no tiers");
+  tess_world_destroy(plain.world);
+}
+
+RUN_TESTS(TEST(a_task_moves_entities_at_the_tick_boundary),
+          TEST(a_cell_holds_an_entity_until_it_is_removed),
+          TEST(an_archive_never_loses_cells_unasked), TEST(mistakes_are_named))
