@@ -98,6 +98,14 @@ void tessi_layout_copy(const tessi_layout_t *layout, void *to, const void *from,
     for (uint32_t byte = 0; byte < layout->size; byte++) *out++ = *in++ & layout->used[byte];
 }
 
+bool tessi_layout_equal(const tessi_layout_t *layout, const void *a, const void *b) {
+  if (!layout->used) return memcmp(a, b, layout->size) == 0;
+  for (uint32_t byte = 0; byte < layout->size; byte++)
+    if ((((const uint8_t *)a)[byte] ^ ((const uint8_t *)b)[byte]) & layout->used[byte])
+      return false;
+  return true;
+}
+
 uint64_t tessi_layout_hash(uint64_t seed, const tessi_layout_t *layout, const void *values,
                            size_t count) {
   const size_t total = count * layout->size;

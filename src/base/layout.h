@@ -33,6 +33,9 @@ void tessi_layout_free(tessi_env_t *env, tessi_layout_t *layout);
 /* Copies values with their padding zeroed. `to` may be `from`. */
 void tessi_layout_copy(const tessi_layout_t *layout, void *to, const void *from, size_t count);
 
+/* Whether two values differ in nothing but their padding. */
+bool tessi_layout_equal(const tessi_layout_t *layout, const void *a, const void *b);
+
 /* Hashes values as if their padding were zero. */
 uint64_t tessi_layout_hash(uint64_t seed, const tessi_layout_t *layout, const void *values,
                            size_t count);

@@ -216,8 +216,7 @@ void tessi_value_set(tessi_store_t *store, tessi_component_t *component, tessi_p
   const tessi_layout_t *layout = &component->layout;
   const uint32_t cluster = tessi_place_cluster(place), row = tessi_place_row(place);
   uint8_t *stored = tessi_value_at(component, place);
-  if (component->watched &&
-      tessi_layout_hash(0, layout, stored, 1) != tessi_layout_hash(0, layout, value, 1))
+  if (component->watched && !tessi_layout_equal(layout, stored, value))
     component->changed_at.items[cluster] = now;
   memmove(stored, value, layout->size);
   tessi_cluster_touch(store, cluster);

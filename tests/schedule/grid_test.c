@@ -277,7 +277,49 @@ static void steps_record_in_order_and_the_first_failure_is_returned(void **state
   tess_pool_destroy(pool);
 }
 
-RUN_TESTS(TEST(steps_read_the_grid_as_the_loop_found_it),
+/* Moves each grain from the left of its block to the right, unless it is careful and cannot. */
+static tess_status_t blow(void *careful, tess_slice_t *slice) {
+  const tess_patch_t *patch = slice->patch;
+  uint8_t *row = patch->after[0];
+  for (int32_t x = patch->box.min.x == 0; x < patch->box.max.x - patch->box.min.x; x += 2) {
+    if (!row[x] || (*(bool *)careful && patch->resident && !patch->resident[x + 1])) continue;
+    row[x + 1] = row[x];
+    row[x] = 0;
+  }
+  return TESS_OK;
+}
+
+static void assert_grains(tess_world_t *world, tess_field_t sand, int32_t first, int32_t second) {
+  for (int32_t x = 0; x <= second; x++)
+    assert_int_equal(tile_value(world, sand, AT(x, 0)), x == first || x == second);
+}
+
+static void nothing_is_written_off_the_resident_chunks(void **state) {
+  game_t game = {make_world(DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {1024, 1024}))};
+  assert_ok(tess_schedule_create(game.world, NULL, &game.schedule));
+  const tess_field_t sand = make_field(game.world, "sand", TESS_TYPE_U8);
+  assert_ok(tess_chunks_load(game.world, BOX(0, 0, 0, 0)));
+  assert_ok(tess_tile_set(game.world, sand, AT(5, 0), 1));
+  assert_ok(tess_tile_set(game.world, sand, AT(31, 0), 1));
+  bool careful = false;
+  TASK(game, .name = "blow", .run = blow, .context = &careful,
+       .grid = DESC(grid, .block_extent = {2, 1}, .block_origin = {1, 0},
+                    .fields = &(tess_grid_field_t){sand, TESS_WRITE}, .field_count = 1));
+  assert_ok(tess_schedule_seal(game.schedule));
+
+  assert_refused(tess_schedule_run_tick(game.schedule, NULL), TESS_ERROR_NOT_RESIDENT, "blow");
+  assert_grains(game.world, sand, 5, 31);
+  careful = true;
+  run_ticks(game, 1);
+  assert_grains(game.world, sand, 6, 31);
+  assert_ok(tess_chunks_load(game.world, BOX(32, 0, 32, 0)));
+  run_ticks(game, 1);
+  assert_grains(game.world, sand, 6, 32);
+  tess_world_destroy(game.world);
+}
+
+RUN_TESTS(TEST(nothing_is_written_off_the_resident_chunks),
+          TEST(steps_read_the_grid_as_the_loop_found_it),
           TEST(no_step_cuts_a_block_and_each_tile_has_one_step),
           TEST(activity_follows_the_changes_and_then_ends),
           TEST(steps_record_in_order_and_the_first_failure_is_returned))
