@@ -12,7 +12,11 @@
 /* A world has at most one. */
 typedef struct tess_schedule_t tess_schedule_t;
 
-enum { TESS_MAX_TASKS = 4096, TESS_MAX_ACCESS = 256 /* in one task */ };
+enum {
+  TESS_MAX_TASKS = 4096,
+  TESS_MAX_ACCESS = 256 /* in one task */,
+  TESS_MAX_AMORTIZATION = 1 << 16
+};
 
 /* ---- Tasks ---- */
 
@@ -105,6 +109,7 @@ typedef struct tess_task_stats_t {
   uint64_t skips;    /* times that it was due but disabled, or behind a task that failed */
   uint64_t items;    /* that it reported */
   uint64_t last_run; /* a tick, or 0 */
+  uint64_t listed;   /* clusters or chunks that it has put on its lists, as cells have changed */
   /* While profiling. Memory is the whole world's, so it includes tasks that ran alongside. */
   uint64_t last_ns, total_ns;
   uint64_t allocations, allocated_bytes, released_bytes;

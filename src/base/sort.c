@@ -21,6 +21,18 @@ void tessi_sort_pairs(tessi_pair_t *pairs, uint32_t count) {
   }
 }
 
+uint32_t tessi_search_pairs(const tessi_pair_t *pairs, uint32_t count, uint64_t key) {
+  uint32_t low = 0, high = count;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (pairs[middle].key < key)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
 void tessi_sort_distinct(tessi_pair_vec_t *pairs) {
   tessi_pair_t *items = pairs->items;
   tessi_sort_pairs(items, pairs->count);

@@ -60,7 +60,8 @@ static tess_status_t finish(tessi_store_t *store, tessi_archetype_t *archetype) 
     tessi_archetype_free(&store->world->env, archetype);
     return TESS_ERROR_MEMORY;
   }
-  tessi_map_put(&store->archetype_by_key, archetype->key, store->archetypes.count);
+  archetype->index = store->archetypes.count;
+  tessi_map_put(&store->archetype_by_key, archetype->key, archetype->index);
   TESSI_APPEND(&store->archetypes, archetype);
   for (uint32_t i = 0; i < store->queries.count; i++)
     tessi_query_consider(store->queries.items[i], archetype);

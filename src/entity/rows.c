@@ -44,7 +44,7 @@ static void link_spare(tessi_store_t *store, tessi_archetype_t *archetype, uint3
   tessi_cluster_touch(store, home->last);
   home->last = index;
   archetype->inhabited[cell / 64] |= UINT64_C(1) << cell % 64;
-  store->epoch++;
+  tessi_cluster_note_change(store, cluster);
 }
 
 static void unlink_last(tessi_store_t *store, tessi_home_t *home) {
@@ -57,7 +57,7 @@ static void unlink_last(tessi_store_t *store, tessi_home_t *home) {
   *(home->last ? &store->clusters.items[home->last].next : &home->first) = 0;
   const uint32_t cell = tessi_cluster_cell(cluster);
   if (!home->last) archetype->inhabited[cell / 64] &= ~(UINT64_C(1) << cell % 64);
-  store->epoch++;
+  tessi_cluster_note_change(store, cluster);
 }
 
 /* Leaves the home's last cluster with room for `rows` more, or for as many as it can hold. */

@@ -111,7 +111,7 @@ tess_status_t tessi_cluster_enlarge(tessi_store_t *store, uint32_t index, uint32
   cluster->entities = entities;
   cluster->plot = plot;
   cluster->capacity = (uint16_t)capacity;
-  store->epoch++;
+  if (cluster->count) tessi_cluster_note_change(store, cluster);
   return TESS_OK;
 }
 
@@ -130,6 +130,5 @@ tess_status_t tessi_archetype_add_column(tessi_store_t *store, tessi_archetype_t
   for (uint32_t i = 1; i < store->clusters.count; i++)
     if (store->clusters.items[i].archetype == archetype)
       component->columns.items[i] = column_in(archetype, store->clusters.items[i].plot, column);
-  store->epoch++;
   return TESS_OK;
 }

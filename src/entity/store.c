@@ -25,6 +25,7 @@ static void destroy_store(void *context) {
                     store->observers.items,
                     store->unsettled.items,
                     store->strayed.items,
+                    store->changes.entries.items,
                     store->places.items,
                     store->sources.items,
                     store->order.items};
@@ -68,6 +69,7 @@ tess_status_t tessi_store_reserve(tessi_store_t *store, uint32_t clusters) {
   TESSI_TRY(TESSI_RESERVE(env, &store->stamps, clusters));
   TESSI_TRY(TESSI_RESERVE(env, &store->unsettled, clusters));
   TESSI_TRY(TESSI_RESERVE(env, &store->strayed, clusters));
+  TESSI_TRY(TESSI_RESERVE(env, &store->changes.entries, 2 * clusters));
   for (uint32_t i = 0; i < store->components.count; i++)
     TESSI_TRY(tessi_component_reserve(env, store->components.items[i], clusters));
   for (uint32_t i = 0; i < store->timelines.count; i++)

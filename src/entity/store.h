@@ -7,6 +7,7 @@
 #define TESSI_ENTITY_STORE_H
 
 #include "entity/component.h"
+#include "world/changelog.h"
 #include "world/stamp.h"
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
   uint64_t key;                  /* the sum of its components' keys: both its name and its rank */
   tessi_component_vec_t columns; /* its own components, then the transient ones that it has met */
   uint32_t own_count;
+  uint32_t index;                               /* in the store's list */
   uint64_t has[(TESS_MAX_COMPONENTS + 1) / 64]; /* a bit for each of those, by id */
   const tessi_component_t *position;
   const tessi_component_t *placer; /* what says which cell: its cell, or else its position */
@@ -86,9 +88,8 @@ struct tessi_store_t {
   tessi_map_t archetype_by_key;
   TESSI_VEC(tessi_cluster_t) clusters;
   TESSI_VEC(tessi_stamp_t) stamps; /* by cluster */
-  bool stamped; /* it has been hashed or saved, so the stamps may say something */
-  uint64_t
-      epoch; /* rises whenever a home gains or loses a cluster, a column moves or one is watched */
+  bool stamped;              /* it has been hashed or saved, so the stamps may say something */
+  tessi_changelog_t changes; /* the cells in which a cluster came, went or got other columns */
   TESSI_VEC(tess_query_t *) queries;
   TESSI_VEC(tessi_store_observer_t) observers;
   TESSI_VEC(tessi_timeline_t *) timelines;
@@ -150,6 +151,11 @@ static inline tess_entity_t tessi_entity_at(const tessi_store_t *store, tessi_pl
 
 static inline uint32_t tessi_cluster_cell(const tessi_cluster_t *cluster) {
   return (uint32_t)(cluster->home - cluster->archetype->homes);
+}
+
+/* For a cluster that is joining its home, leaving it, or moving in memory. */
+static inline void tessi_cluster_note_change(tessi_store_t *store, const tessi_cluster_t *cluster) {
+  tessi_changelog_note(&store->changes, tessi_cluster_cell(cluster));
 }
 
 /* ---- Archetypes ---- */

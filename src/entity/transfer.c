@@ -155,10 +155,13 @@ static tess_status_t load_cluster(tessi_store_t *store, uint32_t index, tess_sta
   TESSI_TRY(tessi_state_get(state, "cluster", &store->stamps.items[index], 1, &bytes, &size));
   if (!bytes) return TESS_OK;
   const saved_cluster_t *header = bytes;
+  tessi_cluster_t *cluster = &store->clusters.items[index];
+  const bool stays = cluster->count > 0 && header->count > 0 &&
+                     tessi_cluster_cell(cluster) == header->cell && cluster->rank == header->rank;
+  if (cluster->count > 0 && !stays) tessi_cluster_note_change(store, cluster);
   empty_cluster(store, index);
   if (header->count == 0) return TESS_OK;
 
-  tessi_cluster_t *cluster = &store->clusters.items[index];
   cluster->home = &cluster->archetype->homes[header->cell];
   cluster->count = (uint16_t)header->count;
   cluster->previous = header->previous;
@@ -168,6 +171,7 @@ static tess_status_t load_cluster(tessi_store_t *store, uint32_t index, tess_sta
   if (!cluster->previous) cluster->home->first = index;
   if (!cluster->next) cluster->home->last = index;
   note_inhabited(cluster);
+  if (!stays) tessi_cluster_note_change(store, cluster);
   spool_cluster(&(tape_t){(uint8_t *)bytes, .loading = true}, store, index, header);
   for (uint32_t i = header->timeline_count; i < store->timelines.count; i++)
     store->timelines.items[i]->seen_at.items[index] = store->now - 1;
@@ -185,6 +189,8 @@ void tessi_store_clear(tessi_store_t *store, uint32_t first, uint32_t first_comp
       memcpy(component->value, component->initial, component->layout.size);
   }
   for (uint32_t i = first; i < store->clusters.count; i++) {
+    if (store->clusters.items[i].count > 0)
+      tessi_cluster_note_change(store, &store->clusters.items[i]);
     empty_cluster(store, i);
     tessi_cluster_touch(store, i);
   }
@@ -196,7 +202,6 @@ void tessi_store_clear(tessi_store_t *store, uint32_t first, uint32_t first_comp
     cluster->next = cluster->archetype->spare_cluster;
     cluster->archetype->spare_cluster = i;
   }
-  store->epoch++;
 }
 
 static tess_status_t transfer_snapshot(tessi_store_t *store, tess_state_t *state) {

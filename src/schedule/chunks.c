@@ -1,36 +1,29 @@
-/* Choosing the chunks of a task's own grid. A chunk is in the cell of its lowest tile. */
+/* Choosing the chunks of a task's own grid. */
 #include "schedule/schedule.h"
 
-typedef struct {
-  tess_world_t *world;
-  tessi_pair_vec_t *chunks;
-} chooser_t;
-
-static uint32_t cell_of(const tess_world_t *world, tessi_slot_t slot) {
-  return tessi_cell_at(world->tiers, world->chunks.slots.items[slot].box.min);
-}
-
-static tess_status_t choose_in_cells(void *context, uint32_t first, uint32_t end) {
-  const chooser_t *chooser = context;
-  tess_world_t *world = chooser->world;
-  const tess_box_t box = {tessi_cell_box(world->tiers, first).min,
-                          tessi_cell_box(world->tiers, end - 1).max};
-  for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);) {
-    const tessi_slot_t slot = tessi_world_slot(world, piece.chunk);
-    if (tessi_box_contains(box, world->chunks.slots.items[slot].box.min))
-      TESSI_TRY(TESSI_PUSH(&world->env, chooser->chunks, (tessi_pair_t){piece.chunk.key, slot}));
+static tess_status_t choose_listed(tess_world_t *world, const tessi_pair_vec_t *listed,
+                                   uint32_t active_mask, tessi_pair_vec_t *chunks) {
+  chunks->count = 0;
+  TESSI_TRY(TESSI_RESERVE(&world->env, chunks, listed->count));
+  for (uint32_t i = 0; i < listed->count; i++) {
+    const tessi_slot_t slot = tessi_listed_index(listed->items[i]);
+    if (!active_mask || (world->chunks.slots.items[slot].active_mask & active_mask))
+      TESSI_APPEND(chunks, (tessi_pair_t){listed->items[i].key, slot});
   }
   return TESS_OK;
 }
 
-/* Starts from the cells, unless the resident or the active chunks are the shorter list. */
-static tess_status_t choose(tess_world_t *world, tessi_cell_filter_t filter, uint32_t active_mask,
-                            tessi_pair_vec_t *chunks) {
-  if (filter.tiers && !active_mask && !world->residency.sparse) {
-    chunks->count = 0;
-    TESSI_TRY(tessi_cells_walk(world->tiers, filter, choose_in_cells, &(chooser_t){world, chunks}));
-    tessi_sort_pairs(chunks->items, chunks->count);
-    return TESS_OK;
+/* Starts from the task's roster, unless the active chunks are the shorter list. */
+static tess_status_t choose(tess_schedule_t *schedule, tessi_task_t *task) {
+  tess_world_t *world = schedule->world;
+  tessi_pair_vec_t *chunks = &task->grid_scratch.chunks;
+  const uint32_t active_mask = task->grid.active_mask;
+  const tessi_cell_filter_t filter = tessi_task_filter(schedule, task);
+  if (filter.tiers) {
+    const tessi_listing_t *listing;
+    TESSI_TRY(tessi_roster_update(schedule, task, &listing));
+    if (!active_mask || listing->members.count <= world->chunks.active.count)
+      return choose_listed(world, &listing->members, active_mask, chunks);
   }
   TESSI_TRY(tessi_chunks_select(world, world->shape.bounds, active_mask, chunks));
   if (!filter.tiers) return TESS_OK;
@@ -38,7 +31,7 @@ static tess_status_t choose(tess_world_t *world, tessi_cell_filter_t filter, uin
   chunks->count = 0;
   for (uint32_t i = 0; i < count; i++) {
     const tessi_pair_t chunk = chunks->items[i];
-    if (tessi_cell_passes(world->tiers, filter, cell_of(world, (tessi_slot_t)chunk.value)))
+    if (tessi_cell_passes(world->tiers, filter, tessi_chunk_cell(world, (tessi_slot_t)chunk.value)))
       TESSI_APPEND(chunks, chunk);
   }
   return TESS_OK;
@@ -48,10 +41,10 @@ tess_status_t tessi_task_choose_chunks(tess_schedule_t *schedule, tessi_task_t *
                                        uint64_t *work) {
   tess_world_t *world = schedule->world;
   tessi_pair_vec_t *chunks = &task->grid_scratch.chunks;
-  TESSI_TRY(choose(world, tessi_task_filter(schedule, task), task->grid.active_mask, chunks));
+  TESSI_TRY(choose(schedule, task));
   for (uint32_t i = 0; task->tiers && i < chunks->count; i++) {
     const tessi_slot_t slot = (tessi_slot_t)chunks->items[i].value;
-    work[world->tiers->current[cell_of(world, slot)]] +=
+    work[world->tiers->current[tessi_chunk_cell(world, slot)]] +=
         tessi_box_volume(world->chunks.slots.items[slot].box);
   }
   return TESS_OK;
@@ -62,7 +55,7 @@ tess_status_t tessi_schedule_time_chunks(tess_schedule_t *schedule) {
   if (schedule->timed_loads == world->chunks.loads) return TESS_OK;
   for (uint32_t t = 0; t < schedule->tasks.count; t++) {
     tessi_task_t *task = schedule->tasks.items[t];
-    if (task->time_keeper != task || !task->desc.grid) continue;
+    if (!tessi_task_times_chunks(task)) continue;
     TESSI_TRY(TESSI_RESERVE(&world->env, &task->chunk_times, world->chunks.slots.count));
     while (task->chunk_times.count < world->chunks.slots.count)
       TESSI_APPEND(&task->chunk_times, (tessi_chunk_time_t){0});

@@ -4,55 +4,35 @@
 
 /* ---- Choosing them ---- */
 
-typedef struct {
-  tessi_task_t *task;
-  uint64_t tick;
-} chooser_t;
-
-static tess_status_t choose(void *context, uint32_t cluster) {
-  tessi_task_t *task = ((const chooser_t *)context)->task;
-  TESSI_APPEND(&task->clusters, cluster);
-  return TESS_OK;
-}
-
-static bool needs_attention(const chooser_t *chooser, uint32_t cluster) {
-  const tessi_task_t *task = chooser->task;
+static bool needs_attention(const tessi_task_t *task, uint64_t tick, uint32_t cluster) {
   const tess_task_desc_t *desc = &task->desc;
   const tessi_moment_t changed = tessi_query_changed_at(desc->query, cluster);
   if (tessi_task_is_view(task))
-    return tessi_changed_after(changed, chooser->tick - task->slice.shown.elapsed_ticks);
+    return tessi_changed_after(changed, tick - task->slice.shown.elapsed_ticks);
   const tessi_moment_t seen = task->timeline->seen_at.items[cluster];
   if (changed > seen) return true;
-  if (desc->heartbeat && chooser->tick - tessi_moment_tick(seen) >= desc->heartbeat) return true;
+  if (desc->heartbeat && tick - tessi_moment_tick(seen) >= desc->heartbeat) return true;
   return !desc->query->changed_only &&
          tessi_moment_tick(seen) - tessi_moment_tick(changed) < desc->sleep_after;
 }
 
-static tess_status_t choose_if_awake(void *context, uint32_t cluster) {
-  return needs_attention(context, cluster) ? choose(context, cluster) : TESS_OK;
-}
-
 static tess_status_t choose_clusters(tess_schedule_t *schedule, tessi_task_t *task) {
   const tess_query_t *query = task->desc.query;
-  const tessi_tiers_t *tiers = schedule->world->tiers;
-  const uint64_t epoch = 1 + query->store->epoch + (task->tiers ? tiers->epoch : 0);
-  if (task->clusters_epoch == epoch) return TESS_OK;
-  TESSI_TRY(TESSI_RESERVE(&schedule->world->env, &task->clusters, query->store->clusters.count));
-  const bool sleeps = query->changed_only || task->desc.sleep_after;
-  task->clusters.count = 0;
-  tessi_query_walk(query, tessi_task_filter(schedule, task), sleeps ? choose_if_awake : choose,
-                   &(chooser_t){task, schedule->tick});
-
-  const size_t width = query->column_count;
-  task->clusters_epoch = 0;
-  TESSI_TRY(TESSI_RESERVE(&schedule->world->env, &task->columns,
-                          (uint64_t)task->clusters.count * width + 1));
-  for (size_t k = 0; k < width; k++) {
-    uint8_t *const *by_cluster = query->terms[k].component->columns.items;
-    for (size_t i = 0; i < task->clusters.count; i++)
-      task->columns.items[i * width + k] = by_cluster[task->clusters.items[i]];
+  TESSI_TRY(tessi_roster_update(schedule, task, &task->clusters));
+  if (!query->changed_only && !task->desc.sleep_after) return TESS_OK;
+  const tessi_listing_t *all = task->clusters;
+  tessi_listing_t *awake = &task->roster.scratch;
+  awake->members.count = 0;
+  task->clusters = awake;
+  for (uint32_t end = 0; end < all->members.count; end++) {
+    const uint32_t first = end;
+    while (end < all->members.count &&
+           needs_attention(task, schedule->tick, tessi_listed_index(all->members.items[end])))
+      end++;
+    if (end > first)
+      TESSI_TRY(
+          tessi_listing_append(&schedule->world->env, awake, all, query->column_count, first, end));
   }
-  if (!sleeps && task->desc.amortization <= 1) task->clusters_epoch = epoch;
   return TESS_OK;
 }
 
@@ -116,7 +96,7 @@ static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, uint32_t at,
                         uint64_t work[TESS_TIER_COUNT]) {
   const tessi_task_t *task = slice->task;
   const tess_query_t *query = task->desc.query;
-  const uint32_t index = task->clusters.items[at];
+  const uint32_t index = tessi_listed_index(task->clusters->members.items[at]);
   const tessi_cluster_t *cluster = &query->store->clusters.items[index];
   tessi_moment_t *seen = task->timeline ? &task->timeline->seen_at.items[index] : NULL;
   if (seen) slice->shown.elapsed_ticks = slice->shown.tick - tessi_moment_tick(*seen);
@@ -129,8 +109,9 @@ static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, uint32_t at,
     well = run_matches(slice, index, rows);
   } else {
     *rows += cluster->count;
-    well = call_task(slice, cluster->entities,
-                     &task->columns.items[(size_t)at * query->column_count], cluster->count);
+    well =
+        call_task(slice, cluster->entities,
+                  &task->clusters->columns.items[(size_t)at * query->column_count], cluster->count);
   }
   const tessi_moment_t now = tessi_task_moment(slice->shown.tick, task);
   if (well && seen) *seen = now; /* after a failure, the time is still owed */
@@ -145,10 +126,12 @@ static inline void run_plainly(tessi_slice_t *slice, uint32_t piece_length, uint
   const tessi_task_t *task = slice->task;
   const tessi_cluster_t *all = task->desc.query->store->clusters.items;
   const size_t width = task->desc.query->column_count;
-  void *const *columns = task->columns.items + first * width;
+  void *const *columns = task->clusters->columns.items + first * width;
   uint32_t left = piece_length;
-  for (const uint32_t *at = task->clusters.items + first; at < task->clusters.items + end; at++) {
-    call_task(slice, all[*at].entities, columns, all[*at].count);
+  const tessi_pair_t *members = task->clusters->members.items;
+  for (uint32_t at = first; at < end; at++) {
+    const tessi_cluster_t *cluster = &all[tessi_listed_index(members[at])];
+    call_task(slice, cluster->entities, columns, cluster->count);
     columns += width;
     if (--left > 0) continue;
     left = piece_length;
@@ -160,7 +143,7 @@ static void run_pieces(sweep_t *sweep, tessi_slice_t *slice, uint32_t first_piec
                        uint32_t end_piece) {
   const tessi_task_t *task = slice->task;
   const uint32_t length = sweep->piece_length,
-                 end = TESSI_MIN(end_piece * length, task->clusters.count);
+                 end = TESSI_MIN(end_piece * length, task->clusters->members.count);
   slice->piece = first_piece;
   if (!sweep->notes_writes && !task->timeline && !task->desc.query->has_transient_terms) {
     run_plainly(slice, length, first_piece * length, end);
@@ -193,8 +176,8 @@ static bool may_be_worth_splitting(const tess_schedule_t *schedule, const tessi_
 static void touch_clusters(const tessi_task_t *task) {
   const tess_query_t *query = task->desc.query;
   if (!query->store->stamped || !(query->writes || task->timeline)) return;
-  for (uint32_t i = 0; i < task->clusters.count; i++)
-    tessi_cluster_touch(query->store, task->clusters.items[i]);
+  for (uint32_t i = 0; i < task->clusters->members.count; i++)
+    tessi_cluster_touch(query->store, tessi_listed_index(task->clusters->members.items[i]));
 }
 
 bool tessi_task_has_plain_query(const tessi_task_t *task) {
@@ -204,14 +187,15 @@ bool tessi_task_has_plain_query(const tessi_task_t *task) {
 }
 
 bool tessi_task_sweep_plainly(tessi_task_t *task, uint64_t tick) {
-  if (task->clusters_epoch != 1 + task->desc.query->store->epoch) return false;
-  const uint32_t count = task->clusters.count;
+  if (task->roster.members_read != tessi_changelog_end(&task->desc.query->store->changes))
+    return false;
+  const uint32_t count = task->clusters->members.count;
   task->stats.runs++;
   task->run.piece_count = tessi_piece_count(count);
   task->slice.shown.tick = tick;
   task->slice.piece = 0;
   touch_clusters(task);
-  run_plainly(&task->slice, tessi_piece_length(count), 0, count);
+  if (count > 0) run_plainly(&task->slice, tessi_piece_length(count), 0, count);
   return true;
 }
 
@@ -220,10 +204,10 @@ tess_status_t tessi_task_run_query(tessi_slice_t *slice, uint64_t work[TESS_TIER
   tessi_task_t *task = slice->task;
   const tess_query_t *query = task->desc.query;
   TESSI_TRY(choose_clusters(schedule, task));
-  if (task->clusters.count == 0) return TESS_OK;
+  if (task->clusters->members.count == 0) return TESS_OK;
 
-  sweep_t sweep = {slice, tessi_piece_length(task->clusters.count)};
-  const uint32_t pieces = tessi_piece_count(task->clusters.count);
+  sweep_t sweep = {slice, tessi_piece_length(task->clusters->members.count)};
+  const uint32_t pieces = tessi_piece_count(task->clusters->members.count);
   TESSI_TRY(tessi_task_add_pieces(&schedule->world->env, task, pieces));
   if (query->store->watching) sweep.imprinted = tessi_query_watched_writes(query);
   if (schedule->checking_seed) {

@@ -213,7 +213,7 @@ static tess_status_t load(loader_t *loader) {
   schedule->tick = clock.tick;
   if (state->image) schedule->seed = clock.seed;
   schedule->jobs.last_ticket = clock.last_ticket;
-  schedule->timed_loads = clock.timed_loads;
+  schedule->timed_loads = TESSI_NEVER;
   forget_everything(schedule);
   for (uint32_t i = 0; i < clock.stream_count; i++) TESSI_TRY(load_stream(loader, i));
   for (uint32_t i = 0, done = 0; done < clock.task_count; i++) {
@@ -249,9 +249,6 @@ static void settle_task(tess_schedule_t *schedule, tessi_task_t *task) {
   tessi_flow_restart(&task->flow, 0);
   /* The tiles that the load changed are not edits. */
   if (task->changes) tessi_cursor_skip(task->changes);
-  if (task->desc.grid && task->time_keeper == task &&
-      task->chunk_times.count < schedule->world->chunks.slots.count)
-    schedule->timed_loads = 0;
   if (!task->desc.stream.id) return;
   const tessi_stream_t *stream = schedule->streams.items[task->desc.stream.id - 1];
   task->next_event =

@@ -9,6 +9,7 @@ library_sources += files(
   'load.c',
   'patch.c',
   'record.c',
+  'roster.c',
   'save.c',
   'schedule.c',
   'seal.c',

@@ -225,10 +225,10 @@ static void rename_messages(const tess_schedule_t *schedule, const tessi_task_pi
 static void rename_columns(const tessi_task_t *task, uint32_t piece,
                            const tessi_renaming_t *renaming) {
   const tess_query_t *query = task->desc.query;
-  const uint32_t length = tessi_piece_length(task->clusters.count);
-  for (uint32_t i = piece * length; i < TESSI_MIN((piece + 1) * length, task->clusters.count);
-       i++) {
-    const uint32_t cluster = task->clusters.items[i];
+  const tessi_pair_vec_t *clusters = &task->clusters->members;
+  const uint32_t length = tessi_piece_length(clusters->count);
+  for (uint32_t i = piece * length; i < TESSI_MIN((piece + 1) * length, clusters->count); i++) {
+    const uint32_t cluster = tessi_listed_index(clusters->items[i]);
     const tessi_row_bits_t match = tessi_query_match(query, cluster);
     for (uint32_t row = 0, count; (count = tessi_next_run(&match, &row)) > 0; row += count) {
       void *columns[TESS_MAX_TERMS];

@@ -60,7 +60,23 @@ static tess_status_t save_jobs(const tess_schedule_t *schedule, tess_state_t *st
   return TESS_OK;
 }
 
-static tess_status_t save_task(tessi_task_t *task, tess_state_t *state) {
+/* Which slot a chunk has, and how many there are, depends on what restores have undone. */
+static uint64_t hash_chunk_times(const tess_schedule_t *schedule, const tessi_task_t *task) {
+  const tessi_chunks_t *chunks = &schedule->world->chunks;
+  uint64_t sum = 0;
+  for (tessi_slot_t slot = 0; slot < chunks->slots.count; slot++) {
+    const tessi_resident_t *resident = &chunks->slots.items[slot];
+    const bool timed = slot < task->chunk_times.count &&
+                       task->chunk_times.items[slot].generation == resident->generation;
+    if (resident->chunk.key)
+      sum += tessi_hash_word(resident->chunk.key,
+                             timed ? task->chunk_times.items[slot].tick : schedule->tick);
+  }
+  return sum;
+}
+
+static tess_status_t save_task(const tess_schedule_t *schedule, tessi_task_t *task,
+                               tess_state_t *state) {
   const bool requested =
       task->requested || (task->changes && tessi_cursor_is_behind(task->changes));
   const uint32_t number = (uint32_t)(task->key - tessi_hash_text(0, task->desc.name));
@@ -70,7 +86,11 @@ static tess_status_t save_task(tessi_task_t *task, tess_state_t *state) {
                                   (requested ? TESSI_SAVED_REQUESTED : 0U)};
   TESSI_TRY(TESSI_STATE_VALUE(state, "triggers", &saved));
   if (task->stirred) TESSI_TRY(tessi_cursor_transfer(task->stirred, state));
-  return TESSI_STATE_VEC(state, "chunk times", &task->chunk_times, NULL);
+  if (state->mode == TESSI_SAVING)
+    return TESSI_STATE_VEC(state, "chunk times", &task->chunk_times, NULL);
+  if (tessi_task_times_chunks(task))
+    state->hash = tessi_hash_word(state->hash, hash_chunk_times(schedule, task));
+  return TESS_OK;
 }
 
 tess_status_t tessi_schedule_save(tess_schedule_t *schedule, tess_state_t *state) {
@@ -78,7 +98,7 @@ tess_status_t tessi_schedule_save(tess_schedule_t *schedule, tess_state_t *state
     return TESSI_FAIL(state->call, TESS_ERROR_STATE,
                       "the last tick ran out of memory before it had committed; run another");
   tessi_saved_clock_t clock = {schedule->tick, schedule->seed, schedule->jobs.last_ticket,
-                               schedule->timed_loads, schedule->streams.count};
+                               schedule->streams.count};
   for (uint32_t i = 0; i < schedule->tasks.count; i++)
     clock.task_count += !tessi_task_is_view(schedule->tasks.items[i]);
   TESSI_TRY(TESSI_STATE_VALUE(state, "clock", &clock));
@@ -86,6 +106,6 @@ tess_status_t tessi_schedule_save(tess_schedule_t *schedule, tess_state_t *state
     TESSI_TRY(save_stream(schedule->streams.items[i], state));
   for (uint32_t i = 0; i < schedule->tasks.count; i++)
     if (!tessi_task_is_view(schedule->tasks.items[i]))
-      TESSI_TRY(save_task(schedule->tasks.items[i], state));
+      TESSI_TRY(save_task(schedule, schedule->tasks.items[i], state));
   return save_jobs(schedule, state);
 }

@@ -9,7 +9,7 @@
 enum { TESSI_SAVED_DISABLED = 1 << 0, TESSI_SAVED_REQUESTED = 1 << 1 };
 
 typedef struct {
-  uint64_t tick, seed, last_ticket, timed_loads;
+  uint64_t tick, seed, last_ticket;
   uint32_t stream_count, task_count;
 } tessi_saved_clock_t;
 

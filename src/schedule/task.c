@@ -60,8 +60,9 @@ static tess_status_t combine_tiers(tessi_call_t call, tessi_task_t *task) {
                 "task \"%s\" has the tiers 0x%x and its query \"%s\" has 0x%x: none is in both",
                 desc->name, desc->tiers, desc->query->name, of_query);
   TESSI_REQUIRE(call, task->tiers || !desc->amortization, "amortization needs a filter of tiers");
-  if (desc->amortization > TESS_MAX_CELLS)
-    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "amortization is more than %d", TESS_MAX_CELLS);
+  if (desc->amortization > TESS_MAX_AMORTIZATION)
+    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "amortization is more than %d",
+                      TESS_MAX_AMORTIZATION);
   return TESS_OK;
 }
 
@@ -157,6 +158,8 @@ static tess_status_t init_task(tessi_call_t call, tess_schedule_t *schedule, tes
   TESSI_TRY(find_time_keeper(call, schedule, task));
   TESSI_TRY(tessi_layout_init(call, &world->env, &task->state, desc->state_size, desc->members,
                               desc->member_count));
+  if (desc->query || task->tiers)
+    TESSI_TRY(tessi_roster_init(&world->env, &task->roster, TESSI_MAX(desc->amortization, 1)));
   if (desc->grid) TESSI_TRY(read_grid(call, world, task));
   if (desc->field_count > 0) {
     const tess_cursor_desc_t watched = {TESS_SIZED(tess_cursor_desc_t),
@@ -172,15 +175,15 @@ void tessi_task_destroy(tessi_env_t *env, tessi_task_t *task) {
   tessi_cursor_destroy(task->stirred);
   tessi_layout_free(env, &task->state);
   tessi_grid_scratch_free(env, &task->grid_scratch);
+  tessi_roster_free(env, &task->roster);
   for (uint32_t i = 0; i < task->pieces.capacity; i++) {
     tessi_release(env, task->pieces.items[i].commands.words.items);
     tessi_release(env, task->pieces.items[i].messages.items);
   }
   free_names(env, task->desc.before, task->desc.before_count);
   free_names(env, task->desc.after, task->desc.after_count);
-  void *arrays[] = {(char *)task->desc.name,   task->access.items,   task->pieces.items,
-                    task->spawns_before.items, task->clusters.items, task->columns.items,
-                    task->chunk_times.items};
+  void *arrays[] = {(char *)task->desc.name, task->access.items, task->pieces.items,
+                    task->spawns_before.items, task->chunk_times.items};
   for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(env, arrays[i]);
   tessi_release(env, task);
 }

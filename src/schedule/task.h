@@ -7,6 +7,7 @@
 #include "pool/pool.h"
 #include "schedule/access.h"
 #include "schedule/grid.h"
+#include "schedule/roster.h"
 #include "world/cursor.h"
 
 /* A domain is cut into at most this many pieces, by its size alone. A piece runs on one thread. */
@@ -85,9 +86,8 @@ struct tessi_task_t {
   tessi_slice_t slice; /* what all its slices start from */
   TESSI_VEC(tessi_task_piece_t) pieces;
   tessi_u32_vec_t spawns_before; /* by piece */
-  tessi_u32_vec_t clusters;      /* its query's domain */
-  TESSI_VEC(void *) columns;     /* of each of those in turn */
-  uint64_t clusters_epoch;       /* the store's when that was listed, plus one; 0 to list it anew */
+  tessi_roster_t roster;
+  const tessi_listing_t *clusters; /* those of its query that the run is given */
   tessi_grid_scratch_t grid_scratch;
   _Atomic uint32_t changed_columns; /* in checking mode */
   bool was_checked, runs_loops;
@@ -105,6 +105,10 @@ typedef TESSI_VEC(tessi_task_t *) tessi_task_vec_t;
 
 static inline bool tessi_task_is_view(const tessi_task_t *task) {
   return task->desc.cadence == TESS_CADENCE_VIEW;
+}
+
+static inline bool tessi_task_times_chunks(const tessi_task_t *task) {
+  return task->desc.grid && task->time_keeper == task;
 }
 
 /* Whether nothing else runs beside a slice. */

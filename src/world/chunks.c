@@ -4,6 +4,7 @@
 #include "world/cursor.h"
 #include "world/field.h"
 #include "world/hash.h"
+#include "world/tiers.h"
 
 static void rehash(tessi_chunks_t *chunks, tessi_resident_t *resident) {
   uint64_t hash = tessi_hash_word(resident->chunk.key, resident->generation);
@@ -136,11 +137,13 @@ void tessi_chunks_occupy(tess_world_t *world, tessi_slot_t slot, tess_chunk_t ch
   for (uint32_t id = 0; id < world->layers.count; id++)
     tessi_hash_note_page(world->layers.items[id], slot);
   tessi_cursors_note_load(world, slot);
+  tessi_tiers_note_chunk(world, slot);
 }
 
 void tessi_chunks_vacate(tess_world_t *world, tessi_slot_t slot) {
   tessi_chunks_t *chunks = &world->chunks;
   tessi_cursors_note_eviction(world, slot);
+  tessi_tiers_note_chunk(world, slot);
   for (uint32_t id = 0; id < world->layers.count; id++)
     tessi_hash_drop_page(world->layers.items[id], slot);
   tessi_pages_free(world, slot);

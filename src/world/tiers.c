@@ -11,6 +11,9 @@ enum { FEWEST_RUNS = 256, LONGEST_RUN_SHIFT = 8 };
 /* Each row's buckets start this far from the last row's, so that a narrow area spreads over all. */
 enum { ROW_SKEW = 67 };
 
+/* A changelog has room for two changes to every cell, but to no more than so many. */
+enum { LOGGED_CELLS = 1 << 15 };
+
 static void widen(tessi_stretch_t *stretch, tessi_stretch_t by) {
   if (by.end == 0) return;
   stretch->first = stretch->end ? TESSI_MIN(stretch->first, by.first) : by.first;
@@ -23,10 +26,13 @@ static uint32_t bucket_of(const tessi_tiers_t *tiers, uint32_t row, uint32_t x, 
   return ((x >> tiers->run_shift) + row * ROW_SKEW) % buckets;
 }
 
+uint32_t tessi_cell_bucket(const tessi_tiers_t *tiers, uint32_t cell, uint32_t buckets) {
+  return buckets == 1 ? 0 : bucket_of(tiers, cell / tiers->width, cell % tiers->width, buckets);
+}
+
 bool tessi_cell_passes(const tessi_tiers_t *tiers, tessi_cell_filter_t filter, uint32_t cell) {
   return tessi_cell_in_tiers(tiers, cell, filter.tiers) &&
-         bucket_of(tiers, cell / tiers->width, cell % tiers->width, filter.buckets) ==
-             filter.bucket;
+         tessi_cell_bucket(tiers, cell, filter.buckets) == filter.bucket;
 }
 
 static tess_status_t walk_stretch(const tessi_tiers_t *tiers, tess_tiers_t mask, uint32_t cell,
@@ -77,6 +83,9 @@ static uint32_t apply_row(tessi_tiers_t *tiers, uint32_t index) {
   uint32_t changed = 0;
   for (uint32_t x = edited.first; x < edited.end; x++) {
     if (current[x] == wanted[x]) continue;
+    tessi_changelog_note(
+        &tiers->tier_changes,
+        tessi_tier_change(index * tiers->width + x, 1U << current[x] | 1U << wanted[x]));
     current[x] = wanted[x];
     widen(&row->of_tier[wanted[x]], (tessi_stretch_t){x, x + 1});
     changed++;
@@ -90,13 +99,17 @@ static uint32_t apply_row(tessi_tiers_t *tiers, uint32_t index) {
   return changed;
 }
 
+static uint32_t apply_edits(tessi_tiers_t *tiers) {
+  uint32_t changed = 0;
+  for (uint32_t i = 0; i < tiers->edited_rows.count; i++)
+    changed += apply_row(tiers, tiers->edited_rows.items[i]);
+  tiers->edited_rows.count = 0;
+  return changed;
+}
+
 void tessi_tiers_begin_tick(tessi_tiers_t *tiers) {
-  tiers->changed_cells = 0;
-  while (tiers->edited_rows.count > 0)
-    tiers->changed_cells += apply_row(tiers, tiers->edited_rows.items[--tiers->edited_rows.count]);
-  if (tiers->changed_cells == 0) return;
-  tiers->epoch++;
-  tessi_touch(&tiers->current_stamp);
+  tiers->changed_cells = apply_edits(tiers);
+  if (tiers->changed_cells > 0) tessi_touch(&tiers->current_stamp);
 }
 
 void tessi_tiers_charge(tessi_tiers_t *tiers, const uint64_t work[TESS_TIER_COUNT], uint64_t ns) {
@@ -126,24 +139,36 @@ void tessi_tiers_end_tick(tessi_tiers_t *tiers) {
   stats->time_permille = permille(stats->time_ns, tiers->time_budget_ns);
 }
 
-/* ---- Making ---- */
+/* ---- State ---- */
 
-/* Works out everything that follows from the cells. */
-static tess_status_t survey_cells(tessi_tiers_t *tiers, const tess_state_t *state) {
-  tiers->epoch++;
+/* Loads a tier for every cell into `wanted`, and counts them all as edited. */
+static tess_status_t load_wanted(tessi_tiers_t *tiers, tess_state_t *state, const char *name,
+                                 tessi_stamp_t *stamp) {
+  tessi_touch(&tiers->wanted_stamp);
   tiers->base = TESS_TIER_COUNT;
   tiers->painted_rows.count = tiers->edited_rows.count = 0;
-  for (uint32_t index = 0, cell = 0; index < tiers->row_count; index++) {
-    tessi_cell_row_t *row = &tiers->rows[index];
-    *row = (tessi_cell_row_t){.edited = {0, tiers->width}};
-    TESSI_APPEND(&tiers->edited_rows, index);
-    for (uint32_t x = 0; x < tiers->width; x++, cell++) {
-      TESSI_EXPECT(state, (tiers->current[cell] | tiers->wanted[cell]) < TESS_TIER_COUNT,
-                   "a tier is unknown");
-      widen(&row->of_tier[tiers->current[cell]], (tessi_stretch_t){x, x + 1});
-    }
+  for (uint32_t row = 0; row < tiers->row_count; row++) {
+    tiers->rows[row].painted = (tessi_stretch_t){0};
+    tiers->rows[row].edited = (tessi_stretch_t){0, tiers->width};
+    TESSI_APPEND(&tiers->edited_rows, row);
   }
+  TESSI_TRY(tessi_state_array(state, name, stamp, tiers->wanted, tiers->cell_count, 1));
+  uint8_t bits = 0;
+  for (uint32_t cell = 0; state->archive && cell < tiers->cell_count; cell++)
+    bits |= tiers->wanted[cell];
+  if (bits >= TESS_TIER_COUNT) tessi_touch(stamp);
+  TESSI_EXPECT(state, bits < TESS_TIER_COUNT, "a tier is unknown");
   return TESS_OK;
+}
+
+/* The current tiers arrive as edits do, so that tasks hear of just the cells that differ. */
+static tess_status_t load_cells(tessi_tiers_t *tiers, tess_state_t *state) {
+  if (!tessi_state_pass(state, &tiers->current_stamp)) {
+    TESSI_TRY(load_wanted(tiers, state, "current", &tiers->current_stamp));
+    apply_edits(tiers);
+  }
+  if (tessi_state_pass(state, &tiers->wanted_stamp)) return TESS_OK;
+  return load_wanted(tiers, state, "wanted", &tiers->wanted_stamp);
 }
 
 static tess_status_t transfer_tiers(void *context, tess_state_t *state) {
@@ -154,17 +179,17 @@ static tess_status_t transfer_tiers(void *context, tess_state_t *state) {
     return TESSI_FAIL(state->call, TESS_ERROR_MISMATCH,
                       "the tiers were saved with another cell_extent");
   TESSI_TRY(TESSI_STATE_VALUE(state, "work", &tiers->last_tick.work));
-  const uint64_t current = tiers->current_stamp.serial, wanted = tiers->wanted_stamp.serial;
-  TESSI_TRY(tessi_state_array(state, "current", &tiers->current_stamp, tiers->current,
-                              tiers->cell_count, 1));
-  TESSI_TRY(tessi_state_array(state, "wanted", &tiers->wanted_stamp, tiers->wanted,
-                              tiers->cell_count, 1));
-  if (state->mode != TESSI_LOADING) return TESS_OK;
-  tiers->last_tick.work_permille = permille(tiers->last_tick.work, tiers->work_budget);
-  const bool same = current && current == tiers->current_stamp.serial && wanted &&
-                    wanted == tiers->wanted_stamp.serial;
-  return same ? TESS_OK : survey_cells(tiers, state);
+  if (state->mode == TESSI_LOADING) {
+    tiers->last_tick.work_permille = permille(tiers->last_tick.work, tiers->work_budget);
+    return load_cells(tiers, state);
+  }
+  TESSI_TRY(tessi_state_put(state, "current", &tiers->current_stamp, tiers->current,
+                            tiers->cell_count, 1));
+  return tessi_state_put(state, "wanted", &tiers->wanted_stamp, tiers->wanted, tiers->cell_count,
+                         1);
 }
+
+/* ---- Making ---- */
 
 static void destroy_tiers(void *context) {
   tessi_tiers_t *tiers = context;
@@ -174,6 +199,9 @@ static void destroy_tiers(void *context) {
   tessi_release(env, tiers->rows);
   tessi_release(env, tiers->painted_rows.items);
   tessi_release(env, tiers->edited_rows.items);
+  tessi_release(env, tiers->tier_changes.entries.items);
+  tessi_release(env, tiers->chunk_changes.entries.items);
+  tiers->world->tiers = NULL;
   tessi_release(env, tiers);
 }
 
@@ -214,6 +242,10 @@ static tess_status_t build_tiers(tessi_call_t call, tessi_tiers_t *tiers, tess_c
       TESSI_MIN(tessi_highest_bit(tiers->cell_count / FEWEST_RUNS | 1), LONGEST_RUN_SHIFT);
   TESSI_TRY(TESSI_RESERVE(env, &tiers->painted_rows, tiers->row_count));
   TESSI_TRY(TESSI_RESERVE(env, &tiers->edited_rows, tiers->row_count));
+  const uint32_t entries = 2 * TESSI_MIN(tiers->cell_count, LOGGED_CELLS);
+  TESSI_TRY(TESSI_RESERVE(env, &tiers->tier_changes.entries, entries));
+  TESSI_TRY(TESSI_RESERVE(env, &tiers->chunk_changes.entries,
+                          tiers->world->residency.sparse ? entries : 2));
   tiers->current = TESSI_NEW(env, uint8_t, tiers->cell_count);
   tiers->wanted = TESSI_NEW(env, uint8_t, tiers->cell_count);
   tiers->rows = TESSI_NEW(env, tessi_cell_row_t, tiers->row_count);

@@ -2,6 +2,7 @@
 #ifndef TESSI_WORLD_TIERS_H
 #define TESSI_WORLD_TIERS_H
 
+#include "world/changelog.h"
 #include "world/world.h"
 
 #include <tess/tiers.h>
@@ -33,7 +34,8 @@ struct tessi_tiers_t {
   tessi_cell_row_t *rows;
   tessi_u32_vec_t painted_rows, edited_rows;
   uint32_t changed_cells;
-  uint64_t epoch; /* rises whenever a current tier changes */
+  tessi_changelog_t tier_changes;  /* see tessi_tier_change */
+  tessi_changelog_t chunk_changes; /* the cells in which a chunk came or went */
   _Atomic uint64_t work[TESS_TIER_COUNT], time_ns[TESS_TIER_COUNT]; /* of the running tick */
 };
 
@@ -44,6 +46,24 @@ static inline uint32_t tessi_cell_at(const tessi_tiers_t *tiers, tess_coord_t ti
 
 static inline tess_box_t tessi_cell_box(const tessi_tiers_t *tiers, uint32_t cell) {
   return tessi_shape_chunk_box(&tiers->grid, (tess_chunk_t){cell + 1});
+}
+
+/* A cell, and above it the bits of the tier that it left and the one that it entered. */
+enum { TESSI_TIER_CHANGE_SHIFT = 24 };
+
+static inline uint32_t tessi_tier_change(uint32_t cell, tess_tiers_t both) {
+  return both << TESSI_TIER_CHANGE_SHIFT | cell;
+}
+
+/* A chunk is in the cell of its lowest tile. */
+static inline uint32_t tessi_chunk_cell(const tess_world_t *world, tessi_slot_t slot) {
+  return tessi_cell_at(world->tiers, world->chunks.slots.items[slot].box.min);
+}
+
+/* For a chunk that is about to be evicted, or has been loaded. */
+static inline void tessi_tiers_note_chunk(const tess_world_t *world, tessi_slot_t slot) {
+  if (world->tiers)
+    tessi_changelog_note(&world->tiers->chunk_changes, tessi_chunk_cell(world, slot));
 }
 
 /* The cells of some tiers, and of those only the ones in one of `buckets`. */
@@ -57,6 +77,7 @@ static inline bool tessi_cell_in_tiers(const tessi_tiers_t *tiers, uint32_t cell
   return mask >> tiers->current[cell] & 1;
 }
 
+uint32_t tessi_cell_bucket(const tessi_tiers_t *tiers, uint32_t cell, uint32_t buckets);
 bool tessi_cell_passes(const tessi_tiers_t *tiers, tessi_cell_filter_t filter, uint32_t cell);
 
 /* Is given neighbouring cells of one row. */

@@ -8,6 +8,7 @@ room_tests = [
   'grid',
   'jobs',
   'random',
+  'rosters',
   'state',
   'tiers',
 ]
