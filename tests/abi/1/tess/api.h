@@ -344,6 +344,9 @@ typedef struct tess_api_t {
   tess_status_t (*sim_add)(tess_schedule_t *schedule, const tess_sim_desc_t *desc);
   tess_status_t (*pawn_component_create)(tess_schedule_t *schedule, const tess_pawn_desc_t *desc,
                                          tess_component_t *component);
+  tess_status_t (*entities_cells)(const tess_world_t *world, const tess_entity_t *entities,
+                                  uint32_t count, tess_box_t *cells);
+  tess_task_t (*task_find)(const tess_schedule_t *schedule, const char *name, uint32_t index);
 } tess_api_t;
 
 /* What to cast the symbol "tess_get_api" to. */

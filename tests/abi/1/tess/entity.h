@@ -35,7 +35,11 @@ enum {
   TESS_COMPONENT_TRANSIENT = 1 << 1,
   /* It puts its entity in a cell of the world's tiers. Its members "x", "y" and "z" are in tiles
    * and all I32, all F32 or all F64; one that is left out counts as the world's lowest. */
-  TESS_COMPONENT_POSITION = 1 << 2
+  TESS_COMPONENT_POSITION = 1 << 2,
+  /* It keeps its entity in the cell that you name, whatever its position. Give it no size and no
+   * members: its value is a tess_coord_t, any tile of the cell, and reads back as the lowest. It
+   * takes no memory and has no column, and to change it is a change of membership. */
+  TESS_COMPONENT_CELL = 1 << 3
 };
 
 typedef struct tess_component_desc_t {
@@ -44,7 +48,7 @@ typedef struct tess_component_desc_t {
   uint32_t value_size; /* 0 makes a tag */
   uint32_t member_count;
   /* Components of one group, other than 0, exclude each other: adding one removes the other. So do
-   * all positions. Not for singletons or transient components. */
+   * all positions, and all cells. Not for singletons or transient components. */
   uint32_t group;
   uint32_t reserved;
   const char *name; /* required; unique among the world's components */
@@ -109,6 +113,11 @@ TESS_API tess_status_t tess_entities_get(const tess_world_t *world, tess_compone
 TESS_API tess_status_t tess_entities_set(tess_world_t *world, tess_component_t component,
                                          const tess_entity_t *entities, uint32_t count,
                                          const void *values, size_t bytes);
+
+/* Gives the tiles of each entity's cell, or a box whose `min` is above its `max` if it is in none.
+ * No entity changes its cell during a tick, so any task may ask. */
+TESS_API tess_status_t tess_entities_cells(const tess_world_t *world, const tess_entity_t *entities,
+                                           uint32_t count, tess_box_t *cells);
 
 /* ---- Queries ---- */
 
@@ -182,9 +191,11 @@ typedef struct tess_area_t {
 
 enum { TESS_AREA_BOX = 1 << 0, TESS_AREA_RADIUS = 1 << 1 };
 
-/* Lists the matches whose position is on a tile of the area, changed or not, in the order of a
- * visit. `*count` is how many there are; the first `capacity` are written. During a tick, it
- * looks for an entity in the cell where the tick found it. */
+/* Lists the matches whose position is on a tile of the area and, of those that have no position,
+ * the ones whose cell has such a tile: changed or not, in the order of a visit. `*count` is how
+ * many there are; the first `capacity` are written. During a tick, it looks for an entity in the
+ * cell where the tick found it. One that has both a position and a TESS_COMPONENT_CELL could be
+ * anywhere, so every search reads it. */
 TESS_API tess_status_t tess_query_find(const tess_query_t *query, const tess_area_t *area,
                                        tess_entity_t *entities, uint32_t capacity, uint32_t *count);
 

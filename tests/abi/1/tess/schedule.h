@@ -12,7 +12,11 @@
 /* A world has at most one. */
 typedef struct tess_schedule_t tess_schedule_t;
 
-enum { TESS_MAX_TASKS = 4096, TESS_MAX_ACCESS = 256 /* in one task */ };
+enum {
+  TESS_MAX_TASKS = 4096,
+  TESS_MAX_ACCESS = 256 /* in one task */,
+  TESS_MAX_AMORTIZATION = 1 << 16
+};
 
 /* ---- Tasks ---- */
 
@@ -105,6 +109,7 @@ typedef struct tess_task_stats_t {
   uint64_t skips;    /* times that it was due but disabled, or behind a task that failed */
   uint64_t items;    /* that it reported */
   uint64_t last_run; /* a tick, or 0 */
+  uint64_t listed;   /* clusters or chunks that it has put on its lists, as cells have changed */
   /* While profiling. Memory is the whole world's, so it includes tasks that ran alongside. */
   uint64_t last_ns, total_ns;
   uint64_t allocations, allocated_bytes, released_bytes;
@@ -113,6 +118,11 @@ typedef struct tess_task_stats_t {
 /* Adds a task to a schedule that is not sealed yet. `task` may be NULL. */
 TESS_API tess_status_t tess_task_create(tess_schedule_t *schedule, const tess_task_desc_t *desc,
                                         tess_task_t *task);
+
+/* The task with this name or, of several, the one that `index` of them were added before. Gives
+ * none if there is no such task. */
+TESS_API tess_task_t tess_task_find(const tess_schedule_t *schedule, const char *name,
+                                    uint32_t index);
 
 /* Makes a task due at its next turn, whatever its cadence. */
 TESS_API tess_status_t tess_task_request(tess_schedule_t *schedule, tess_task_t task);

@@ -30,9 +30,13 @@ typedef struct tess_patch_t {
   tess_box_t box; /* the tiles that are this step's own */
   int32_t stride_y, stride_z;
   /* As the loop found them, out to `halo` tiles round the box. Tiles that are outside the world or
-   * not resident have the default value, and keep it whatever is written to them. */
+   * not resident have the default value. */
   const void *const *before;
   void *const *after; /* copies, to be changed inside the box; NULL for a field that is read */
+  /* NULL, unless the box or its halo reaches into a chunk that is not resident. Then it is 1 for
+   * each tile that is, and 0 for the others. A step that changes one of those, as it can where a
+   * block spans two chunks, fails with TESS_ERROR_NOT_RESIDENT and writes nothing. */
+  const uint8_t *resident;
 } tess_patch_t;
 
 /* One call of a task, to be read only. It lasts, with all that it points to, until the task
@@ -142,7 +146,7 @@ TESS_API tess_status_t tess_slice_spawn(tess_slice_t *slice, const tess_values_t
 TESS_API tess_status_t tess_slice_despawn(tess_slice_t *slice, const tess_entity_t *entities,
                                           uint32_t count);
 
-/* As tess_entities_add. */
+/* As tess_entities_add. With a TESS_COMPONENT_CELL, it moves entities to other cells. */
 TESS_API tess_status_t tess_slice_add(tess_slice_t *slice, tess_component_t component,
                                       const tess_entity_t *entities, uint32_t count,
                                       const void *values, size_t bytes);
