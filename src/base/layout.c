@@ -12,30 +12,6 @@ uint32_t tessi_type_size(tess_type_t type) {
   return type < sizeof sizes ? sizes[type] : 0;
 }
 
-int64_t tessi_integer_load(tess_type_t type, const void *value) {
-  switch (type) {
-  case TESS_TYPE_I8: return *(const int8_t *)value;
-  case TESS_TYPE_U16: return *(const uint16_t *)value;
-  case TESS_TYPE_I16: return *(const int16_t *)value;
-  case TESS_TYPE_U32: return *(const uint32_t *)value;
-  case TESS_TYPE_I32: return *(const int32_t *)value;
-  case TESS_TYPE_ID:
-  case TESS_TYPE_U64:
-  case TESS_TYPE_I64: return *(const int64_t *)value;
-  default: return *(const uint8_t *)value;
-  }
-}
-
-bool tessi_integer_store(tess_type_t type, void *value, int64_t number) {
-  switch (tessi_type_size(type)) {
-  case 1: *(uint8_t *)value = (uint8_t)(type == TESS_TYPE_BIT ? number & 1 : number); break;
-  case 2: *(uint16_t *)value = (uint16_t)number; break;
-  case 4: *(uint32_t *)value = (uint32_t)number; break;
-  default: *(int64_t *)value = number;
-  }
-  return tessi_integer_load(type, value) == number;
-}
-
 static tess_status_t add_member(tessi_call_t call, tessi_env_t *env, tessi_layout_t *layout,
                                 tess_member_t member) {
   TESSI_TRY(tessi_check_name(call, member.name));

@@ -11,11 +11,39 @@ static inline bool tessi_type_is_integer(tess_type_t type) {
   return type <= TESS_TYPE_I64 || type == TESS_TYPE_BIT || type == TESS_TYPE_ID;
 }
 
-/* For integer types. A U64 above INT64_MAX travels as a negative number. */
-int64_t tessi_integer_load(tess_type_t type, const void *value);
+/* Item `index` of an array of an integer type. A U64 above INT64_MAX travels as a negative number.
+ */
+static inline int64_t tessi_integer_at(tess_type_t type, const void *values, size_t index) {
+  switch (type) {
+  case TESS_TYPE_I8: return ((const int8_t *)values)[index];
+  case TESS_TYPE_U16: return ((const uint16_t *)values)[index];
+  case TESS_TYPE_I16: return ((const int16_t *)values)[index];
+  case TESS_TYPE_U32: return ((const uint32_t *)values)[index];
+  case TESS_TYPE_I32: return ((const int32_t *)values)[index];
+  case TESS_TYPE_ID:
+  case TESS_TYPE_U64:
+  case TESS_TYPE_I64: return ((const int64_t *)values)[index];
+  default: return ((const uint8_t *)values)[index];
+  }
+}
 
-/* Gives false, and stores something else, if the type cannot hold the number. */
-bool tessi_integer_store(tess_type_t type, void *value, int64_t number);
+static inline int64_t tessi_integer_load(tess_type_t type, const void *value) {
+  return tessi_integer_at(type, value, 0);
+}
+
+/* If so, the number's first bytes are its value in that type, since machines are little-endian. */
+static inline bool tessi_integer_fits(tess_type_t type, int64_t number) {
+  switch (type) {
+  case TESS_TYPE_BIT: return number == 0 || number == 1;
+  case TESS_TYPE_U8: return number >= 0 && number <= UINT8_MAX;
+  case TESS_TYPE_I8: return number >= INT8_MIN && number <= INT8_MAX;
+  case TESS_TYPE_U16: return number >= 0 && number <= UINT16_MAX;
+  case TESS_TYPE_I16: return number >= INT16_MIN && number <= INT16_MAX;
+  case TESS_TYPE_U32: return number >= 0 && number <= UINT32_MAX;
+  case TESS_TYPE_I32: return number >= INT32_MIN && number <= INT32_MAX;
+  default: return true;
+  }
+}
 
 typedef struct {
   uint32_t size, member_count;

@@ -5,6 +5,7 @@
 #include "ops/ops.h"
 #include "world/parts.h"
 #include "world/tiles.h"
+#include "world/values.h"
 
 #include <string.h>
 
@@ -78,9 +79,9 @@ static tess_status_t admit(tessi_call_t call, tess_ops_t *ops, const tessi_layer
 tess_status_t tess_ops_set_tile(tess_ops_t *ops, tess_field_t field, tess_coord_t tile,
                                 int64_t value, uint32_t flags, tess_op_outcome_t *outcome) {
   TESSI_ENTER_OPS(ops);
-  tessi_integer_tile_t found;
-  TESSI_TRY(tessi_check_tile_set(call, ops->world, field, tile, value, &found));
-  return admit(call, ops, found.layer, &tile, 1, &found.value.u8, flags, outcome);
+  tessi_layer_t *layer;
+  TESSI_TRY(tessi_check_tile_set(call, ops->world, field, tile, value, &layer));
+  return admit(call, ops, layer, &tile, 1, (const uint8_t *)&value, flags, outcome);
 }
 
 tess_status_t tess_ops_write_tiles(tess_ops_t *ops, tess_field_t field, const tess_coord_t *tiles,

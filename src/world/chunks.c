@@ -6,13 +6,19 @@
 #include "world/hash.h"
 #include "world/tiers.h"
 
-static void rehash(tessi_chunks_t *chunks, tessi_resident_t *resident) {
+static void touch(tessi_chunks_t *chunks, tessi_slot_t slot) {
+  tessi_touch(&chunks->stamp);
+  tessi_history_note(&chunks->history, slot);
+}
+
+static void rehash(tessi_chunks_t *chunks, tessi_slot_t slot) {
+  tessi_resident_t *resident = &chunks->slots.items[slot];
   uint64_t hash = tessi_hash_word(resident->chunk.key, resident->generation);
   hash = tessi_hash_word(hash, resident->used_at);
   hash = tessi_hash_word(hash, (uint64_t)resident->pins << 32 | resident->active_mask);
   chunks->hash += hash - resident->hash;
   resident->hash = hash;
-  tessi_touch(&chunks->stamp);
+  touch(chunks, slot);
 }
 
 static void consider(const tessi_chunks_t *chunks, tessi_slot_t slot, tess_box_t box,
@@ -60,50 +66,28 @@ uint64_t tessi_chunk_topology_version(const tess_world_t *world, tessi_slot_t sl
 
 void tessi_chunk_set_active(tessi_chunks_t *chunks, tessi_slot_t slot, uint32_t active_mask) {
   tessi_resident_t *resident = &chunks->slots.items[slot];
-  if (active_mask && !resident->active_mask) {
+  if (active_mask == resident->active_mask) return;
+  if (!resident->active_mask) {
     resident->active_at = chunks->active.count;
     TESSI_APPEND(&chunks->active, slot);
-  } else if (!active_mask && resident->active_mask) {
+  } else if (!active_mask) {
     const tessi_slot_t last = chunks->active.items[--chunks->active.count];
     chunks->active.items[resident->active_at] = last;
     chunks->slots.items[last].active_at = resident->active_at;
   }
   resident->active_mask = active_mask;
-  rehash(chunks, resident);
+  rehash(chunks, slot);
 }
 
 void tessi_chunk_add_pins(tessi_chunks_t *chunks, tessi_slot_t slot, int32_t pins) {
   chunks->slots.items[slot].pins += (uint32_t)pins;
-  rehash(chunks, &chunks->slots.items[slot]);
-}
-
-static tessi_slot_t *link_to_newer(tessi_chunks_t *chunks, tessi_slot_t slot) {
-  return slot == TESSI_NO_SLOT ? &chunks->oldest : &chunks->slots.items[slot].newer;
-}
-
-static tessi_slot_t *link_to_older(tessi_chunks_t *chunks, tessi_slot_t slot) {
-  return slot == TESSI_NO_SLOT ? &chunks->newest : &chunks->slots.items[slot].older;
-}
-
-static void leave_use_order(tessi_chunks_t *chunks, tessi_slot_t slot) {
-  const tessi_resident_t *resident = &chunks->slots.items[slot];
-  *link_to_newer(chunks, resident->older) = resident->newer;
-  *link_to_older(chunks, resident->newer) = resident->older;
-}
-
-static void become_newest(tessi_chunks_t *chunks, tessi_slot_t slot) {
-  tessi_resident_t *resident = &chunks->slots.items[slot];
-  resident->older = chunks->newest;
-  resident->newer = TESSI_NO_SLOT;
-  *link_to_newer(chunks, chunks->newest) = slot;
-  chunks->newest = slot;
-  rehash(chunks, resident);
+  rehash(chunks, slot);
 }
 
 void tessi_chunk_use(tessi_chunks_t *chunks, tessi_slot_t slot) {
-  leave_use_order(chunks, slot);
   chunks->slots.items[slot].used_at = ++chunks->uses;
-  become_newest(chunks, slot);
+  tessi_recency_renew(&chunks->by_use, slot);
+  rehash(chunks, slot);
 }
 
 tess_status_t tessi_chunks_reserve(tess_world_t *world, uint32_t count) {
@@ -116,6 +100,8 @@ tess_status_t tessi_chunks_reserve(tess_world_t *world, uint32_t count) {
     TESSI_TRY(tessi_layer_reserve(world->layers.items[id], count));
   TESSI_TRY(tessi_cursors_reserve(world, count));
   TESSI_TRY(TESSI_RESERVE(env, &chunks->active, count));
+  TESSI_TRY(tessi_recency_reserve(env, &chunks->by_use, count));
+  TESSI_TRY(tessi_history_reserve(env, &chunks->history, count));
   if (world->residency.sparse) {
     TESSI_TRY(TESSI_RESERVE(env, &chunks->spare, count));
     TESSI_TRY(tessi_map_reserve(env, &chunks->slot_by_key, count));
@@ -135,7 +121,7 @@ void tessi_chunks_occupy(tess_world_t *world, tessi_slot_t slot, tess_chunk_t ch
   chunks->resident_count++;
   if (world->residency.sparse) tessi_map_put(&chunks->slot_by_key, chunk.key, slot);
   for (uint32_t id = 0; id < world->layers.count; id++)
-    tessi_hash_note_page(world->layers.items[id], slot);
+    tessi_layer_touch(world->layers.items[id], slot);
   tessi_cursors_note_load(world, slot);
   tessi_tiers_note_chunk(world, slot);
 }
@@ -151,7 +137,8 @@ void tessi_chunks_vacate(tess_world_t *world, tessi_slot_t slot) {
   chunks->hash -= chunks->slots.items[slot].hash;
   chunks->resident_count--;
   chunks->slots.items[slot] = (tessi_resident_t){0};
-  tessi_touch(&chunks->stamp);
+  tessi_recency_remove(&chunks->by_use, slot);
+  touch(chunks, slot);
 }
 
 void tessi_chunks_add(tess_world_t *world, tess_chunk_t chunk) {
@@ -160,14 +147,12 @@ void tessi_chunks_add(tess_world_t *world, tess_chunk_t chunk) {
       chunks->spare.count ? chunks->spare.items[--chunks->spare.count] : chunks->slots.count++;
   tessi_chunks_occupy(world, slot, chunk);
   chunks->slots.items[slot].generation = ++chunks->loads;
-  chunks->slots.items[slot].used_at = ++chunks->uses;
-  become_newest(chunks, slot);
+  tessi_chunk_use(chunks, slot);
   tessi_page_t *marks = &world->layers.items[TESSI_MARKS]->pages.items[slot];
   marks->content_version = marks->topology_version = chunks->first_version;
 }
 
 void tessi_chunks_remove(tess_world_t *world, tessi_slot_t slot) {
-  leave_use_order(&world->chunks, slot);
   tessi_chunks_vacate(world, slot);
   TESSI_APPEND(&world->chunks.spare, slot);
 }
@@ -185,9 +170,10 @@ void tessi_chunks_relink(tessi_chunks_t *chunks) {
       TESSI_APPEND(&chunks->spare, slot);
   }
   tessi_sort_pairs(by_use->items, by_use->count);
-  chunks->oldest = chunks->newest = TESSI_NO_SLOT;
-  for (uint32_t i = 0; i < by_use->count; i++)
-    become_newest(chunks, (tessi_slot_t)by_use->items[i].value);
+  for (uint32_t i = 0; i < by_use->count; i++) {
+    tessi_recency_renew(&chunks->by_use, (tessi_slot_t)by_use->items[i].value);
+    rehash(chunks, (tessi_slot_t)by_use->items[i].value);
+  }
 }
 
 void tessi_chunks_free(tessi_env_t *env, tessi_chunks_t *chunks) {
@@ -196,4 +182,6 @@ void tessi_chunks_free(tessi_env_t *env, tessi_chunks_t *chunks) {
   tessi_release(env, chunks->spare.items);
   tessi_release(env, chunks->active.items);
   tessi_release(env, chunks->selected.items);
+  tessi_release(env, chunks->by_use.items);
+  tessi_history_free(env, &chunks->history);
 }

@@ -1,16 +1,14 @@
-/* The resident chunks. Each has a slot: a small number that indexes every per-chunk array.
- * Slots of a sparse world are reused, so order work by key, never by slot. */
+/* The resident chunks, each in a slot. Slots of a sparse world are reused, so order work by key,
+ * never by slot. */
 #ifndef TESSI_WORLD_CHUNKS_H
 #define TESSI_WORLD_CHUNKS_H
 
 #include "base/map.h"
 #include "base/sort.h"
+#include "world/history.h"
 #include "world/stamp.h"
 
 #include <tess/world.h>
-
-typedef uint32_t tessi_slot_t;
-#define TESSI_NO_SLOT TESSI_ABSENT
 
 typedef struct {
   tess_chunk_t chunk;  /* none while the slot is free */
@@ -18,9 +16,8 @@ typedef struct {
   uint64_t generation; /* which of the world's loads began this stay */
   uint64_t used_at;    /* on the clock of uses */
   uint32_t pins, active_mask;
-  uint32_t active_at;        /* where it is in `active` */
-  tessi_slot_t older, newer; /* its neighbours by last use */
-  uint64_t hash;             /* its share of the total below */
+  uint32_t active_at; /* where it is in `active` */
+  uint64_t hash;      /* its share of the total below */
 } tessi_resident_t;
 
 typedef struct {
@@ -28,12 +25,13 @@ typedef struct {
   uint32_t saved_slots;              /* during a load: how many there were when it was saved */
   tessi_map_t slot_by_key;           /* only in a sparse world */
   tessi_u32_vec_t spare, active;
-  tessi_slot_t oldest, newest;
+  tessi_recency_t by_use;
   uint32_t resident_count;
   uint64_t loads, uses;
   uint64_t first_version; /* of a newly loaded chunk: above that of every chunk evicted */
   uint64_t hash;
-  tessi_stamp_t stamp;       /* of the slots */
+  tessi_stamp_t stamp; /* of the slots */
+  tessi_history_t history;
   tessi_pair_vec_t selected; /* scratch for the world's own calls that run no host code */
 } tessi_chunks_t;
 

@@ -7,14 +7,6 @@
 
 #include <string.h>
 
-tess_status_t tessi_world_layer(tessi_call_t call, const tess_world_t *world, tess_field_t field,
-                                tessi_layer_t **layer) {
-  TESSI_REQUIRE(call, field.id > 0 && field.id < world->layers.count,
-                "field %u is not one of this world's", field.id);
-  *layer = world->layers.items[field.id];
-  return TESS_OK;
-}
-
 const char *tessi_layer_name(const tessi_layer_t *layer) {
   return tessi_part(layer->world, layer->part)->name;
 }
@@ -33,7 +25,8 @@ uint32_t tessi_world_chunk_room(const tess_world_t *world) {
 
 static tess_status_t create_page(tessi_layer_t *layer, tessi_slot_t slot) {
   if (layer->page_bytes == 0) return TESS_OK;
-  uint8_t *values = TESSI_NEW(&layer->world->env, uint8_t, layer->page_bytes);
+  void *values =
+      TESSI_NEW(&layer->world->env, uint64_t, (size_t)tessi_words_for(layer->page_bytes));
   if (!values) return TESS_ERROR_MEMORY;
   layer->pages.items[slot].values = memcpy(values, layer->blank, layer->page_bytes);
   return TESS_OK;
@@ -58,7 +51,7 @@ tess_status_t tessi_pages_create(tess_world_t *world, tessi_slot_t slot) {
 
 tess_status_t tessi_layer_reserve(tessi_layer_t *layer, uint32_t slots) {
   TESSI_TRY(TESSI_RESERVE(&layer->world->env, &layer->pages, slots));
-  return tessi_watch_reserve(&layer->world->env, &layer->unhashed, slots);
+  return tessi_history_reserve(&layer->world->env, &layer->history, slots);
 }
 
 void tessi_layer_free(tessi_layer_t *layer) {
@@ -66,7 +59,7 @@ void tessi_layer_free(tessi_layer_t *layer) {
   for (tessi_slot_t slot = 0; slot < layer->pages.capacity; slot++) free_page(layer, slot);
   tessi_release(env, layer->pages.items);
   tessi_release(env, layer->watches.items);
-  tessi_watch_free(env, &layer->unhashed);
+  tessi_history_free(env, &layer->history);
   tessi_release(env, layer->ledger.keys.items);
   tessi_release(env, layer->ledger.in_use.entries);
   tessi_release(env, layer->blank);
@@ -142,7 +135,7 @@ static tess_status_t build_layer(tessi_call_t call, tessi_layer_t *layer,
   TESSI_TRY(tessi_layer_reserve(layer, world->chunks.slots.capacity));
   for (tessi_slot_t slot = 0; slot < world->chunks.resident_count; slot++) {
     TESSI_TRY(create_page(layer, slot));
-    tessi_hash_note_page(layer, slot);
+    tessi_layer_touch(layer, slot);
   }
   TESSI_TRY(tessi_cursors_follow(layer));
   const tess_part_desc_t part = {.name = desc->name,

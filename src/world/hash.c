@@ -15,19 +15,18 @@ static void rehash_page(tessi_layer_t *layer, tessi_slot_t slot) {
 }
 
 static void rehash_changed_pages(tessi_layer_t *layer) {
-  tessi_watch_t *unhashed = &layer->unhashed;
-  for (uint32_t i = 0; i < tessi_watch_count(unhashed); i++) {
-    const tessi_slot_t slot = unhashed->listed.items[i];
-    if (unhashed->by_slot.items[slot].kinds) rehash_page(layer, slot);
+  const uint64_t since = layer->hashed_at;
+  layer->hashed_at = tessi_history_date(&layer->history, &layer->world->serial);
+  TESSI_FOR_CHANGED(slot, &layer->history, since) {
+    if (layer->world->chunks.slots.items[slot].chunk.key) rehash_page(layer, slot);
   }
-  tessi_watch_clear(unhashed);
 }
 
 void tessi_hash_drop_page(tessi_layer_t *layer, tessi_slot_t slot) {
   const tessi_page_t *page = &layer->pages.items[slot];
   layer->value_hash -= page->value_hash;
   layer->version_hash -= page->version_hash;
-  layer->unhashed.by_slot.items[slot].kinds = 0;
+  tessi_layer_touch(layer, slot);
 }
 
 uint64_t tessi_hash_field(void *layer) {

@@ -1,11 +1,9 @@
 #include "world/layer.h"
 
-#include "world/hash.h"
+#include "world/values.h"
 
-#include <string.h>
-
-static void tell_readers(tessi_layer_t *layer, tessi_slot_t slot, const tess_box_t *bounds,
-                         uint32_t dirty_mask) {
+TESSI_INLINE void tell_readers(tessi_layer_t *layer, tessi_slot_t slot, const tess_box_t *bounds,
+                               uint32_t dirty_mask) {
   for (uint32_t i = 0; i < layer->watches.count; i++) {
     tessi_watch_t *watch = layer->watches.items[i];
     if (watch->only_mask == 0 || (watch->only_mask & dirty_mask))
@@ -13,37 +11,36 @@ static void tell_readers(tessi_layer_t *layer, tessi_slot_t slot, const tess_box
   }
 }
 
-static void announce(tessi_layer_t *layer, tessi_slot_t slot, const tess_box_t *bounds,
-                     uint32_t dirty_mask, bool topology) {
-  tessi_page_t *page = &layer->pages.items[slot];
-  page->content_version++;
-  page->topology_version += topology;
-  tessi_hash_note_page(layer, slot);
-  tell_readers(layer, slot, bounds, dirty_mask);
-  tessi_world_raise(layer->world, dirty_mask);
+void tessi_layer_tell_of_tile(tessi_layer_t *layer, tessi_slot_t slot, int32_t x, int32_t y,
+                              int32_t z) {
+  tell_readers(layer, slot, &(tess_box_t){{x, y, z}, {x, y, z}}, layer->dirty_mask);
 }
 
 static bool announce_if_changed(tessi_layer_t *layer, tessi_slot_t slot,
                                 const tess_box_t *changed) {
   if (tessi_box_is_empty(*changed)) return false;
-  announce(layer, slot, changed, layer->dirty_mask, layer->shapes_topology);
+  tessi_layer_count_change(layer, slot, layer->dirty_mask, layer->shapes_topology);
+  tell_readers(layer, slot, changed, layer->dirty_mask);
   return true;
 }
 
 void tessi_world_mark(tess_world_t *world, tessi_slot_t slot, tess_box_t box, uint32_t dirty_mask,
                       bool topology) {
-  announce(world->layers.items[TESSI_MARKS], slot, &box, dirty_mask, topology);
+  tessi_layer_t *marks = world->layers.items[TESSI_MARKS];
+  tessi_layer_count_change(marks, slot, dirty_mask, topology);
+  tell_readers(marks, slot, &box, dirty_mask);
 }
 
-static uint8_t bit_at(const uint8_t *page, uint32_t index) {
-  return page[index / 8] >> index % 8 & 1;
+/* Where they were and which bits they had is not kept. */
+void tessi_marks_restore(tessi_layer_t *marks, tessi_slot_t slot) {
+  tell_readers(marks, slot, &marks->world->chunks.slots.items[slot].box, UINT32_MAX);
 }
 
-static const uint8_t *row_of(const tessi_layer_t *layer, const uint8_t *page, tess_coord_t first,
-                             uint32_t length, uint8_t *scratch) {
+TESSI_INLINE const uint8_t *row_of(const tessi_layer_t *layer, const uint8_t *page,
+                                   tess_coord_t first, uint32_t length, uint8_t *scratch) {
   const uint32_t index = tessi_shape_index(&layer->world->shape, first);
   if (layer->type != TESS_TYPE_BIT) return page + (size_t)index * layer->layout.size;
-  for (uint32_t i = 0; i < length; i++) scratch[i] = bit_at(page, index + i);
+  tessi_unpack_bits(scratch, page, index, length);
   return scratch;
 }
 
@@ -52,39 +49,14 @@ const void *tessi_layer_row(const tessi_layer_t *layer, tessi_slot_t slot, tess_
   return row_of(layer, layer->pages.items[slot].values, first, length, scratch->bytes);
 }
 
-void tessi_layer_get(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile,
-                     void *value) {
-  const uint8_t *found = row_of(layer, layer->pages.items[slot].values, tile, 1, value);
-  if (layer->layout.size == 1)
-    *(uint8_t *)value = *found;
-  else
-    memcpy(value, found, layer->layout.size);
+bool tessi_struct_replace(const tessi_layout_t *layout, uint8_t *stored, const uint8_t *value) {
+  if (!layout->used) return tessi_bytes_replace(stored, value, layout->size);
+  uint8_t clean[TESS_MAX_VALUE_SIZE];
+  tessi_layout_copy(layout, clean, value, 1);
+  return tessi_bytes_replace(stored, clean, layout->size);
 }
 
-/* Stores one value as the field keeps it, and gives whether that changed anything. */
-static bool store_value(const tessi_layer_t *layer, uint8_t *page, uint32_t index,
-                        const uint8_t *value) {
-  if (layer->type == TESS_TYPE_BIT) {
-    const unsigned differs = bit_at(page, index) != (*value != 0);
-    page[index / 8] ^= (uint8_t)(differs << index % 8);
-    return differs;
-  }
-  const tessi_layout_t *layout = &layer->layout;
-  uint8_t *stored = page + (size_t)index * layout->size, differs = 0;
-  for (uint32_t byte = 0; byte < layout->size; byte++) {
-    const uint8_t kept = layout->used ? value[byte] & layout->used[byte] : value[byte];
-    differs |= stored[byte] ^ kept;
-    stored[byte] = kept;
-  }
-  return differs;
-}
-
-bool tessi_layer_set(tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile,
-                     const void *value) {
-  const uint32_t index = tessi_shape_index(&layer->world->shape, tile);
-  return store_value(layer, layer->pages.items[slot].values, index, value) &&
-         announce_if_changed(layer, slot, &(tess_box_t){tile, tile});
-}
+/* ---- Storing a box by rows, to find the bounds of what changes ---- */
 
 /* A box as rows that are contiguous in a page. They run along x or, in a world that is one tile
  * wide, along y. */
@@ -92,65 +64,129 @@ typedef struct {
   tess_box_t firsts;
   uint32_t length;
   bool along_y;
-  tess_box_t changed; /* holds every value that storing them has altered */
 } rows_t;
 
 static rows_t rows_of(const tessi_layer_t *layer, tess_box_t box) {
   const tess_coord_t extent = tessi_box_extent(box);
   const bool along_y = tessi_shape_rows_run_along_y(&layer->world->shape);
   if (along_y) box.max.y = box.min.y;
-  return (rows_t){box, (uint32_t)(along_y ? extent.y : extent.x), along_y, TESSI_EMPTY_BOX};
+  return (rows_t){box, (uint32_t)(along_y ? extent.y : extent.x), along_y};
 }
 
-TESSI_INLINE void widen(rows_t *rows, tess_coord_t first, uint32_t low, uint32_t high) {
-  const int32_t dx = !rows->along_y, dy = rows->along_y, from = (int32_t)low, to = (int32_t)high;
-  const tess_box_t run = {{first.x + dx * from, first.y + dy * from, first.z},
-                          {first.x + dx * to, first.y + dy * to, first.z}};
-  rows->changed = tessi_box_union(rows->changed, run);
+/* The part of a row that has changed, in bytes or, for a field of bits, in bits. */
+typedef struct {
+  uint32_t from, to;
+} stretch_t;
+
+static const stretch_t unchanged = {UINT32_MAX, 0};
+
+TESSI_INLINE void widen(stretch_t *stretch, uint32_t from, uint32_t to) {
+  *stretch = (stretch_t){TESSI_MIN(stretch->from, from), TESSI_MAX(stretch->to, to)};
 }
 
-TESSI_INLINE void store_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t first,
-                            const uint8_t *values, rows_t *rows) {
-  const uint32_t index = tessi_shape_index(&layer->world->shape, first), length = rows->length;
-  const size_t size = layer->layout.size;
-  uint32_t low = length, high = 0;
-  if (layer->type == TESS_TYPE_BIT || layer->layout.used) {
-    for (uint32_t i = 0; i < length; i++) {
-      if (!store_value(layer, page, index + i, values + i * size)) continue;
-      low = TESSI_MIN(low, i);
-      high = i;
-    }
-    if (low == length) return;
-  } else {
-    uint8_t *stored = page + index * size;
-    size_t from = 0, to = length * size;
-    if (memcmp(stored, values, to) == 0) return;
-    while (stored[from] == values[from]) from++;
-    while (stored[to - 1] == values[to - 1]) to--;
-    memmove(stored + from, values + from, to - from);
-    low = (uint32_t)(from / size);
-    high = (uint32_t)((to - 1) / size);
+/* Only the first and the last word that differ are looked into. */
+TESSI_INLINE stretch_t store_bytes(uint8_t *stored, const uint8_t *values, uint32_t count) {
+  stretch_t changed = unchanged;
+  uint64_t last = 0;
+  uint32_t at = 0, last_at = 0;
+  for (uint64_t was, now; at + sizeof now <= count; at += sizeof now) {
+    memcpy(&was, stored + at, sizeof was);
+    memcpy(&now, values + at, sizeof now);
+    if (was == now) continue;
+    memcpy(stored + at, &now, sizeof now);
+    if (!last) changed.from = at + tessi_lowest_bit(was ^ now) / 8;
+    last = was ^ now;
+    last_at = at;
   }
-  widen(rows, first, low, high);
+  if (last) changed.to = last_at + tessi_highest_bit(last) / 8 + 1;
+  for (; at < count; at++)
+    if (tessi_bytes_replace(stored + at, values + at, 1)) widen(&changed, at, at + 1);
+  return changed;
 }
 
-/* The same from another page of bits, a byte at a time. */
-static void store_bit_row(const tessi_layer_t *layer, uint8_t *page, tess_coord_t first,
-                          const uint8_t *draft, rows_t *rows) {
-  const uint32_t start = tessi_shape_index(&layer->world->shape, first), end = start + rows->length;
-  uint32_t low = end, high = 0;
-  for (uint32_t byte = start / 8; byte * 8 < end; byte++) {
-    uint32_t differs = page[byte] ^ draft[byte];
-    if (!differs) continue;
-    if (byte == start / 8) differs &= UINT32_MAX << start % 8;
-    if (byte == end / 8) differs &= ~(UINT32_MAX << end % 8);
-    if (!differs) continue;
-    page[byte] ^= (uint8_t)differs;
-    low = TESSI_MIN(low, byte * 8 + tessi_lowest_bit(differs));
-    high = byte * 8 + tessi_highest_bit(differs);
-  }
-  if (low < end) widen(rows, first, low - start, high - start);
+static stretch_t store_padded(const tessi_layout_t *layout, uint8_t *stored, const uint8_t *values,
+                              uint32_t count) {
+  stretch_t changed = unchanged;
+  for (uint32_t at = 0; at < count; at += layout->size)
+    if (tessi_struct_replace(layout, stored + at, values + at)) widen(&changed, at, at + 1);
+  return changed;
 }
+
+/* A page of bits is whole words, or less than one. */
+TESSI_INLINE uint64_t word_of(const tessi_layer_t *layer, const uint8_t *page, uint32_t bit) {
+  uint64_t word = 0;
+  if (layer->page_bytes >= sizeof word)
+    memcpy(&word, page + bit / 64 * sizeof word, sizeof word);
+  else
+    for (uint32_t i = 0; i < layer->page_bytes; i++) word |= (uint64_t)page[i] << 8 * i;
+  return word;
+}
+
+/* `values` is a byte for each tile of the row or, if `is_page`, another page. */
+TESSI_INLINE stretch_t store_bits(const tessi_layer_t *layer, uint8_t *page, uint32_t start,
+                                  uint32_t length, const uint8_t *values, bool is_page) {
+  stretch_t changed = unchanged;
+  for (uint32_t at = 0, count; at < length; at += count) {
+    const uint32_t bit = start + at, shift = bit % 64;
+    count = TESSI_MIN(length - at, 64 - shift);
+    const uint64_t now =
+        is_page ? word_of(layer, values, bit) >> shift : tessi_pack_bits(values + at, count);
+    const uint64_t differs =
+        (word_of(layer, page, bit) >> shift ^ now) & UINT64_MAX >> (64 - count);
+    if (!differs) continue;
+    /* A page has room for whole words. */
+    ((uint64_t *)(void *)page)[bit / 64] ^= differs << shift;
+    widen(&changed, at + tessi_lowest_bit(differs), at + tessi_highest_bit(differs) + 1);
+  }
+  return changed;
+}
+
+/* Where the new values are: in rows so many bytes apart or, if `is_page`, as a page holds them. */
+typedef struct {
+  const uint8_t *values;
+  size_t stride_y, stride_z;
+  bool is_page;
+} source_t;
+
+typedef enum { BYTES, PADDED_STRUCTS, BITS } storage_t;
+
+/* Gives the box round the values that this has altered. */
+TESSI_INLINE tess_box_t store_rows(const tessi_layer_t *layer, uint8_t *page, tess_box_t box,
+                                   source_t source, storage_t storage) {
+  const tessi_shape_t shape = layer->world->shape; /* copies, which the stores cannot alias */
+  const uint32_t size = layer->layout.size;
+  const rows_t rows = rows_of(layer, box);
+  tess_box_t changed = TESSI_EMPTY_BOX;
+  stretch_t along = unchanged;
+  TESSI_FOR_ROWS(first, rows.firsts) {
+    const uint32_t index = tessi_shape_index(&shape, first), bytes = rows.length * size;
+    const size_t offset = (size_t)index * size;
+    const uint8_t *values = source.values + (size_t)(first.y - box.min.y) * source.stride_y +
+                            (size_t)(first.z - box.min.z) * source.stride_z;
+    if (source.is_page && storage != BITS) values += offset;
+    const stretch_t row =
+        storage == BITS    ? store_bits(layer, page, index, rows.length, values, source.is_page)
+        : storage == BYTES ? store_bytes(page + offset, values, bytes)
+                           : store_padded(&layer->layout, page + offset, values, bytes);
+    if (row.to == 0) continue;
+    widen(&along, row.from, row.to);
+    changed = tessi_box_union(changed, (tess_box_t){first, first});
+  }
+  if (along.to == 0) return changed;
+  const int32_t low = (int32_t)(along.from / size), high = (int32_t)((along.to - 1) / size);
+  const int32_t dx = !rows.along_y, dy = rows.along_y;
+  return (tess_box_t){tessi_coord_add(changed.min, (tess_coord_t){dx * low, dy * low}),
+                      tessi_coord_add(changed.max, (tess_coord_t){dx * high, dy * high})};
+}
+
+static tess_box_t store_box(const tessi_layer_t *layer, uint8_t *page, tess_box_t box,
+                            source_t source) {
+  if (layer->type == TESS_TYPE_BIT) return store_rows(layer, page, box, source, BITS);
+  return layer->layout.used ? store_rows(layer, page, box, source, PADDED_STRUCTS)
+                            : store_rows(layer, page, box, source, BYTES);
+}
+
+/* ---- Boxes, spans and drafts ---- */
 
 void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, void *values,
                       size_t stride_y, size_t stride_z) {
@@ -169,24 +205,19 @@ void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t 
 
 void tessi_layer_write(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *values,
                        size_t stride_y, size_t stride_z) {
-  rows_t rows = rows_of(layer, box);
-  TESSI_FOR_ROWS(first, rows.firsts) {
-    const size_t offset =
-        (size_t)(first.y - box.min.y) * stride_y + (size_t)(first.z - box.min.z) * stride_z;
-    store_row(layer, layer->pages.items[slot].values, first, (const uint8_t *)values + offset,
-              &rows);
-  }
-  announce_if_changed(layer, slot, &rows.changed);
+  const tess_box_t changed = store_box(layer, layer->pages.items[slot].values, box,
+                                       (source_t){values, stride_y, stride_z});
+  announce_if_changed(layer, slot, &changed);
 }
 
 tess_span_t tessi_layer_bare_span(const tessi_layer_t *layer, tess_chunk_t chunk, tess_box_t box) {
-  const tess_coord_t shift = layer->world->shape.shift;
+  const tessi_shape_t *shape = &layer->world->shape;
   return (tess_span_t){TESS_SIZED(tess_span_t),
                        .field = layer->field,
                        .chunk = chunk,
                        .box = box,
-                       .stride_y = 1U << shift.x,
-                       .stride_z = 1U << (shift.x + shift.y),
+                       .stride_y = (uint32_t)shape->stride_y,
+                       .stride_z = (uint32_t)shape->stride_z,
                        .bytes = layer->page_bytes};
 }
 
@@ -217,14 +248,7 @@ static tess_box_t store_draft(tessi_layer_t *layer, tessi_slot_t slot, tess_box_
     return box;
   }
   if (memcmp(page, draft, layer->page_bytes) == 0) return TESSI_EMPTY_BOX;
-  rows_t rows = rows_of(layer, box);
-  TESSI_FOR_ROWS(first, rows.firsts) {
-    if (layer->type == TESS_TYPE_BIT)
-      store_bit_row(layer, page, first, draft, &rows);
-    else
-      store_row(layer, page, first, row_of(layer, draft, first, rows.length, NULL), &rows);
-  }
-  return rows.changed;
+  return store_box(layer, page, box, (source_t){draft, .is_page = true});
 }
 
 void tessi_layer_restore(tessi_layer_t *layer, tessi_slot_t slot, const void *values) {

@@ -1,8 +1,9 @@
 /* A layer stores one field, as a page for each resident chunk. The layer of marks has pages with
  * versions but no values.
  *
- * Every write goes through here and tells the layer's readers. None can fail or allocate, and
- * writes to different pages may run at once. Tiles and boxes must lie within the slot's chunk. */
+ * Every write goes through here or world/values.h, and tells the layer's readers. None can fail or
+ * allocate, and writes to different pages may run at once. Tiles and boxes must lie within the
+ * slot's chunk. */
 #ifndef TESSI_WORLD_LAYER_H
 #define TESSI_WORLD_LAYER_H
 
@@ -43,8 +44,8 @@ struct tessi_layer_t {
   TESSI_VEC(tessi_page_t) pages;
   TESSI_VEC(tessi_watch_t *) watches;
   tessi_ledger_t ledger;
-  tessi_watch_t unhashed;
-  uint64_t value_hash, version_hash;
+  tessi_history_t history;
+  uint64_t value_hash, version_hash, hashed_at;
 };
 
 /* Room for one row of a chunk, of any type. */
@@ -53,8 +54,13 @@ typedef struct {
 } tessi_row_t;
 
 /* Finds the layer of a caller's field, refusing an id that is not one of this world's. */
-tess_status_t tessi_world_layer(tessi_call_t call, const tess_world_t *world, tess_field_t field,
-                                tessi_layer_t **layer);
+static inline tess_status_t tessi_world_layer(tessi_call_t call, const tess_world_t *world,
+                                              tess_field_t field, tessi_layer_t **layer) {
+  TESSI_REQUIRE(call, field.id > 0 && field.id < world->layers.count,
+                "field %u is not one of this world's", field.id);
+  *layer = world->layers.items[field.id];
+  return TESS_OK;
+}
 
 const char *tessi_layer_name(const tessi_layer_t *layer);
 
@@ -69,15 +75,17 @@ static inline tessi_layout_t tessi_layer_schema(const tessi_layer_t *layer, tess
 const void *tessi_layer_row(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t first,
                             uint32_t length, tessi_row_t *scratch);
 
-/* Copies one value out or in. Setting gives whether it changed. */
-void tessi_layer_get(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile, void *value);
-bool tessi_layer_set(tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t tile, const void *value);
-
 /* Copy a box to or from rows that start `stride_y` and `stride_z` bytes apart. */
 void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, void *values,
                       size_t stride_y, size_t stride_z);
 void tessi_layer_write(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, const void *values,
                        size_t stride_y, size_t stride_z);
+
+/* Must follow every change to a page, its coming and its going, for hashes and snapshots to see. */
+static inline void tessi_layer_touch(tessi_layer_t *layer, tessi_slot_t slot) {
+  tessi_touch(&layer->pages.items[slot].stamp);
+  tessi_history_note(&layer->history, slot);
+}
 
 /* A span with no values, for any chunk. */
 tess_span_t tessi_layer_bare_span(const tessi_layer_t *layer, tess_chunk_t chunk, tess_box_t box);
@@ -93,6 +101,9 @@ void tessi_layer_adopt(tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, 
 /* Takes a page's values from a snapshot or an archive. Readers are told what differs, but no
  * version rises and no dirty bit is raised. */
 void tessi_layer_restore(tessi_layer_t *layer, tessi_slot_t slot, const void *values);
+
+/* Tells readers that a restore has taken back some marks on a chunk, or made them again. */
+void tessi_marks_restore(tessi_layer_t *marks, tessi_slot_t slot);
 
 /* Makes an explicit mark. Marks on different chunks may be made at once. */
 void tessi_world_mark(tess_world_t *world, tessi_slot_t slot, tess_box_t box, uint32_t dirty_mask,

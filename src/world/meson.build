@@ -5,6 +5,7 @@ library_sources += files(
   'cursor.c',
   'field.c',
   'hash.c',
+  'history.c',
   'ids.c',
   'layer.c',
   'parts.c',

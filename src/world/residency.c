@@ -30,7 +30,7 @@ static tess_status_t store_chunk(tessi_call_t call, tess_world_t *world, tessi_s
     const tess_chunk_t chunk = world->chunks.slots.items[slot].chunk;
     TESSI_TRY(tessi_store_put(call, layer, chunk, page->values));
     page->stored_version = page->content_version;
-    tessi_touch(&page->stamp);
+    tessi_layer_touch(layer, slot);
   }
   return TESS_OK;
 }
@@ -82,22 +82,19 @@ static tess_status_t load_chunk(tessi_call_t call, tess_world_t *world, tess_chu
   return TESS_OK;
 }
 
-/* The first chunk from `slot` on, in order of use, that can go to make room for `wanted`. */
+/* The first chunk after `slot`, in order of use, that can go to make room for `wanted`. */
 static tessi_slot_t next_victim(tess_world_t *world, tessi_slot_t slot, tess_box_t wanted) {
-  const tessi_resident_t *slots = world->chunks.slots.items;
-  while (slot != TESSI_NO_SLOT &&
-         (reason_to_stay(world, slot) ||
-          !tessi_box_is_empty(tessi_box_intersection(slots[slot].box, wanted))))
-    slot = slots[slot].newer;
+  const tessi_chunks_t *chunks = &world->chunks;
+  while ((slot = tessi_recency_newer(&chunks->by_use, slot)) != TESSI_NO_SLOT)
+    if (tessi_box_is_empty(tessi_box_intersection(chunks->slots.items[slot].box, wanted)) &&
+        !reason_to_stay(world, slot))
+      break;
   return slot;
 }
 
 static bool can_evict(tess_world_t *world, uint64_t count, tess_box_t wanted) {
-  for (tessi_slot_t slot = world->chunks.oldest; count > 0; count--) {
-    slot = next_victim(world, slot, wanted);
-    if (slot == TESSI_NO_SLOT) return false;
-    slot = world->chunks.slots.items[slot].newer;
-  }
+  for (tessi_slot_t slot = TESSI_NO_SLOT; count > 0; count--)
+    if ((slot = next_victim(world, slot, wanted)) == TESSI_NO_SLOT) return false;
   return true;
 }
 
@@ -119,7 +116,7 @@ static tess_status_t make_room(tessi_call_t call, tess_world_t *world, tess_box_
   if (wanted > room)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "box touches %llu chunks; %llu can be resident",
                       (unsigned long long)wanted, (unsigned long long)room);
-  const uint64_t total = chunks->resident_count + wanted - chunks->selected.count;
+  const uint64_t total = chunks->resident_count + wanted - world->residency.selected.count;
   uint64_t excess = total > room ? total - room : 0;
   if (!can_evict(world, excess, box))
     return TESSI_FAIL(call, TESS_ERROR_LIMIT,
@@ -129,23 +126,25 @@ static tess_status_t make_room(tessi_call_t call, tess_world_t *world, tess_box_
   TESSI_TRY(tessi_chunks_reserve(world, (uint32_t)(total - excess)));
   TESSI_TRY(count_writes_as_uses(world));
 
-  for (tessi_slot_t slot = chunks->oldest; excess > 0; excess--) {
-    const tessi_slot_t victim = next_victim(world, slot, box);
-    slot = chunks->slots.items[victim].newer;
+  for (tessi_slot_t kept = TESSI_NO_SLOT; excess > 0; excess--) {
+    const tessi_slot_t victim = next_victim(world, kept, box);
+    if (victim == TESSI_NO_SLOT)
+      return TESSI_FAIL(call, TESS_ERROR_LIMIT, "a part now needs a chunk that it had let go");
+    kept = tessi_recency_older(&chunks->by_use, victim);
     TESSI_TRY(evict_chunk(call, world, victim));
   }
   return TESS_OK;
 }
 
-/* Leaves the box's resident chunks in `chunks.selected`. */
+/* Leaves the box's resident chunks in `residency.selected`. */
 static tess_status_t begin(tessi_call_t call, tess_world_t *world, tess_box_t box) {
   TESSI_TRY(tessi_world_check_idle(call, world));
   TESSI_TRY(tessi_check_box(call, box));
-  return tessi_chunks_select(world, box, 0, &world->chunks.selected);
+  return tessi_chunks_select(world, box, 0, &world->residency.selected);
 }
 
 static tessi_slot_t selected_slot(const tess_world_t *world, uint32_t i) {
-  return (tessi_slot_t)world->chunks.selected.items[i].value;
+  return (tessi_slot_t)world->residency.selected.items[i].value;
 }
 
 static tess_status_t load_box(tessi_call_t call, tess_world_t *world, tess_box_t box) {
@@ -170,7 +169,7 @@ tess_status_t tess_chunks_load(tess_world_t *world, tess_box_t box) {
 tess_status_t tess_chunks_evict(tess_world_t *world, tess_box_t box) {
   TESSI_ENTER_WORLD(world);
   TESSI_TRY(begin(call, world, box));
-  const tessi_pair_vec_t *selected = &world->chunks.selected;
+  const tessi_pair_vec_t *selected = &world->residency.selected;
   for (uint32_t i = 0; i < selected->count; i++) {
     const char *reason = reason_to_stay(world, selected_slot(world, i));
     if (reason)
@@ -185,7 +184,7 @@ tess_status_t tess_chunks_evict(tess_world_t *world, tess_box_t box) {
 tess_status_t tess_chunks_store(tess_world_t *world, tess_box_t box) {
   TESSI_ENTER_WORLD(world);
   TESSI_TRY(begin(call, world, box));
-  for (uint32_t i = 0; world->residency.sparse && i < world->chunks.selected.count; i++)
+  for (uint32_t i = 0; world->residency.sparse && i < world->residency.selected.count; i++)
     TESSI_TRY(store_chunk(call, world, selected_slot(world, i)));
   return TESS_OK;
 }

@@ -108,6 +108,11 @@ static bool is_unsigned_64(tess_type_t type) {
   return type == TESS_TYPE_U64 || type == TESS_TYPE_ID;
 }
 
+static bool store_integer(tess_type_t type, scalar_t *to, int64_t number) {
+  to->i64 = number;
+  return tessi_integer_fits(type, number);
+}
+
 /* Gives whether `to` holds exactly the same number. */
 static bool convert_scalar(tess_type_t from_type, scalar_t from, tess_type_t to_type,
                            scalar_t *to) {
@@ -116,7 +121,7 @@ static bool convert_scalar(tess_type_t from_type, scalar_t from, tess_type_t to_
   if (tessi_type_is_integer(from_type)) {
     const int64_t number = tessi_integer_load(from_type, &from);
     if (number < 0 && is_unsigned_64(from_type) != is_unsigned_64(to_type)) return false;
-    if (tessi_type_is_integer(to_type)) return tessi_integer_store(to_type, to, number);
+    if (tessi_type_is_integer(to_type)) return store_integer(to_type, to, number);
     real = (double)number;
     if (fabs(real) >= largest_exact) return false;
   }
@@ -129,7 +134,7 @@ static bool convert_scalar(tess_type_t from_type, scalar_t from, tess_type_t to_
     return (double)to->f32 == real || isnan(to->f32);
   }
   return fabs(real) < largest_exact && real == floor(real) &&
-         (real >= 0 || !is_unsigned_64(to_type)) && tessi_integer_store(to_type, to, (int64_t)real);
+         (real >= 0 || !is_unsigned_64(to_type)) && store_integer(to_type, to, (int64_t)real);
 }
 
 /* Gives whether every value fitted. Those that did not keep their defaults. */

@@ -10,8 +10,10 @@
 typedef struct {
   tess_box_t bounds;
   tess_lattice_t lattice;
-  tess_coord_t shift;  /* log2 of a chunk's extent */
-  tess_coord_t chunks; /* how many there are along each axis */
+  tess_coord_t shift;         /* log2 of a chunk's extent */
+  tess_coord_t chunks;        /* how many there are along each axis */
+  tess_coord_t mask;          /* a chunk's extent, less one */
+  int32_t stride_y, stride_z; /* among a chunk's values */
   uint32_t chunk_tiles;
   uint64_t chunk_count;
 } tessi_shape_t;
@@ -47,9 +49,8 @@ static inline tess_chunk_t tessi_shape_chunk(const tessi_shape_t *shape, tess_co
 /* Where a tile is among its chunk's values. */
 static inline uint32_t tessi_shape_index(const tessi_shape_t *shape, tess_coord_t tile) {
   const tess_coord_t at = tessi_coord_sub(tile, shape->bounds.min);
-  const tess_coord_t side = tessi_shape_chunk_extent(shape);
-  const int32_t row = (at.z & (side.z - 1)) << shape->shift.y | (at.y & (side.y - 1));
-  return (uint32_t)(row << shape->shift.x | (at.x & (side.x - 1)));
+  return (uint32_t)((at.x & shape->mask.x) + (at.y & shape->mask.y) * shape->stride_y +
+                    (at.z & shape->mask.z) * shape->stride_z);
 }
 
 /* A nonzero number for a tile, to key a map or feed a hash. It rises along x, then y, then z. */

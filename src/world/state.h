@@ -26,12 +26,19 @@ typedef struct {
   char *name; /* in an archive only */
 } tessi_section_t;
 
+/* When a snapshot's first so many pieces, such as pages, were last the same as the world's. */
+typedef struct {
+  uint64_t serial;
+  uint32_t pieces;
+} tessi_match_t;
+
 /* What a snapshot or an archive holds of one part. */
 typedef struct {
   TESSI_VEC(tessi_section_t) sections; /* those past the count keep their memory for reuse */
   tessi_stamp_t stamp;
   const char *name; /* this and the hash are for archives */
   uint64_t hash;
+  tessi_match_t match; /* for a part that keeps a world/history.h */
 } tessi_image_t;
 
 typedef enum { TESSI_HASHING, TESSI_SAVING, TESSI_LOADING } tessi_state_mode_t;

@@ -1,45 +1,55 @@
 /* Reading and writing tiles: singly, by list and by box. */
 #include "world/tiles.h"
 
-#include <string.h>
+#include "world/values.h"
 
-static tess_status_t find_integer_tile(tessi_call_t call, const tess_world_t *world,
-                                       tess_field_t field, tess_coord_t tile,
-                                       tessi_integer_tile_t *found) {
-  TESSI_TRY(tessi_world_layer(call, world, field, &found->layer));
-  TESSI_REQUIRE(call, tessi_type_is_integer(found->layer->type),
+TESSI_INLINE tess_status_t find_integers(tessi_call_t call, const tess_world_t *world,
+                                         tess_field_t field, tessi_layer_t **layer) {
+  TESSI_TRY(tessi_world_layer(call, world, field, layer));
+  TESSI_REQUIRE(call, tessi_type_is_integer((*layer)->type),
                 "field \"%s\" does not hold integers; use tess_tiles_read or tess_tiles_write",
-                tessi_layer_name(found->layer));
-  return tessi_world_locate(call, world, tile, &found->slot);
+                tessi_layer_name(*layer));
+  return TESS_OK;
 }
 
 tess_status_t tess_tile_get(const tess_world_t *world, tess_field_t field, tess_coord_t tile,
                             int64_t *value) {
   TESSI_ENTER_WORLD(world);
   TESSI_REQUIRE_GIVEN(call, value);
-  tessi_integer_tile_t found;
-  TESSI_TRY(find_integer_tile(call, world, field, tile, &found));
-  tessi_layer_get(found.layer, found.slot, tile, &found.value);
-  *value = tessi_integer_load(found.layer->type, &found.value);
+  tessi_layer_t *layer;
+  tessi_slot_t slot;
+  TESSI_TRY(find_integers(call, world, field, &layer));
+  TESSI_TRY(tessi_world_locate(call, world, tile, &slot));
+  const uint8_t *page = layer->pages.items[slot].values;
+  const uint32_t index = tessi_shape_index(&world->shape, tile);
+  *value = layer->type == TESS_TYPE_BIT ? tessi_bit_at(page, index)
+                                        : tessi_integer_at(layer->type, page, index);
   return TESS_OK;
 }
 
-tess_status_t tessi_check_tile_set(tessi_call_t call, const tess_world_t *world, tess_field_t field,
-                                   tess_coord_t tile, int64_t value, tessi_integer_tile_t *found) {
+TESSI_INLINE tess_status_t check_set(tessi_call_t call, const tess_world_t *world,
+                                     tess_field_t field, tess_coord_t tile, int64_t value,
+                                     tessi_layer_t **layer, tessi_slot_t *slot) {
   TESSI_TRY(tessi_world_check_writable(call, world));
-  TESSI_TRY(find_integer_tile(call, world, field, tile, found));
-  TESSI_REQUIRE(call, tessi_integer_store(found->layer->type, &found->value, value),
+  TESSI_TRY(find_integers(call, world, field, layer));
+  TESSI_REQUIRE(call, tessi_integer_fits((*layer)->type, value),
                 "value %lld does not fit in field \"%s\"", (long long)value,
-                tessi_layer_name(found->layer));
-  return TESS_OK;
+                tessi_layer_name(*layer));
+  return tessi_world_locate(call, world, tile, slot);
+}
+
+tess_status_t tessi_check_tile_set(tessi_call_t call, const tess_world_t *world, tess_field_t field,
+                                   tess_coord_t tile, int64_t value, tessi_layer_t **layer) {
+  return check_set(call, world, field, tile, value, layer, &(tessi_slot_t){0});
 }
 
 tess_status_t tess_tile_set(tess_world_t *world, tess_field_t field, tess_coord_t tile,
                             int64_t value) {
   TESSI_ENTER_WORLD(world);
-  tessi_integer_tile_t found;
-  TESSI_TRY(tessi_check_tile_set(call, world, field, tile, value, &found));
-  tessi_layer_set(found.layer, found.slot, tile, &found.value);
+  tessi_layer_t *layer;
+  tessi_slot_t slot;
+  TESSI_TRY(check_set(call, world, field, tile, value, &layer, &slot));
+  tessi_layer_set(layer, slot, tile, &value);
   return TESS_OK;
 }
 
@@ -67,9 +77,11 @@ tess_status_t tessi_tiles_read(tessi_call_t call, const tessi_layer_t *layer,
                                const tess_coord_t *tiles, uint32_t count, void *values,
                                size_t bytes) {
   TESSI_TRY(tessi_check_tile_list(call, layer, tiles, count, values, bytes));
+  const tess_world_t *world = layer->world;
   for (size_t i = 0; i < count; i++)
-    tessi_layer_get(layer, tessi_world_slot_at(layer->world, tiles[i]), tiles[i],
-                    (uint8_t *)values + i * layer->layout.size);
+    tessi_value_read(layer, layer->pages.items[tessi_world_slot_at(world, tiles[i])].values,
+                     tessi_shape_index(&world->shape, tiles[i]),
+                     (uint8_t *)values + i * layer->layout.size);
   return TESS_OK;
 }
 

@@ -4,21 +4,9 @@
 
 #include "world/layer.h"
 
-/* A tile of an integer field, and a value as the field stores it. */
-typedef struct {
-  tessi_layer_t *layer;
-  tessi_slot_t slot;
-  union {
-    uint8_t u8;
-    uint16_t u16;
-    uint32_t u32;
-    int64_t i64;
-  } value;
-} tessi_integer_tile_t;
-
 /* Checks the arguments of tess_tile_set. */
 tess_status_t tessi_check_tile_set(tessi_call_t call, const tess_world_t *world, tess_field_t field,
-                                   tess_coord_t tile, int64_t value, tessi_integer_tile_t *found);
+                                   tess_coord_t tile, int64_t value, tessi_layer_t **layer);
 
 /* Checks the arguments of tess_tiles_read or tess_tiles_write. */
 tess_status_t tessi_check_tile_list(tessi_call_t call, const tessi_layer_t *layer,

@@ -21,16 +21,41 @@ static tess_status_t transfer_shape(tess_state_t *state) {
                     TESSI_XYZ(saved.chunk_extent), saved.lattice, saved.flags);
 }
 
+static tessi_saved_slot_t saved_form(const tessi_resident_t *live) {
+  return (tessi_saved_slot_t){live->chunk, live->generation, live->used_at, live->pins,
+                              live->active_mask};
+}
+
+/* The image's match is set when the marks have been transferred, and covers the slots too. */
 static tess_status_t save_slots(tess_state_t *state, tessi_chunks_t *chunks) {
   void *room;
   TESSI_TRY(tessi_state_room(state, "slots", &chunks->stamp, chunks->slots.count,
                              sizeof(tessi_saved_slot_t), &room));
-  for (tessi_slot_t slot = 0; room && slot < chunks->slots.count; slot++) {
-    const tessi_resident_t *live = &chunks->slots.items[slot];
-    ((tessi_saved_slot_t *)room)[slot] = (tessi_saved_slot_t){
-        live->chunk, live->generation, live->used_at, live->pins, live->active_mask};
+  if (!room) return TESS_OK;
+  tessi_saved_slot_t *saved = room;
+  const tessi_match_t match = state->image->match;
+  TESSI_FOR_CHANGED(slot, &chunks->history, match.serial) {
+    saved[slot] = saved_form(&chunks->slots.items[slot]);
   }
+  for (tessi_slot_t slot = match.pieces; slot < chunks->slots.count; slot++)
+    saved[slot] = saved_form(&chunks->slots.items[slot]);
   return TESS_OK;
+}
+
+/* Loads the slots that have changed. Gives false if more than pins and active masks have. */
+static bool load_changed_slots(tessi_chunks_t *chunks, const tessi_saved_slot_t *saved,
+                               tessi_match_t match) {
+  if (match.pieces == 0 || match.pieces != chunks->slots.count) return false;
+  TESSI_FOR_CHANGED(slot, &chunks->history, match.serial) {
+    const tessi_resident_t *live = &chunks->slots.items[slot];
+    if (live->chunk.key != saved[slot].chunk.key || live->generation != saved[slot].generation ||
+        live->used_at != saved[slot].used_at)
+      return false;
+    if (!live->chunk.key) continue;
+    tessi_chunk_set_active(chunks, slot, saved[slot].active_mask);
+    tessi_chunk_add_pins(chunks, slot, (int32_t)(saved[slot].pins - live->pins));
+  }
+  return true;
 }
 
 static tess_status_t check_slots(tess_state_t *state, const tessi_saved_slot_t *saved,
@@ -78,6 +103,10 @@ static tess_status_t load_slots(tess_state_t *state, tessi_chunks_t *chunks) {
   const tessi_saved_slot_t *saved = items;
   chunks->saved_slots = count;
   if (!saved) return TESS_OK;
+  if (state->image && load_changed_slots(chunks, saved, state->image->match)) {
+    chunks->stamp = stamp;
+    return TESS_OK;
+  }
   TESSI_TRY(check_slots(state, saved, count));
   TESSI_TRY(tessi_chunks_reserve(world, count));
   TESSI_TRY(TESSI_RESERVE(&world->env, &chunks->selected, chunks->slots.capacity));
@@ -108,7 +137,9 @@ tess_status_t tessi_transfer_chunks(void *world, tess_state_t *state) {
   chunks->first_version = counters[2];
   atomic_store_explicit(&self->raised, (uint32_t)counters[3], memory_order_relaxed);
 
+  tessi_history_date(&chunks->history, &self->serial);
   TESSI_TRY(state->mode == TESSI_SAVING ? save_slots(state, chunks) : load_slots(state, chunks));
+  tessi_history_date(&chunks->history, &self->serial);
   TESSI_TRY(tessi_transfer_marks(state));
   return self->residency.sparse ? tessi_cursor_transfer(self->residency.writes, state) : TESS_OK;
 }

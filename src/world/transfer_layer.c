@@ -1,5 +1,5 @@
 /* Saving and loading layers: their pages, and what they gave to the host's store. */
-#include "world/hash.h"
+#include "base/bit_rows.h"
 #include "world/schema.h"
 #include "world/store.h"
 #include "world/transfer.h"
@@ -17,18 +17,14 @@ typedef struct {
   uint8_t *unpacked, *converted; /* a byte for each bit */
 } source_t;
 
-static void unpack_bits(uint8_t *bytes, const uint8_t *bits, uint32_t count) {
-  for (uint32_t i = 0; i < count; i++) bytes[i] = bits[i / 8] >> i % 8 & 1;
-}
-
 /* Leaves today's form of a saved page in the layer's draft. */
 static tess_status_t convert_page(tess_state_t *state, const source_t *source, tess_chunk_t chunk,
                                   const uint8_t *saved) {
   tessi_layer_t *layer = source->layer;
   const uint32_t tiles = layer->world->shape.chunk_tiles;
   const bool to_bits = layer->type == TESS_TYPE_BIT;
-  if (source->bits) unpack_bits(source->unpacked, saved, tiles);
-  if (to_bits) unpack_bits(source->converted, layer->blank, tiles);
+  if (source->bits) tessi_unpack_bits(source->unpacked, saved, 0, tiles);
+  if (to_bits) tessi_unpack_bits(source->converted, layer->blank, 0, tiles);
   memcpy(layer->draft, layer->blank, layer->page_bytes);
   TESSI_TRY(
       tessi_convert(state, &source->conversion,
@@ -36,28 +32,23 @@ static tess_status_t convert_page(tess_state_t *state, const source_t *source, t
                                        .chunk = chunk,
                                        .saved = source->bits ? source->unpacked : saved,
                                        .values = to_bits ? source->converted : layer->draft}));
-  if (!to_bits) return TESS_OK;
-  memset(layer->draft, 0, layer->page_bytes);
-  for (uint32_t i = 0; i < tiles; i++)
-    layer->draft[i / 8] |= (uint8_t)((source->converted[i] != 0) << i % 8);
+  for (uint32_t at = 0; to_bits && at < tiles; at += 8)
+    layer->draft[at / 8] = (uint8_t)tessi_pack_bits(source->converted + at, TESSI_MIN(tiles, 8));
   return TESS_OK;
 }
 
-static tess_status_t save_pages(tess_state_t *state, tessi_layer_t *layer) {
-  const tessi_chunks_t *chunks = &layer->world->chunks;
-  for (tessi_slot_t slot = 0; slot < chunks->slots.count; slot++) {
-    tessi_page_t *page = &layer->pages.items[slot];
-    if (tessi_state_pass(state, &page->stamp)) continue;
-    const bool resident = chunks->slots.items[slot].chunk.key;
-    void *room;
-    TESSI_TRY(tessi_state_room(state, "page", resident ? &page->stamp : NULL, resident,
-                               sizeof(tessi_saved_page_t) + layer->page_bytes, &room));
-    if (!resident || !room) continue;
-    tessi_saved_page_t *saved = room;
-    *saved =
-        (tessi_saved_page_t){page->content_version, page->topology_version, page->stored_version};
-    if (page->values) memcpy(saved + 1, page->values, layer->page_bytes);
-  }
+static tess_status_t save_page(tess_state_t *state, const source_t *source, tessi_slot_t slot) {
+  const tessi_layer_t *layer = source->layer;
+  tessi_page_t *page = &layer->pages.items[slot];
+  const bool resident = layer->world->chunks.slots.items[slot].chunk.key;
+  void *room;
+  TESSI_TRY(tessi_state_room(state, "page", resident ? &page->stamp : NULL, resident,
+                             sizeof(tessi_saved_page_t) + layer->page_bytes, &room));
+  if (!resident || !room) return TESS_OK;
+  tessi_saved_page_t *saved = room;
+  *saved =
+      (tessi_saved_page_t){page->content_version, page->topology_version, page->stored_version};
+  if (page->values) memcpy(saved + 1, page->values, layer->page_bytes);
   return TESS_OK;
 }
 
@@ -80,21 +71,42 @@ static tess_status_t load_page(tess_state_t *state, const source_t *source, tess
     if (source->converts) TESSI_TRY(convert_page(state, source, chunk, (const void *)(saved + 1)));
     const bool drafted = !count || source->converts;
     tessi_layer_restore(layer, slot, drafted ? (const void *)layer->draft : saved + 1);
+  } else if (page->content_version > 0 || saved->content_version > 0) {
+    tessi_marks_restore(layer, slot);
   }
   page->content_version = saved->content_version;
   page->topology_version = saved->topology_version;
   page->stored_version = saved->stored_version;
-  tessi_hash_note_page(layer, slot);
+  tessi_layer_touch(layer, slot);
   page->stamp = stamp;
   return TESS_OK;
 }
 
+static tess_status_t transfer_page(tess_state_t *state, const source_t *source, tessi_slot_t slot) {
+  if (tessi_state_pass(state, &source->layer->pages.items[slot].stamp)) return TESS_OK;
+  return (state->mode == TESSI_SAVING ? save_page : load_page)(state, source, slot);
+}
+
+/* Of the pages that the image has held before, it visits only those that have changed since. */
 static tess_status_t transfer_pages(tess_state_t *state, const source_t *source) {
-  tessi_layer_t *layer = source->layer;
-  if (state->mode == TESSI_SAVING) return save_pages(state, layer);
-  for (tessi_slot_t slot = 0; slot < layer->world->chunks.saved_slots; slot++)
-    if (!tessi_state_pass(state, &layer->pages.items[slot].stamp))
-      TESSI_TRY(load_page(state, source, slot));
+  tess_world_t *world = state->world;
+  tessi_history_t *history = &source->layer->history;
+  const uint32_t first_section = state->next;
+  const uint32_t count =
+      state->mode == TESSI_SAVING ? world->chunks.slots.count : world->chunks.saved_slots;
+  const tessi_match_t match = state->image ? state->image->match : (tessi_match_t){0};
+  tessi_history_date(history, &world->serial);
+  if (match.pieces > 0) {
+    TESSI_FOR_CHANGED(slot, history, match.serial) {
+      state->next = first_section + slot;
+      if (slot < match.pieces) TESSI_TRY(transfer_page(state, source, slot));
+    }
+    state->next = first_section + match.pieces;
+  }
+  for (tessi_slot_t slot = match.pieces; slot < count; slot++)
+    TESSI_TRY(transfer_page(state, source, slot));
+  if (state->image && !state->archive)
+    state->image->match = (tessi_match_t){tessi_history_date(history, &world->serial), count};
   return TESS_OK;
 }
 

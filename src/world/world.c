@@ -25,14 +25,12 @@ tess_status_t tessi_world_check_idle(tessi_call_t call, const tess_world_t *worl
   return tessi_world_check_writable(call, world);
 }
 
-tess_status_t tessi_world_locate(tessi_call_t call, const tess_world_t *world, tess_coord_t tile,
-                                 tessi_slot_t *slot) {
-  if (!tessi_box_contains(world->shape.bounds, tile))
-    TESSI_TRY(tessi_shape_check_tile(call, &world->shape, tile));
-  *slot = tessi_world_slot_at(world, tile);
-  if (*slot != TESSI_NO_SLOT) return TESS_OK;
-  return TESSI_FAIL(call, TESS_ERROR_NOT_RESIDENT,
-                    "tile " TESSI_XYZ_FORMAT " is in a chunk that is not loaded", TESSI_XYZ(tile));
+void tessi_world_report_tile(tessi_call_t call, const tess_world_t *world, int32_t x, int32_t y,
+                             int32_t z) {
+  const tess_coord_t tile = {x, y, z};
+  if (tessi_shape_check_tile(call, &world->shape, tile) == TESS_OK)
+    tessi_report(call, TESS_ERROR_NOT_RESIDENT,
+                 "tile " TESSI_XYZ_FORMAT " is in a chunk that is not loaded", TESSI_XYZ(tile));
 }
 
 static tess_status_t read_residency(tessi_call_t call, const tess_world_desc_t *desc,
@@ -70,7 +68,6 @@ static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
   TESSI_TRY(tessi_shape_init(call, &world->shape, desc));
   TESSI_TRY(read_residency(call, desc, &world->residency));
   world->pool = desc->pool;
-  world->chunks.oldest = world->chunks.newest = TESSI_NO_SLOT;
   TESSI_TRY(tessi_marks_create(world));
   const tess_part_desc_t chunks = {
       .context = world, .transfer = tessi_transfer_chunks, .hash = tessi_hash_chunks};
@@ -114,6 +111,7 @@ void tess_world_destroy(tess_world_t *world) {
   tessi_release(env, world->layers.items);
   tessi_chunks_free(env, &world->chunks);
   tessi_release(env, world->residency.journals.items);
+  tessi_release(env, world->residency.selected.items);
   tessi_ids_free(env, &world->ids);
   tessi_release(env, world);
 }

@@ -18,6 +18,7 @@ typedef struct {
   void *context;
   tess_cursor_t *writes; /* tells which chunks have been used by writing to them */
   TESSI_VEC(tessi_journal_t *) journals;
+  tessi_pair_vec_t selected; /* scratch of its own, since hooks may select chunks meanwhile */
 } tessi_residency_t;
 
 typedef struct {
@@ -117,8 +118,18 @@ static inline tessi_slot_t tessi_world_slot_at(const tess_world_t *world, tess_c
   return tessi_world_slot(world, tessi_shape_chunk(&world->shape, tile));
 }
 
+/* Logs why a tile has no slot. */
+TESSI_COLD void tessi_world_report_tile(tessi_call_t call, const tess_world_t *world, int32_t x,
+                                        int32_t y, int32_t z);
+
 /* Finds the slot of a caller's tile, refusing one that is outside the world or not resident. */
-tess_status_t tessi_world_locate(tessi_call_t call, const tess_world_t *world, tess_coord_t tile,
-                                 tessi_slot_t *slot);
+TESSI_INLINE tess_status_t tessi_world_locate(tessi_call_t call, const tess_world_t *world,
+                                              tess_coord_t tile, tessi_slot_t *slot) {
+  const bool inside = tessi_box_contains(world->shape.bounds, tile);
+  *slot = inside ? tessi_world_slot_at(world, tile) : TESSI_NO_SLOT;
+  if (*slot != TESSI_NO_SLOT) return TESS_OK;
+  tessi_world_report_tile(call, world, tile.x, tile.y, tile.z);
+  return inside ? TESS_ERROR_NOT_RESIDENT : TESS_ERROR_ARGUMENT;
+}
 
 #endif

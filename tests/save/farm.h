@@ -78,11 +78,12 @@ static inline void farm_work(farm_t *farm, dice_t *dice) {
   const tess_box_t box = {tile, tile};
   assert_ok(tess_chunks_load(world, box));
   assert_ok(tess_world_set_active(world, world_bounds(world), 0, 1));
-  switch (roll(dice, 6)) {
+  switch (roll(dice, 7)) {
   case 0: assert_ok(tess_tile_set(world, fence, tile, roll(dice, 2))); break;
   case 1: assert_ok(tess_world_mark(world, box, roll(dice, 4), roll(dice, 2))); break;
   case 2: assert_ok(tess_world_set_active(world, box, 1, 0)); break;
   case 3: assert_ok(tess_chunks_store(world, world_bounds(world))); break;
+  case 4: assert_ok(tess_chunks_pin(world, BOX(0, 0, 0, 0))); break;
   default: assert_ok(tess_tile_set(world, soil, tile, roll(dice, 1000)));
   }
   farm->harvest = farm->harvest * 31 +

@@ -72,6 +72,21 @@ static void a_reader_is_told_the_net_difference(void **state) {
   tess_world_destroy(farm.world);
 }
 
+static void a_reader_of_marks_is_told_when_one_is_taken_back(void **state) {
+  farm_t farm;
+  farm_init(&farm, FARM_DENSE);
+  assert_ok(tess_world_mark(farm.world, BOX(3, 4, 3, 4), 2, 0));
+  tess_snapshot_t *snapshot = make_snapshot(farm.world);
+  assert_ok(tess_world_mark(farm.world, BOX(20, 4, 20, 4), 2, 0));
+  tess_cursor_t *cursor = make_cursor(farm.world, DESC(cursor, .dirty_mask = 2));
+  assert_ok(tess_snapshot_restore(snapshot));
+  const changes_t changes = take(cursor);
+  assert_int_equal(changes.count, 1);
+  assert_true(tessi_box_contains(changes.items[0].bounds, AT(20, 4)));
+  assert_true(changes.items[0].dirty_mask & 2);
+  tess_world_destroy(farm.world);
+}
+
 static void a_warm_snapshot_allocates_nothing(void **state) {
   farm_t farm;
   farm_init(&farm, FARM_DENSE);
@@ -130,7 +145,9 @@ static void a_snapshot_that_failed_is_not_restored(void **state) {
 }
 
 RUN_TESTS(TEST(any_order_of_takes_restores_and_loads_equals_a_run_without_them),
-          TEST(a_reader_is_told_the_net_difference), TEST(a_warm_snapshot_allocates_nothing),
+          TEST(a_reader_is_told_the_net_difference),
+          TEST(a_reader_of_marks_is_told_when_one_is_taken_back),
+          TEST(a_warm_snapshot_allocates_nothing),
           TEST(a_field_made_after_a_snapshot_returns_to_its_default),
           TEST(after_a_failed_restore_the_world_refuses_changes_until_one_succeeds),
           TEST(a_snapshot_that_failed_is_not_restored))

@@ -1,6 +1,6 @@
 #include "pool/pool.h"
-#include "world/layer.h"
 #include "world/model.h"
+#include "world/values.h"
 
 #include <string.h>
 
@@ -56,6 +56,35 @@ static void each_reader_gets_the_exact_bounds_of_what_it_has_not_seen(void **sta
       }
       assert_ok(tess_box_fill(world, fields[f], box, &value, 1));
       if (roll(&dice, 3) == 0) check_reader(&readers[roll(&dice, 2)]);
+    }
+    tess_world_destroy(world);
+  }
+}
+
+/* Rows are stored a word at a time, so these begin and end anywhere among several words. */
+static void one_changed_tile_of_a_long_row_is_found_in_every_type(void **state) {
+  enum { WIDTH = TESS_MAX_CHUNK_SIDE };
+  const tess_type_t types[] = {TESS_TYPE_BIT, TESS_TYPE_U8, TESS_TYPE_I16, TESS_TYPE_U64};
+  for (size_t i = 0; i < COUNT(types); i++) {
+    tess_world_t *world = make_world(DESC(world, .extent = {WIDTH, 2}, .chunk_extent = {WIDTH}));
+    const tess_field_t field = make_field(world, "a", types[i]);
+    tess_cursor_t *cursor = make_cursor(world, NULL);
+    const size_t size = tessi_type_size(types[i]);
+    dice_t dice = {i};
+    for (int round = 0; round < 500; round++) {
+      const tess_box_t box = roll_box(&dice, world_bounds(world));
+      const tess_coord_t tile = roll_tile(&dice, box);
+      const size_t bytes = tessi_box_volume(box) * size;
+      const int64_t was = tile_value(world, field, tile);
+      uint8_t values[2 * WIDTH * sizeof(uint64_t)];
+      assert_ok(tess_box_read(world, field, box, values, bytes));
+      uint8_t *byte = &values[index_in(box, tile) * size + roll(&dice, size)];
+      *byte = *byte ? 0 : 1 << roll(&dice, 8);
+      assert_ok(tess_box_write(world, field, box, values, bytes));
+      const changes_t changes = take(cursor);
+      assert_int_equal(changes.count, 1);
+      assert_memory_equal(&changes.items[0].bounds, &((tess_box_t){tile, tile}), sizeof box);
+      assert_int_not_equal(tile_value(world, field, tile), was);
     }
     tess_world_destroy(world);
   }
@@ -161,9 +190,8 @@ static void a_walk_gives_each_dirty_tile_to_the_chunk_that_owns_it(void **state)
 static void write_own_chunk(void *context, uint32_t slot, uint32_t lane) {
   tessi_layer_t *layer = context;
   const tess_coord_t tile = layer->world->chunks.slots.items[slot].box.min;
-  uint8_t value;
-  tessi_layer_get(layer, slot, tile, &value);
-  tessi_layer_set(layer, slot, tile, &(uint8_t){(uint8_t)(value + 1)});
+  const uint8_t value = layer->pages.items[slot].values[0];
+  tessi_layer_set(layer, slot, tile, &(int64_t){value + 1});
 }
 
 static void workers_write_different_chunks_at_once_and_warm_readers_allocate_nothing(void **state) {
@@ -186,6 +214,7 @@ static void workers_write_different_chunks_at_once_and_warm_readers_allocate_not
 }
 
 RUN_TESTS(TEST(each_reader_gets_the_exact_bounds_of_what_it_has_not_seen),
+          TEST(one_changed_tile_of_a_long_row_is_found_in_every_type),
           TEST(masks_choose_fields_and_marks_even_those_made_later),
           TEST(peeking_leaves_changes_and_a_destroyed_cursor_leaves_the_others),
           TEST(versions_follow_real_changes_and_marks),

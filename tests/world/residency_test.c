@@ -138,6 +138,22 @@ static void a_failing_hook_loses_nothing(void **state) {
   tess_world_destroy(world);
 }
 
+static uint32_t list_every_chunk(void *world, tess_chunk_t chunk) {
+  assert_ok(tess_world_list_chunks(world, 0, NULL, 0, &(uint32_t){0}));
+  return 0;
+}
+
+static void a_part_that_lists_chunks_meanwhile_does_not_change_which_are_evicted(void **state) {
+  tess_world_t *world = make_row(3, store);
+  assert_ok(tess_part_create(
+      world, DESC(part, .name = "scout", .context = world, .needs = list_every_chunk), NULL));
+  assert_ok(tess_chunks_pin(world, chunks(0, 0)));
+  assert_ok(tess_chunks_load(world, chunks(1, 2)));
+  assert_ok(tess_chunks_evict(world, chunks(2, 2)));
+  assert_int_equal(resident(world), 0x3);
+  tess_world_destroy(world);
+}
+
 static void hooks_that_do_not_go_together_are_refused(void **state) {
   tess_world_t *world;
   tess_world_desc_t desc = row_of_chunks(1, store);
@@ -285,6 +301,7 @@ static void any_allocation_may_fail(void **state) {
 RUN_TESTS(TEST(the_least_recently_loaded_or_written_chunk_goes_first),
           TEST(an_absent_tile_is_an_error_and_no_access_loads_it),
           TEST(pinned_active_and_unstorable_chunks_stay), TEST(a_failing_hook_loses_nothing),
+          TEST(a_part_that_lists_chunks_meanwhile_does_not_change_which_are_evicted),
           TEST(hooks_that_do_not_go_together_are_refused),
           TEST(storing_keeps_a_chunk_and_is_not_repeated),
           TEST(a_handle_stays_stale_and_versions_rise_after_a_reload),

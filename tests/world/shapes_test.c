@@ -56,7 +56,7 @@ static void impossible_shapes_are_refused_before_any_large_allocation(void **sta
       {{.chunk_extent = {12}}, TESS_ERROR_ARGUMENT, "not a power of two"},
       {{.chunk_extent = {64, 64, 64}}, TESS_ERROR_LIMIT, "262144 tiles"},
       {{.lattice = 9}, TESS_ERROR_ARGUMENT, "lattice 9"},
-      {{.flags = 2}, TESS_ERROR_ARGUMENT, "unknown bits"},
+      {{.flags = 4}, TESS_ERROR_ARGUMENT, "unknown bits"},
       {{.byte_budget = 100}, TESS_ERROR_ARGUMENT, "need TESS_WORLD_SPARSE"},
   };
   for (size_t i = 0; i < COUNT(cases); i++) {
