@@ -119,7 +119,8 @@ TESS_API tess_status_t tess_world_hash(tess_world_t *world, uint64_t *hash);
 /* A part's state on its way to a hash, a snapshot or an archive, or on its way back. */
 typedef struct tess_state_t tess_state_t;
 
-/* Meanwhile the world is read-only. `state` lasts until the callback returns. */
+/* Meanwhile the world is read-only, and during a `transfer` that loads it cannot be read either.
+ * `state` lasts until the callback returns. */
 typedef tess_status_t tess_state_fn(void *context, tess_state_t *state);
 
 enum {
@@ -135,7 +136,8 @@ typedef struct tess_part_desc_t {
   /* Names each piece of the part's state with tess_state_bytes, in the same order for saving as for
    * loading. A load that fails is undone by another. Leave it out if the part holds no state. */
   tess_state_fn *transfer;
-  /* Runs once every part has been loaded, to check what came and rebuild what follows from it. */
+  /* Runs once all is loaded and tess's own parts have settled, to check what came and rebuild what
+   * follows from it. */
   tess_state_fn *settle;
   void (*restored)(void *context); /* runs after a restore or a load has succeeded */
   uint64_t (*hash)(void *context); /* default: the hash of what `transfer` names */

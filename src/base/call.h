@@ -34,8 +34,20 @@ TESSI_COLD void tessi_report(tessi_call_t call, tess_status_t status, const char
 
 #define TESSI_REQUIRE_GIVEN(call, pointer) TESSI_REQUIRE(call, pointer, "%s is NULL", #pointer)
 
-/* Opens a public function: refuses a NULL `object`, then declares `call`. */
+/* Logs why not, if the objects of the call's environment cannot be used just now. */
+static inline bool tessi_is_open(tessi_call_t call) {
+  if (!call.env || !call.env->closed) return true;
+  tessi_report(call, TESS_ERROR_STATE, "%s", call.env->closed);
+  return false;
+}
+
+/* Opens a public function: refuses a NULL `object` and a closed `env`, and declares `call`. */
 #define TESSI_ENTER(object, env)                                                                   \
+  TESSI_ENTER_EVEN_IF_CLOSED(object, env);                                                         \
+  TESSI_TRY(tessi_is_open(call) ? TESS_OK : TESS_ERROR_STATE)
+
+/* For the calls that mend a world, and those that read only its set-up. */
+#define TESSI_ENTER_EVEN_IF_CLOSED(object, env)                                                    \
   TESSI_REQUIRE_GIVEN(TESSI_CALL(NULL), object);                                                   \
   const tessi_call_t call = TESSI_CALL(env)
 

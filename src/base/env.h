@@ -11,6 +11,7 @@ enum { TESSI_CACHE_LINE = 64 };
 /* All zero is the default environment. */
 typedef struct {
   tess_hooks_t hooks;
+  const char *closed; /* if set, why public calls on its objects are refused, reading too */
   /* Totals, kept only when diagnostics are compiled in. */
   _Atomic uint64_t allocations, allocated_bytes, released_bytes;
 } tessi_env_t;

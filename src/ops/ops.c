@@ -83,7 +83,7 @@ tess_status_t tess_ops_reserve(tess_ops_t *ops, const tess_ops_capacity_t *capac
 }
 
 uint32_t tess_ops_pending(const tess_ops_t *ops) {
-  return ops ? ops->pending.entries.count : 0;
+  return ops && tessi_is_open(TESSI_CALL(&ops->world->env)) ? ops->pending.entries.count : 0;
 }
 
 tess_status_t tess_ops_last_run(const tess_ops_t *ops, tess_ops_stats_t *stats) {

@@ -49,7 +49,7 @@ static tess_status_t load(tessi_call_t call, const tess_archive_t *archive, tess
 
 tess_status_t tess_archive_load(const tess_archive_t *archive, tess_world_t *world,
                                 const tess_load_desc_t *desc) {
-  TESSI_ENTER_WORLD(world);
+  TESSI_ENTER_EVEN_IF_CLOSED(world, &world->env);
   TESSI_REQUIRE_GIVEN(call, archive);
   TESSI_TRY(tessi_world_check_no_callback(call, world));
   tess_load_desc_t options;

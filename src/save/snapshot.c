@@ -36,10 +36,22 @@ tess_status_t tessi_snapshot_take(tessi_call_t call, tess_snapshot_t *snapshot, 
   return TESS_OK;
 }
 
+static tess_status_t settle_parts(tess_state_t state, bool of_host) {
+  const tess_world_t *world = state.world;
+  for (uint32_t i = 0; i < world->parts.count; i++) {
+    const tess_part_desc_t *part = &world->parts.items[i];
+    state.name = part->name;
+    if (part->settle && of_host == ((part->flags & TESSI_PART_OF_HOST) != 0))
+      TESSI_TRY(part->settle(part->context, &state));
+  }
+  return TESS_OK;
+}
+
 tess_status_t tessi_load_parts(tessi_call_t call, tess_world_t *world, tessi_image_t *images,
                                uint32_t image_count, const tess_load_desc_t *options) {
   const tess_state_t fresh = {world, call, TESSI_LOADING, options != NULL, options, "changes"};
   tess_state_t state;
+  tessi_world_set_closed(world, true);
   for (uint32_t i = 0; i < world->parts.count; i++) {
     const tess_part_desc_t *part = &world->parts.items[i];
     if (!part->transfer) continue;
@@ -50,12 +62,12 @@ tess_status_t tessi_load_parts(tessi_call_t call, tess_world_t *world, tessi_ima
   }
   state = fresh;
   TESSI_TRY(tessi_cursors_settle(&state));
-  for (uint32_t i = 0; i < world->parts.count; i++) {
-    const tess_part_desc_t *part = &world->parts.items[i];
-    state.name = part->name;
-    if (part->settle) TESSI_TRY(part->settle(part->context, &state));
-  }
-  return TESS_OK;
+  /* The host's parts settle last, since they may read all the others. */
+  tessi_world_set_closed(world, false);
+  tess_status_t status = settle_parts(fresh, false);
+  if (status == TESS_OK) status = settle_parts(fresh, true);
+  tessi_world_set_closed(world, status != TESS_OK);
+  return status;
 }
 
 tess_status_t tessi_snapshot_restore(tessi_call_t call, tess_snapshot_t *snapshot) {
@@ -125,7 +137,7 @@ tess_status_t tess_snapshot_take(tess_snapshot_t *snapshot) {
 }
 
 tess_status_t tess_snapshot_restore(tess_snapshot_t *snapshot) {
-  TESSI_ENTER(snapshot, &snapshot->world->env);
+  TESSI_ENTER_EVEN_IF_CLOSED(snapshot, &snapshot->world->env);
   TESSI_TRY(tessi_world_check_no_callback(call, snapshot->world));
   if (!snapshot->taken)
     return TESSI_FAIL(call, TESS_ERROR_STATE, "the snapshot is empty, since taking it failed");

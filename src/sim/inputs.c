@@ -69,7 +69,7 @@ static tess_status_t drive_tick(tessi_call_t call, void *inputs) {
 }
 
 tess_status_t tess_inputs_catch_up(tess_inputs_t *inputs) {
-  TESSI_ENTER_INPUTS(inputs);
+  TESSI_ENTER_EVEN_IF_CLOSED(inputs, &inputs->world->env);
   TESSI_TRY(inputs->late_tick ? tessi_world_check_no_callback(call, inputs->world)
                               : tessi_schedule_check_runnable(call, inputs->schedule));
   return tessi_inputs_catch_up(call, inputs);

@@ -153,6 +153,7 @@ tess_status_t tess_cursor_create(tess_world_t *world, const tess_cursor_desc_t *
 }
 
 void tess_cursor_destroy(tess_cursor_t *cursor) {
-  if (cursor && tessi_world_check_idle(TESSI_CALL(&cursor->world->env), cursor->world) == TESS_OK)
+  if (cursor &&
+      tessi_world_check_no_callback(TESSI_CALL(&cursor->world->env), cursor->world) == TESS_OK)
     tessi_cursor_destroy(cursor);
 }

@@ -182,7 +182,7 @@ tess_field_t tess_field_find(const tess_world_t *world, const char *name) {
 
 tess_status_t tess_field_info(const tess_world_t *world, tess_field_t field,
                               tess_field_info_t *info) {
-  TESSI_ENTER_WORLD(world);
+  TESSI_ENTER_EVEN_IF_CLOSED(world, &world->env);
   TESSI_REQUIRE_GIVEN(call, info);
   TESSI_TRY(TESSI_CHECK_RESULT(call, info));
   tessi_layer_t *layer;

@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PART_OF_HOST = 1 << 30 };
-
 const tess_part_desc_t *tessi_part(const tess_world_t *world, tess_part_t part) {
   if (part.id == 0 || part.id > world->parts.count) return NULL;
   const tess_part_desc_t *found = &world->parts.items[part.id - 1];
@@ -53,7 +51,7 @@ tess_status_t tess_part_create(tess_world_t *world, const tess_part_desc_t *desc
   TESSI_REQUIRE(call, options.transfer || !options.hash,
                 "a part with a hash has state, and needs a transfer so that it is saved");
   TESSI_TRY(tessi_check_flags(call, options.flags, TESS_PART_READS_TOPOLOGY));
-  options.flags |= PART_OF_HOST;
+  options.flags |= TESSI_PART_OF_HOST;
   return tessi_part_attach(call, world, options, NULL, part);
 }
 
@@ -89,7 +87,7 @@ static void destroy_parts_of_host(tess_world_t *world) {
   tessi_world_freeze(world);
   for (uint32_t id = world->parts.count; id > 0; id--) {
     const tess_part_desc_t part = world->parts.items[id - 1];
-    if (!(part.flags & PART_OF_HOST)) continue;
+    if (!(part.flags & TESSI_PART_OF_HOST)) continue;
     tessi_part_detach(world, (tess_part_t){id});
     if (part.destroy) part.destroy(part.context);
   }
@@ -124,9 +122,9 @@ bool tessi_world_box_is_occupied(tess_world_t *world, tess_box_t box) {
   for (uint32_t i = 0; !occupied && i < world->parts.count; i++) {
     const tess_part_desc_t *part = &world->parts.items[i];
     if (!part->occupies) continue;
-    if (part->flags & PART_OF_HOST) tessi_world_freeze(world);
+    if (part->flags & TESSI_PART_OF_HOST) tessi_world_freeze(world);
     occupied = occupies_box(part, box);
-    if (part->flags & PART_OF_HOST) tessi_world_thaw(world);
+    if (part->flags & TESSI_PART_OF_HOST) tessi_world_thaw(world);
   }
   return occupied;
 }

@@ -5,6 +5,9 @@
 #include "base/hash.h"
 #include "world/world.h"
 
+/* Beside a part's public flags: it came through tess_part_create. */
+enum { TESSI_PART_OF_HOST = 1 << 30 };
+
 /* Attaches a part, whose callbacks world/state.h explains. A part with no name is called
  * `default_name`, followed by a number if that is taken; the library's start with "tess.". */
 tess_status_t tessi_part_attach(tessi_call_t call, tess_world_t *world, tess_part_desc_t desc,

@@ -127,7 +127,7 @@ tess_status_t tessi_state_array(tess_state_t *state, const char *name, tessi_sta
 }
 
 tess_status_t tess_state_bytes(tess_state_t *state, const char *name, void *bytes, size_t size) {
-  TESSI_ENTER(state, &state->world->env);
+  TESSI_ENTER_EVEN_IF_CLOSED(state, &state->world->env);
   TESSI_TRY(tessi_check_name(call, name));
   TESSI_REQUIRE(call, bytes || size == 0, "bytes is NULL");
   if (size > INT32_MAX) return TESSI_FAIL(call, TESS_ERROR_LIMIT, "size is 2 GiB or more");

@@ -7,10 +7,11 @@
 #include "world/transfer.h"
 
 tess_status_t tessi_world_refuse_change(tessi_call_t call, const tess_world_t *world) {
-  return TESSI_FAIL(call, TESS_ERROR_STATE, "the world is read-only %s",
-                    world->needs_restore
-                        ? "until a restore or a load, since a change failed half way"
-                        : "inside this callback; write through what it was given");
+  return TESSI_FAIL(
+      call, TESS_ERROR_STATE, "%s",
+      world->env.closed
+          ? world->env.closed
+          : "the world is read-only inside this callback; write through what it was given");
 }
 
 tess_status_t tessi_world_check_no_callback(tessi_call_t call, const tess_world_t *world) {
@@ -117,7 +118,7 @@ void tess_world_destroy(tess_world_t *world) {
 }
 
 tess_status_t tess_world_info(const tess_world_t *world, tess_world_info_t *info) {
-  TESSI_ENTER_WORLD(world);
+  TESSI_ENTER_EVEN_IF_CLOSED(world, &world->env);
   TESSI_REQUIRE_GIVEN(call, info);
   TESSI_TRY(TESSI_CHECK_RESULT(call, info));
   const tess_world_info_t found = {

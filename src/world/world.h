@@ -50,7 +50,7 @@ struct tess_world_t {
   _Atomic uint32_t busy;
   /* While above zero, public calls that change state without a task's context are refused too. */
   _Atomic uint32_t frozen;
-  bool needs_restore; /* a change failed half way, and has left the world frozen */
+  bool needs_restore; /* a change failed half way, and has left the world frozen and closed */
 };
 
 /* Opens a public function whose object belongs to `world`. */
@@ -85,15 +85,24 @@ static inline void tessi_world_thaw(tess_world_t *world) {
   atomic_fetch_sub_explicit(&world->frozen, 1, memory_order_relaxed);
 }
 
+/* While state is half replaced, reading it could crash or mislead. */
+static inline void tessi_world_set_closed(tess_world_t *world, bool closed) {
+  world->env.closed =
+      closed ? "the world is half changed, and cannot be used until a restore or a load succeeds"
+             : NULL;
+}
+
 /* For a change that can neither be finished nor undone. A restore or a load mends the world. */
 static inline void tessi_world_spoil(tess_world_t *world) {
   if (!world->needs_restore) tessi_world_freeze(world);
   world->needs_restore = true;
+  tessi_world_set_closed(world, true);
 }
 
 static inline void tessi_world_mend(tess_world_t *world) {
   if (world->needs_restore) tessi_world_thaw(world);
   world->needs_restore = false;
+  tessi_world_set_closed(world, false);
 }
 
 static inline void tessi_world_raise(tess_world_t *world, uint32_t mask) {

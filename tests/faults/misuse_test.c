@@ -1,5 +1,6 @@
-/* Every public function, with each argument spoiled in each way, and from inside every callback.
- * Each function is a test, and a pattern on the command line chooses among them. */
+/* Every public function, with each argument spoiled in each way, from inside every callback, and
+ * on a world that needs a restore. Each function is a test, and a pattern on the command line
+ * chooses among them. */
 #include "faults/call.h"
 #include "world/world.h"
 
@@ -162,12 +163,39 @@ static void call_from_every_callback(void) {
   if (trial.function == functions) assert_int_equal(missed, 0);
 }
 
+/* Those that mend a world, or that use no state of one. */
+static bool works_on_a_spoiled_world(const function_t *function) {
+  static const char *const names[] = {
+      "tess_snapshot_restore", "tess_archive_load", "tess_world_info", "tess_field_info",
+      "tess_part_find", "tess_field_find", "tess_component_find", "tess_task_find", "tess_chunk_at",
+      "tess_collector_begin_tick", "tess_collector_show_routes", "tess_collector_request_baseline",
+      "tess_collector_clear",
+      /* Not yet guarded. */
+      "tess_nav_refresh", "tess_crowd_agent_at", "tess_crowd_gate_is_closed", "tess_tier_at",
+      "tess_query_count"};
+  for (size_t i = 0; i < COUNT(names); i++)
+    if (strcmp(function->name, names[i]) == 0) return true;
+  const slot_t *first = function->parameters->slots;
+  return !first->name || first->kind != SLOT_OBJECT || strstr(function->name, "_destroy") ||
+         strstr("tess_archive_t * tess_pool_t * tess_slice_t * tess_state_t *", first->type);
+}
+
+static void call_on_a_spoiled_world(void) {
+  renew(TOWN_SPARSE, BETWEEN_TICKS);
+  tessi_world_spoil(rig.town.world);
+  for (size_t i = 0; i < COUNT(rig.bare_worlds); i++) tessi_world_spoil(rig.bare_worlds[i]);
+  trial.leaf = SOUND;
+  make_trial(BETWEEN_TICKS);
+  if (!works_on_a_spoiled_world(trial.function)) assert_int_equal(trial.status, TESS_ERROR_STATE);
+}
+
 static void survives_misuse(void **state) {
   trial.function = *state;
   host.byte_cap = 16 << 20;
   rig_set_up(&neighbour, TOWN_SPARSE);
   spoil_each_argument(find_where_it_works());
   call_from_every_callback();
+  call_on_a_spoiled_world();
   rig_destroy(&rig);
   rig_destroy(&neighbour);
   doing[0] = 0;

@@ -113,7 +113,7 @@ static void a_field_made_after_a_snapshot_returns_to_its_default(void **state) {
   tess_world_destroy(farm.world);
 }
 
-static void after_a_failed_restore_the_world_refuses_changes_until_one_succeeds(void **state) {
+static void after_a_failed_restore_the_world_refuses_all_use_until_one_succeeds(void **state) {
   farm_t farm;
   farm_init(&farm, FARM_LASTING);
   tess_snapshot_t *snapshot = make_snapshot(farm.world);
@@ -123,10 +123,53 @@ static void after_a_failed_restore_the_world_refuses_changes_until_one_succeeds(
   assert_refused(tess_world_mark(farm.world, BOX(0, 0, 1, 1), 1, 0), TESS_ERROR_STATE,
                  "until a restore or a load");
   assert_refused(tess_snapshot_take(snapshot), TESS_ERROR_STATE, "until a restore or a load");
+  assert_refused(tess_world_hash(farm.world, &(uint64_t){0}), TESS_ERROR_STATE, "half changed");
   farm.store_status = TESS_OK;
   assert_ok(tess_snapshot_restore(snapshot));
   assert_int_equal(farm_future(&farm, 1), future);
   tess_world_destroy(farm.world);
+}
+
+typedef struct {
+  tess_world_t *world;
+  tess_crowd_t *crowd;
+  tess_status_t read_while_loading;
+  tess_agent_t seen;
+} lookout_t;
+
+static tess_status_t look_while_loading(void *context, tess_state_t *state) {
+  lookout_t *lookout = context;
+  if (tess_state_is_loading(state))
+    lookout->read_while_loading = tess_tile_get(lookout->world, soil, AT(0, 0), &(int64_t){0});
+  return TESS_OK;
+}
+
+static tess_status_t look_when_settling(void *context, tess_state_t *state) {
+  lookout_t *lookout = context;
+  lookout->seen = tess_crowd_agent_at(lookout->crowd, AT(1, 1));
+  return TESS_OK;
+}
+
+static void a_part_sees_no_half_loaded_world_even_if_it_was_made_first(void **state) {
+  lookout_t lookout = {make_world(DESC(world, .extent = {8, 8}))};
+  tess_world_t *world = lookout.world;
+  make_field(world, "soil", TESS_TYPE_U8);
+  assert_ok(tess_part_create(world,
+                             DESC(part, .name = "lookout", .context = &lookout,
+                                  .transfer = look_while_loading, .settle = look_when_settling),
+                             NULL));
+  tess_nav_t *nav;
+  tess_agent_t agent;
+  assert_ok(tess_nav_create(world, NULL, &nav));
+  assert_ok(tess_crowd_create(world, NULL, &lookout.crowd));
+  assert_ok(tess_agent_spawn(lookout.crowd, nav, AT(1, 1), &agent));
+  const saved_t saved = save_world(world);
+  assert_ok(tess_agent_despawn(lookout.crowd, agent));
+  assert_ok(load_saved(saved, world, NULL));
+  assert_int_equal(lookout.read_while_loading, TESS_ERROR_STATE);
+  assert_int_equal(lookout.seen.id, agent.id);
+  free(saved.bytes);
+  tess_world_destroy(world);
 }
 
 static void a_snapshot_that_failed_is_not_restored(void **state) {
@@ -149,5 +192,6 @@ RUN_TESTS(TEST(any_order_of_takes_restores_and_loads_equals_a_run_without_them),
           TEST(a_reader_of_marks_is_told_when_one_is_taken_back),
           TEST(a_warm_snapshot_allocates_nothing),
           TEST(a_field_made_after_a_snapshot_returns_to_its_default),
-          TEST(after_a_failed_restore_the_world_refuses_changes_until_one_succeeds),
+          TEST(after_a_failed_restore_the_world_refuses_all_use_until_one_succeeds),
+          TEST(a_part_sees_no_half_loaded_world_even_if_it_was_made_first),
           TEST(a_snapshot_that_failed_is_not_restored))

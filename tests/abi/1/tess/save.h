@@ -25,7 +25,7 @@ TESS_API tess_status_t tess_snapshot_take(tess_snapshot_t *snapshot);
 
 /* Returns the world to the moment of the snapshot, and a sparse world's store too. Cursors and
  * renderers are told the net difference. Only a hook or an allocation can make it fail; the world
- * then refuses every change until a restore or a load succeeds. */
+ * then refuses to be read or changed until a restore or a load succeeds. */
 TESS_API tess_status_t tess_snapshot_restore(tess_snapshot_t *snapshot);
 
 /* ---- Archives ---- */
