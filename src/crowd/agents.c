@@ -3,7 +3,7 @@
 #include "crowd/survey.h"
 
 tess_status_t tessi_crowd_find(tessi_call_t call, const tess_crowd_t *crowd, tess_agent_t id,
-                               tessi_agent_t **agent) {
+                               const tessi_agent_t **agent) {
   TESSI_REQUIRE(call, id.id != 0, "the agent is none");
   const uint32_t row = tessi_map_get(&crowd->row_by_id, id.id);
   if (row == TESSI_ABSENT)
@@ -13,9 +13,18 @@ tess_status_t tessi_crowd_find(tessi_call_t call, const tess_crowd_t *crowd, tes
   return TESS_OK;
 }
 
-tess_status_t tessi_crowd_find_placed(tessi_call_t call, const tess_crowd_t *crowd, tess_agent_t id,
+tess_status_t tessi_crowd_edit(tessi_call_t call, tess_crowd_t *crowd, tess_agent_t id,
+                               tessi_agent_t **agent) {
+  const tessi_agent_t *found;
+  TESSI_TRY(tessi_crowd_find(call, crowd, id, &found));
+  tessi_agent_touch(crowd, found);
+  *agent = &crowd->agents.items[tessi_row_of(crowd, found)];
+  return TESS_OK;
+}
+
+tess_status_t tessi_crowd_edit_placed(tessi_call_t call, tess_crowd_t *crowd, tess_agent_t id,
                                       tessi_agent_t **agent) {
-  TESSI_TRY(tessi_crowd_find(call, crowd, id, agent));
+  TESSI_TRY(tessi_crowd_edit(call, crowd, id, agent));
   if ((*agent)->state != TESS_AGENT_PARKED) return TESS_OK;
   return TESSI_FAIL(call, TESS_ERROR_STATE, "agent %#llx is parked", (unsigned long long)id.id);
 }
@@ -148,6 +157,7 @@ tess_status_t tessi_agent_spawn(tessi_call_t call, tess_crowd_t *crowd, tess_nav
   tessi_agent_t *made = &crowd->agents.items[row];
   if (reused) blank.flags |= made->flags; /* the row may still stand in lines */
   *made = blank;
+  tessi_agent_touch(crowd, made);
   crowd->records.items[row] = (tessi_record_t){0};
   crowd->by_state[TESS_AGENT_PARKED]++;
   tessi_map_put(&crowd->row_by_id, made->id, row);
@@ -170,7 +180,7 @@ tess_status_t tess_agent_spawn(tess_crowd_t *crowd, tess_nav_t *nav, tess_coord_
 tess_status_t tess_agent_place(tess_crowd_t *crowd, tess_agent_t agent, tess_coord_t tile) {
   TESSI_ENTER_CROWD(crowd);
   tessi_agent_t *placed;
-  TESSI_TRY(tessi_crowd_find(call, crowd, agent, &placed));
+  TESSI_TRY(tessi_crowd_edit(call, crowd, agent, &placed));
   TESSI_TRY(check_room(call, crowd, placed, tile));
   if (placed->state == TESS_AGENT_PARKED) {
     enter_map(crowd, placed, tile);
@@ -195,7 +205,7 @@ tess_status_t tess_agent_place(tess_crowd_t *crowd, tess_agent_t agent, tess_coo
 tess_status_t tess_agent_park(tess_crowd_t *crowd, tess_agent_t agent) {
   TESSI_ENTER_CROWD(crowd);
   tessi_agent_t *parked;
-  TESSI_TRY(tessi_crowd_find(call, crowd, agent, &parked));
+  TESSI_TRY(tessi_crowd_edit(call, crowd, agent, &parked));
   if (parked->state == TESS_AGENT_PARKED) return TESS_OK;
   leave_map(crowd, parked);
   tell(crowd, agent.id, TESS_MOTION_PARKED, parked->tile, parked->tile);
@@ -205,7 +215,7 @@ tess_status_t tess_agent_park(tess_crowd_t *crowd, tess_agent_t agent) {
 tess_status_t tessi_agent_despawn(tessi_call_t call, tess_crowd_t *crowd, tess_agent_t agent) {
   TESSI_TRY(tessi_crowd_begin_change(crowd));
   tessi_agent_t *gone;
-  TESSI_TRY(tessi_crowd_find(call, crowd, agent, &gone));
+  TESSI_TRY(tessi_crowd_edit(call, crowd, agent, &gone));
   const tess_coord_t tile = gone->tile;
   leave_map(crowd, gone);
   tessi_signs_forget(crowd, gone);
@@ -223,7 +233,7 @@ tess_status_t tessi_agent_despawn(tessi_call_t call, tess_crowd_t *crowd, tess_a
 tess_status_t tess_agent_despawn(tess_crowd_t *crowd, tess_agent_t agent) {
   TESSI_ENTER_CROWD(crowd);
   tessi_agent_t *gone;
-  TESSI_TRY(tessi_crowd_find(call, crowd, agent, &gone));
+  TESSI_TRY(tessi_crowd_edit(call, crowd, agent, &gone));
   if (!tessi_agent_has(gone, TESSI_OWNS_ID))
     return TESSI_FAIL(call, TESS_ERROR_STATE, "agent %#llx is a pawn; destroy its entity instead",
                       (unsigned long long)agent.id);
@@ -236,7 +246,7 @@ tess_status_t tess_agent_pin(tess_crowd_t *crowd, tess_agent_t agent, uint32_t p
   TESSI_ENTER_CROWD(crowd);
   TESSI_REQUIRE(call, pinned <= 1, "pinned is neither 0 nor 1");
   tessi_agent_t *changed;
-  TESSI_TRY(tessi_crowd_find_placed(call, crowd, agent, &changed));
+  TESSI_TRY(tessi_crowd_edit_placed(call, crowd, agent, &changed));
   if (pinned && tessi_agent_has(changed, TESS_AGENT_HAS_GOAL)) tessi_agent_cancel(crowd, changed);
   if (pinned) tessi_route_clear(crowd, changed);
   tessi_agent_set_pinned(crowd, changed, pinned);
@@ -247,7 +257,7 @@ tess_status_t tess_agent_set_speed(tess_crowd_t *crowd, tess_agent_t agent, uint
   TESSI_ENTER_CROWD(crowd);
   TESSI_REQUIRE(call, speed <= TESS_MAX_SPEED, "speed is more than %d", TESS_MAX_SPEED);
   tessi_agent_t *changed;
-  TESSI_TRY(tessi_crowd_find(call, crowd, agent, &changed));
+  TESSI_TRY(tessi_crowd_edit(call, crowd, agent, &changed));
   tessi_record_of(crowd, changed)->speed = speed;
   tessi_agent_clear(changed, TESSI_PACED);
   if (speed) changed->flags |= TESSI_PACED;
@@ -258,7 +268,7 @@ tess_status_t tess_agent_set_speed(tess_crowd_t *crowd, tess_agent_t agent, uint
 tess_status_t tess_agent_set_user(tess_crowd_t *crowd, tess_agent_t agent, uint64_t user) {
   TESSI_ENTER_CROWD(crowd);
   tessi_agent_t *changed;
-  TESSI_TRY(tessi_crowd_find(call, crowd, agent, &changed));
+  TESSI_TRY(tessi_crowd_edit(call, crowd, agent, &changed));
   tessi_record_of(crowd, changed)->user = user;
   return TESS_OK;
 }

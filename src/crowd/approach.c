@@ -50,8 +50,10 @@ bool tessi_approach(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_node_t node
   }
   if (!other || crowd->options.resolver != TESS_RESOLVER_PIBT) return true;
   if (tessi_agent_is_at_home(other) &&
-      (agent->length == 1 || tessi_agent_has(agent, TESSI_FRUSTRATED)))
+      (agent->length == 1 || tessi_agent_has(agent, TESSI_FRUSTRATED))) {
     other->flags |= TESSI_EVICTED;
+    tessi_agent_touch(crowd, other);
+  }
   const uint32_t to_gate = tessi_steps_to_gate(crowd, agent);
   if (to_gate != TESSI_ABSENT && tessi_steps_to_gate(crowd, other) < to_gate) return false;
   return !tessi_agent_has(other, TESSI_WIDE) || approach_wide(crowd, agent, other);

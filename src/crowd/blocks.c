@@ -14,7 +14,7 @@ static uint64_t sheets_for(uint64_t bytes) {
 
 tess_status_t tessi_blocks_reserve(tessi_env_t *env, tessi_blocks_t *blocks, uint64_t bytes) {
   TESSI_TRY(TESSI_RESERVE(env, &blocks->bytes, bytes));
-  return TESSI_RESERVE(env, &blocks->serials, sheets_for(blocks->bytes.capacity));
+  return TESSI_RESERVE(env, &blocks->stamps, sheets_for(blocks->bytes.capacity));
 }
 
 tess_status_t tessi_blocks_take(tessi_env_t *env, tessi_blocks_t *blocks, uint32_t grade,
@@ -40,36 +40,15 @@ void tessi_blocks_give(tessi_blocks_t *blocks, uint32_t grade, uint32_t at) {
   blocks->spare[grade] = at + 1;
 }
 
-/* ---- Snapshots ---- */
-
-static void copy_sheet(uint8_t *to, const uint8_t *from, uint32_t sheet, uint32_t byte_count) {
-  const uint32_t first = sheet * TESSI_SHEET_BYTES;
-  memcpy(to + first, from + first, TESSI_MIN(byte_count - first, TESSI_SHEET_BYTES));
-}
-
-/* A section's room still holds what it was last given, and is zero beyond that. */
-tess_status_t tessi_blocks_save(tessi_blocks_t *blocks, tess_state_t *state, tessi_stamp_t *stamp) {
-  const uint32_t count = blocks->bytes.count, sheets = (uint32_t)sheets_for(count);
-  void *bytes, *room;
-  TESSI_TRY(tessi_state_room(state, "blocks", NULL, count, 1, &bytes));
-  TESSI_TRY(tessi_state_room(state, "sheets", stamp, sheets, sizeof(uint64_t), &room));
-  uint64_t *live = blocks->serials.items, *saved = room;
-  for (uint32_t sheet = 0; saved && sheet < sheets; sheet++) {
-    if (live[sheet] == 0) live[sheet] = stamp->serial;
-    if (live[sheet] == saved[sheet]) continue;
-    copy_sheet(bytes, blocks->bytes.items, sheet, count);
-    saved[sheet] = live[sheet];
-  }
-  return TESS_OK;
-}
-
 void tessi_blocks_rewind(tessi_blocks_t *blocks, const uint8_t *bytes, uint32_t count,
-                         const uint64_t *serials) {
-  uint64_t *live = blocks->serials.items;
-  for (uint32_t sheet = 0; sheet < sheets_for(count); sheet++) {
-    if (live[sheet] == serials[sheet]) continue;
-    copy_sheet(blocks->bytes.items, bytes, sheet, count);
-    live[sheet] = serials[sheet];
+                         const tessi_stamp_t *stamps) {
+  tessi_stamp_t *live = blocks->stamps.items;
+  for (tessi_sheet_run_t run = {0};
+       tessi_sheets_next(live, stamps, (uint32_t)sheets_for(count), &run);) {
+    const size_t first = (size_t)run.first * TESSI_SHEET_BYTES;
+    const size_t end = (size_t)TESSI_MIN((uint64_t)run.end * TESSI_SHEET_BYTES, count);
+    memcpy(blocks->bytes.items + first, bytes + first, end - first);
+    tessi_sheets_stamp(live, stamps, run);
   }
   blocks->bytes.count = count;
 }

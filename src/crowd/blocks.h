@@ -2,7 +2,7 @@
 #ifndef TESSI_CROWD_BLOCKS_H
 #define TESSI_CROWD_BLOCKS_H
 
-#include "world/state.h"
+#include "crowd/sheets.h"
 
 /* A block of grade g holds 16 << g bytes. Grade 0 is no block. */
 enum { TESSI_BLOCK_GRADES = 28 };
@@ -12,7 +12,7 @@ enum { TESSI_SHEET_BYTES = 1024 };
 
 typedef struct {
   tessi_u8_vec_t bytes;
-  tessi_u64_vec_t serials;            /* by sheet, as in a stamp; only its capacity is kept */
+  tessi_stamp_vec_t stamps;
   uint32_t spare[TESSI_BLOCK_GRADES]; /* 1 + the first of a list that runs through the blocks */
 } tessi_blocks_t;
 
@@ -34,12 +34,11 @@ void tessi_blocks_give(tessi_blocks_t *blocks, uint32_t grade, uint32_t at);
 static inline void tessi_blocks_touch(tessi_blocks_t *blocks, uint32_t at, uint32_t count) {
   const uint32_t last = (at + count - 1) / TESSI_SHEET_BYTES;
   for (uint32_t sheet = at / TESSI_SHEET_BYTES; sheet <= last; sheet++)
-    blocks->serials.items[sheet] = 0;
+    tessi_touch(&blocks->stamps.items[sheet]);
 }
 
-/* A snapshot's copy of the bytes, in two sections. `stamp` must cover them. */
-tess_status_t tessi_blocks_save(tessi_blocks_t *blocks, tess_state_t *state, tessi_stamp_t *stamp);
+/* Makes the bytes what a snapshot kept of them. */
 void tessi_blocks_rewind(tessi_blocks_t *blocks, const uint8_t *bytes, uint32_t count,
-                         const uint64_t *serials);
+                         const tessi_stamp_t *stamps);
 
 #endif

@@ -66,6 +66,7 @@ static tess_status_t apply_bend(tess_crowd_t *crowd, const tessi_bend_t *bend) {
 
 /* Does an agent's other chores, and adds it to the wave if it is to be steered. */
 static tess_status_t attend(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budget_t *budget) {
+  tessi_agent_touch(crowd, agent);
   if (tessi_agent_has(agent, TESSI_CHORE_CHECK)) {
     tessi_budget_charge(crowd, budget, 1 + agent->length / STEPS_PER_WORK);
     tessi_check_route(crowd, agent);

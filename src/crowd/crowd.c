@@ -61,7 +61,7 @@ static void destroy(void *context) {
       crowd->classes.items,      crowd->events.items,        crowd->observers.items,
       crowd->motions.items,      crowd->pushes.items,        crowd->hasty.items,
       crowd->sorted.items,       crowd->strays.items,        crowd->held.items,
-      crowd->goal_numbers.items, crowd->blocks.serials.items};
+      crowd->goal_numbers.items, crowd->blocks.stamps.items, crowd->row_stamps.items};
   for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(env, arrays[i]);
   tessi_release(env, crowd);
 }
@@ -125,6 +125,7 @@ tess_status_t tessi_crowd_reserve_rows(tess_crowd_t *crowd, uint32_t rows) {
   tessi_env_t *env = tessi_crowd_env(crowd);
   TESSI_TRY(TESSI_RESERVE(env, &crowd->agents, rows));
   TESSI_TRY(TESSI_RESERVE(env, &crowd->records, rows));
+  TESSI_TRY(TESSI_RESERVE(env, &crowd->row_stamps, rows));
   TESSI_TRY(TESSI_RESERVE(env, &crowd->pushes, rows));
   tessi_u32_vec_t *const lists[] = {&crowd->spare_rows, &crowd->hasty, &crowd->sorted,
                                     &crowd->strays, &crowd->held};

@@ -67,6 +67,7 @@ typedef struct {
 
 typedef struct {
   TESSI_VEC(tessi_shared_goal_t) table; /* indices decide nothing */
+  tessi_stamp_vec_t stamps;
   TESSI_VEC(tessi_goal_field_t) fields;
   tessi_u32_vec_t spare;
   tessi_map_t by_hash;
@@ -127,6 +128,7 @@ struct tess_crowd_t {
 
   TESSI_VEC(tessi_agent_t) agents;
   TESSI_VEC(tessi_record_t) records; /* only its capacity is kept */
+  tessi_stamp_vec_t row_stamps;
   tessi_u32_vec_t spare_rows;
   tessi_map_t row_by_id;
   uint32_t by_state[TESS_AGENT_STATE_COUNT];
@@ -196,12 +198,12 @@ static inline bool tessi_crowd_holds(const tess_crowd_t *crowd, uint64_t id) {
   return tessi_map_get(&crowd->row_by_id, id) != TESSI_ABSENT;
 }
 
-/* Finds a caller's agent. */
+/* Finds a caller's agent: to read it, to change it, or to change it unless it is parked. */
 tess_status_t tessi_crowd_find(tessi_call_t call, const tess_crowd_t *crowd, tess_agent_t id,
+                               const tessi_agent_t **agent);
+tess_status_t tessi_crowd_edit(tessi_call_t call, tess_crowd_t *crowd, tess_agent_t id,
                                tessi_agent_t **agent);
-
-/* The same, but refuses one that is parked. */
-tess_status_t tessi_crowd_find_placed(tessi_call_t call, const tess_crowd_t *crowd, tess_agent_t id,
+tess_status_t tessi_crowd_edit_placed(tessi_call_t call, tess_crowd_t *crowd, tess_agent_t id,
                                       tessi_agent_t **agent);
 
 tess_status_t tessi_crowd_reserve_rows(tess_crowd_t *crowd, uint32_t rows);
@@ -242,6 +244,12 @@ static inline bool tessi_crowd_spreads(const tess_crowd_t *crowd) {
 
 static inline uint32_t tessi_row_of(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
   return (uint32_t)(agent - crowd->agents.items);
+}
+
+/* Must go with every change to an agent or its record, unless it is a walker: those all count as
+ * changed whenever the crowd does. Joining or leaving a list touches it too. */
+static inline void tessi_agent_touch(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  tessi_touch(&crowd->row_stamps.items[tessi_row_of(crowd, agent)]);
 }
 
 static inline tessi_record_t *tessi_record_of(const tess_crowd_t *crowd,

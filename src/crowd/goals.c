@@ -45,6 +45,7 @@ static bool is_same(const tess_crowd_t *crowd, const tessi_shared_goal_t *known,
 tess_status_t tessi_goals_reserve(tess_crowd_t *crowd, uint32_t count) {
   tessi_env_t *env = tessi_crowd_env(crowd);
   TESSI_TRY(TESSI_RESERVE(env, &crowd->goals.table, count));
+  TESSI_TRY(TESSI_RESERVE(env, &crowd->goals.stamps, count));
   TESSI_TRY(TESSI_RESERVE(env, &crowd->goals.spare, count));
   return tessi_map_reserve(env, &crowd->goals.by_hash, count);
 }
@@ -68,8 +69,8 @@ tess_status_t tessi_goals_hold(tess_crowd_t *crowd, const tess_goal_t *goal, uin
     goals->table.items[index] = added;
     tessi_map_put(&goals->by_hash, key_of(added.hash, class_index), index);
   }
-  goals->table.items[index].users++;
   *handle = index + 1;
+  tessi_goal_edit(crowd, *handle)->users++;
   return TESS_OK;
 }
 
@@ -81,13 +82,13 @@ static void drop_field(tess_crowd_t *crowd, uint32_t place) {
   goals->fields.items[place] = last;
   goals->fields.items[goals->fields.count] = dropped;
   goals->table.items[last.goal].field = place;
-  goals->table.items[dropped.goal].reach = 0;
+  tessi_goal_edit(crowd, dropped.goal + 1)->reach = 0;
 }
 
 void tessi_goals_release(tess_crowd_t *crowd, uint32_t handle) {
   if (!handle) return;
   tessi_goals_t *goals = &crowd->goals;
-  tessi_shared_goal_t *goal = &goals->table.items[handle - 1];
+  tessi_shared_goal_t *goal = tessi_goal_edit(crowd, handle);
   if (--goal->users > 0) return;
   if (goal->reach) drop_field(crowd, goal->field);
   if (goal->shape.tile_count)
@@ -101,6 +102,7 @@ void tessi_goals_free(tessi_env_t *env, tessi_goals_t *goals) {
     tessi_distances_free(env, &goals->fields.items[i].distances);
   tessi_release(env, goals->fields.items);
   tessi_release(env, goals->table.items);
+  tessi_release(env, goals->stamps.items);
   tessi_release(env, goals->spare.items);
   tessi_release(env, goals->by_hash.entries);
 }
@@ -117,12 +119,13 @@ bool tessi_agent_meets_goal(const tess_crowd_t *crowd, const tessi_agent_t *agen
   return tessi_goal_is_met(tessi_nav_of(crowd, agent), &shape, tile);
 }
 
-tess_status_t tessi_goal_add_field(tess_crowd_t *crowd, tessi_shared_goal_t *goal, uint32_t reach) {
+tess_status_t tessi_goal_add_field(tess_crowd_t *crowd, uint32_t handle, uint32_t reach) {
   tessi_goals_t *goals = &crowd->goals;
   TESSI_TRY(TESSI_RESERVE_MORE(tessi_crowd_env(crowd), &goals->fields, 1));
+  tessi_shared_goal_t *goal = tessi_goal_edit(crowd, handle);
   goal->field = goals->fields.count++;
   goal->reach = reach;
-  goals->fields.items[goal->field].goal = (uint32_t)(goal - goals->table.items);
+  goals->fields.items[goal->field].goal = handle - 1;
   goals->fields.items[goal->field].built_at = 0;
   goals->has_unbuilt_fields = true;
   return TESS_OK;
@@ -171,8 +174,27 @@ static void unlist(tessi_goals_t *goals, uint32_t index) {
   if (tessi_map_get(&goals->by_hash, key) == index) tessi_map_remove(&goals->by_hash, key);
 }
 
+static tess_status_t rewind_goal(tess_crowd_t *crowd, uint32_t index,
+                                 const tessi_shared_goal_t *saved) {
+  tessi_goals_t *goals = &crowd->goals;
+  tessi_shared_goal_t *live = &goals->table.items[index];
+  const bool known = index < goals->table.count;
+  if (known && is_same_entry(live, saved)) {
+    live->tiles_at = saved->tiles_at;
+    live->users = saved->users;
+    live->queued = saved->queued;
+  } else {
+    if (known) unlist(goals, index);
+    *live = *saved;
+    live->reach = 0;
+    if (live->users) tessi_map_put(&goals->by_hash, key_of(live->hash, live->class_index), index);
+  }
+  return live->reach == saved->reach ? TESS_OK
+                                     : tessi_goal_add_field(crowd, index + 1, saved->reach);
+}
+
 tess_status_t tessi_goals_rewind(tess_crowd_t *crowd, const tessi_shared_goal_t *saved,
-                                 uint32_t count) {
+                                 uint32_t count, const tessi_stamp_t *stamps) {
   tessi_goals_t *goals = &crowd->goals;
   for (uint32_t place = goals->fields.count; place-- > 0;) {
     const uint32_t index = goals->fields.items[place].goal;
@@ -184,21 +206,12 @@ tess_status_t tessi_goals_rewind(tess_crowd_t *crowd, const tessi_shared_goal_t 
   goals->has_unbuilt_fields = goals->fields.count > 0;
 
   for (uint32_t index = count; index < goals->table.count; index++) unlist(goals, index);
-  for (uint32_t index = 0; index < count; index++) {
-    tessi_shared_goal_t *live = &goals->table.items[index];
-    const bool known = index < goals->table.count;
-    if (known && is_same_entry(live, &saved[index])) {
-      live->tiles_at = saved[index].tiles_at;
-      live->users = saved[index].users;
-      live->queued = saved[index].queued;
-    } else {
-      if (known) unlist(goals, index);
-      *live = saved[index];
-      live->reach = 0;
-      if (live->users) tessi_map_put(&goals->by_hash, key_of(live->hash, live->class_index), index);
-    }
-    if (live->reach != saved[index].reach)
-      TESSI_TRY(tessi_goal_add_field(crowd, live, saved[index].reach));
+  for (uint32_t index = goals->table.count; index < count; index++)
+    tessi_touch(&goals->stamps.items[index]);
+  for (tessi_sheet_run_t run = {0}; tessi_sheets_next(goals->stamps.items, stamps, count, &run);) {
+    for (uint32_t index = run.first; index < run.end; index++)
+      TESSI_TRY(rewind_goal(crowd, index, &saved[index]));
+    tessi_sheets_stamp(goals->stamps.items, stamps, run);
   }
   goals->table.count = count;
   return TESS_OK;

@@ -19,9 +19,14 @@ tess_status_t tessi_goals_reserve(tess_crowd_t *crowd, uint32_t count);
 void tessi_goals_free(tessi_env_t *env, tessi_goals_t *goals);
 
 /* The agent must have, or have had, a goal. */
-static inline tessi_shared_goal_t *tessi_goal_of(const tess_crowd_t *crowd,
-                                                 const tessi_agent_t *agent) {
+static inline const tessi_shared_goal_t *tessi_goal_of(const tess_crowd_t *crowd,
+                                                       const tessi_agent_t *agent) {
   return &crowd->goals.table.items[tessi_record_of(crowd, agent)->goal - 1];
+}
+
+static inline tessi_shared_goal_t *tessi_goal_edit(tess_crowd_t *crowd, uint32_t handle) {
+  tessi_touch(&crowd->goals.stamps.items[handle - 1]);
+  return &crowd->goals.table.items[handle - 1];
 }
 
 /* Its tiles last until the crowd next takes a block. */
@@ -31,7 +36,7 @@ bool tessi_agent_meets_goal(const tess_crowd_t *crowd, const tessi_agent_t *agen
                             tess_coord_t tile);
 
 /* Gives a goal a field, up to a cost of `reach`. It may not be read until it has been built. */
-tess_status_t tessi_goal_add_field(tess_crowd_t *crowd, tessi_shared_goal_t *goal, uint32_t reach);
+tess_status_t tessi_goal_add_field(tess_crowd_t *crowd, uint32_t handle, uint32_t reach);
 tess_status_t tessi_goals_build_fields(tess_crowd_t *crowd, tess_search_t *search);
 
 /* Gives NULL while the goal has none. */
@@ -46,6 +51,6 @@ void tessi_goals_drop_spent_fields(tess_crowd_t *crowd);
 
 /* Makes the table what a snapshot kept of it. The fields that it still has are not built again. */
 tess_status_t tessi_goals_rewind(tess_crowd_t *crowd, const tessi_shared_goal_t *saved,
-                                 uint32_t count);
+                                 uint32_t count, const tessi_stamp_t *stamps);
 
 #endif

@@ -47,7 +47,8 @@ void tessi_agent_reset_retries(tess_crowd_t *crowd, tessi_agent_t *agent) {
 void tessi_agent_request(tess_crowd_t *crowd, tessi_agent_t *agent) {
   if (tessi_agent_has(agent, TESS_AGENT_QUEUED)) return;
   agent->flags |= TESS_AGENT_QUEUED;
-  tessi_goal_of(crowd, agent)->queued++;
+  tessi_agent_touch(crowd, agent);
+  tessi_goal_edit(crowd, tessi_record_of(crowd, agent)->goal)->queued++;
   crowd->queued++;
   crowd->stats.requests++;
   tessi_line_join(crowd, TESSI_LINE_SEARCH, agent);
@@ -56,7 +57,7 @@ void tessi_agent_request(tess_crowd_t *crowd, tessi_agent_t *agent) {
 void tessi_agent_withdraw(tess_crowd_t *crowd, tessi_agent_t *agent) {
   if (!tessi_agent_has(agent, TESS_AGENT_QUEUED)) return;
   tessi_agent_clear(agent, TESS_AGENT_QUEUED | TESSI_LONG_SEARCH | TESSI_ROUND_PINS);
-  tessi_goal_of(crowd, agent)->queued--;
+  tessi_goal_edit(crowd, tessi_record_of(crowd, agent)->goal)->queued--;
   crowd->queued--;
   if (crowd->long_search.holder == tessi_row_of(crowd, agent) + 1)
     crowd->long_search = (tessi_long_search_t){0};
@@ -75,16 +76,20 @@ void tessi_agent_lose_route(tess_crowd_t *crowd, tessi_agent_t *agent) {
 /* ---- Goals ---- */
 
 /* Outstanding goals are linked by age, so that the oldest is known without a scan. */
+static void link_by_age(tess_crowd_t *crowd, uint32_t older, uint32_t newer) {
+  *(older ? &crowd->records.items[older - 1].newer : &crowd->oldest) = newer;
+  *(newer ? &crowd->records.items[newer - 1].older : &crowd->newest) = older;
+  if (older) tessi_touch(&crowd->row_stamps.items[older - 1]);
+  if (newer) tessi_touch(&crowd->row_stamps.items[newer - 1]);
+}
+
 void tessi_agent_admit(tess_crowd_t *crowd, const tessi_agent_t *agent) {
   tessi_flow_admit(&crowd->flow, 1);
   if (!TESSI_DIAGNOSTICS) return;
-  tessi_record_t *records = crowd->records.items, *record = tessi_record_of(crowd, agent);
   const uint32_t self = tessi_row_of(crowd, agent) + 1;
-  record->ordered_at = crowd->ticks;
-  record->older = crowd->newest;
-  record->newer = 0;
-  *(crowd->newest ? &records[crowd->newest - 1].newer : &crowd->oldest) = self;
-  crowd->newest = self;
+  tessi_record_of(crowd, agent)->ordered_at = crowd->ticks;
+  link_by_age(crowd, crowd->newest, self);
+  link_by_age(crowd, self, 0);
 }
 
 static void discharge(tess_crowd_t *crowd, tessi_agent_t *agent, uint64_t *outcome) {
@@ -92,10 +97,8 @@ static void discharge(tess_crowd_t *crowd, tessi_agent_t *agent, uint64_t *outco
   tessi_agent_withdraw(crowd, agent);
   tessi_agent_clear(agent, TESS_AGENT_HAS_GOAL | TESSI_EXACT | TESSI_FRUSTRATED);
   tessi_flow_end(&crowd->flow, outcome, 1);
-  if (!TESSI_DIAGNOSTICS) return;
-  tessi_record_t *records = crowd->records.items, *record = tessi_record_of(crowd, agent);
-  *(record->older ? &records[record->older - 1].newer : &crowd->oldest) = record->newer;
-  *(record->newer ? &records[record->newer - 1].older : &crowd->newest) = record->older;
+  const tessi_record_t *record = tessi_record_of(crowd, agent);
+  if (TESSI_DIAGNOSTICS) link_by_age(crowd, record->older, record->newer);
 }
 
 void tessi_agent_begin_goal(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t goal,

@@ -24,11 +24,14 @@ static void close_gaps(tess_crowd_t *crowd) {
 void tessi_lines_tidy(tess_crowd_t *crowd) {
   for (uint32_t id = 0; id < TESSI_LINE_COUNT; id++) move_up(&crowd->lines[id]);
   close_gaps(crowd);
+  for (uint32_t i = 0; i < crowd->walkers.count; i++)
+    tessi_touch(&crowd->row_stamps.items[crowd->walkers.items[i]]);
 }
 
 void tessi_line_join(tess_crowd_t *crowd, tessi_line_id_t id, tessi_agent_t *agent) {
   if (tessi_agent_has(agent, (uint32_t)TESSI_IN_LINE << id)) return;
   agent->flags |= (uint32_t)TESSI_IN_LINE << id;
+  tessi_agent_touch(crowd, agent);
   tessi_line_t *line = &crowd->lines[id];
   if (line->rows.count == line->rows.capacity) move_up(line);
   TESSI_APPEND(&line->rows, tessi_row_of(crowd, agent));
@@ -38,6 +41,7 @@ tessi_agent_t *tessi_line_pop(tess_crowd_t *crowd, tessi_line_id_t id) {
   if (tessi_line_length(crowd, id) == 0) return NULL;
   tessi_agent_t *agent = tessi_line_at(crowd, id, 0);
   tessi_agent_clear(agent, (uint32_t)TESSI_IN_LINE << id);
+  tessi_agent_touch(crowd, agent);
   tessi_line_t *line = &crowd->lines[id];
   if (++line->front == line->rows.count) line->front = line->rows.count = 0;
   return agent;
@@ -53,6 +57,7 @@ void tessi_walkers_join(tess_crowd_t *crowd, tessi_agent_t *agent) {
 void tessi_walkers_leave(tess_crowd_t *crowd, tessi_agent_t *agent) {
   if (!agent->place) return;
   crowd->walkers.items[agent->place - 1] = TESSI_ABSENT;
+  tessi_agent_touch(crowd, agent);
   agent->place = 0;
   agent->credit = 0;
   agent->haste = agent->strain = 0;

@@ -29,7 +29,7 @@ static inline void tessi_add_chore(tess_crowd_t *crowd, tessi_agent_t *agent, ui
 void tessi_walkers_join(tess_crowd_t *crowd, tessi_agent_t *agent);
 void tessi_walkers_leave(tess_crowd_t *crowd, tessi_agent_t *agent);
 
-/* Makes every list a plain array: no gaps, and its front at 0. Not during a round. */
+/* Makes every list a plain array, with no gaps and its front at 0, and touches the walkers. */
 void tessi_lines_tidy(tess_crowd_t *crowd);
 
 /* Visits the walkers in order, and those that join meanwhile. */

@@ -23,6 +23,7 @@ library_sources += files(
   'ranking.c',
   'review.c',
   'route.c',
+  'sheets.c',
   'signs.c',
   'snapshot.c',
   'state.c',

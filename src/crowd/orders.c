@@ -10,7 +10,7 @@ static tess_status_t hold_goals(tessi_call_t call, tess_crowd_t *crowd, const te
                                 uint32_t count, const tess_goal_t *goal, uint32_t *by_class) {
   for (uint32_t i = 0; i < count; i++) {
     tessi_agent_t *agent;
-    TESSI_TRY(tessi_crowd_find_placed(call, crowd, agents[i], &agent));
+    TESSI_TRY(tessi_crowd_edit_placed(call, crowd, agents[i], &agent));
     if (goal && !by_class[agent->class_index])
       TESSI_TRY(tessi_goals_hold(crowd, goal, agent->class_index, &by_class[agent->class_index]));
   }
@@ -29,7 +29,7 @@ static tess_status_t order(tessi_call_t call, tess_crowd_t *crowd, const tess_ag
       continue;
     }
     const uint32_t handle = by_class[agent->class_index];
-    crowd->goals.table.items[handle - 1].users++;
+    tessi_goal_edit(crowd, handle)->users++;
     tessi_agent_begin_goal(crowd, agent, handle, flags);
   }
   for (uint32_t i = 0; i < crowd->classes.count; i++) tessi_goals_release(crowd, by_class[i]);
@@ -60,7 +60,7 @@ tess_status_t tess_crowd_replan(tess_crowd_t *crowd, const tess_agent_t *agents,
   if (!agents) tessi_crowd_replan_all(crowd);
   tessi_agent_t *agent;
   for (uint32_t i = 0; agents && i < count; i++)
-    TESSI_TRY(tessi_crowd_find(call, crowd, agents[i], &agent));
+    TESSI_TRY(tessi_crowd_edit(call, crowd, agents[i], &agent));
   for (uint32_t i = 0; agents && i < count; i++) {
     agent = known_agent(crowd, agents[i]);
     if (tessi_agent_has(agent, TESS_AGENT_HAS_GOAL)) tessi_agent_request(crowd, agent);

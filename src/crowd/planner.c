@@ -139,7 +139,9 @@ static tessi_agent_t *next_long_searcher(tess_crowd_t *crowd) {
     tessi_route_clear(crowd, agent);
     state->holder = tessi_row_of(crowd, agent) + 1;
   }
-  return &crowd->agents.items[state->holder - 1];
+  tessi_agent_t *searcher = &crowd->agents.items[state->holder - 1];
+  tessi_agent_touch(crowd, searcher);
+  return searcher;
 }
 
 /* After a restore, the search's memory is not that of the state: it gets there by the same work. */
@@ -229,10 +231,9 @@ static tess_status_t provide_field(tess_crowd_t *crowd, const tessi_agent_t *age
                                    tessi_budget_t *budget) {
   const uint32_t reach = field_reach(crowd, agent, budget);
   if (reach == 0) return TESS_OK;
-  tessi_shared_goal_t *goal = tessi_goal_of(crowd, agent);
-  TESSI_TRY(tessi_goal_add_field(crowd, goal, reach));
+  TESSI_TRY(tessi_goal_add_field(crowd, tessi_record_of(crowd, agent)->goal, reach));
   TESSI_TRY(tessi_goals_build_fields(crowd, crowd->planner->searches[0]));
-  tessi_budget_charge(crowd, budget, tessi_goal_field(crowd, goal)->work);
+  tessi_budget_charge(crowd, budget, tessi_goal_field(crowd, tessi_goal_of(crowd, agent))->work);
   crowd->stats.fields++;
   return TESS_OK;
 }

@@ -8,7 +8,7 @@ tess_status_t tess_agent_info(const tess_crowd_t *crowd, tess_agent_t agent,
   ENTER(crowd);
   TESSI_REQUIRE_GIVEN(call, info);
   TESSI_TRY(TESSI_CHECK_RESULT(call, info));
-  tessi_agent_t *found;
+  const tessi_agent_t *found;
   TESSI_TRY(tessi_crowd_find(call, crowd, agent, &found));
   const tessi_record_t *record = tessi_record_of(crowd, found);
   const tess_agent_info_t described = {
@@ -32,7 +32,7 @@ tess_status_t tess_agent_route(const tess_crowd_t *crowd, tess_agent_t agent, te
   ENTER(crowd);
   TESSI_REQUIRE_GIVEN(call, count);
   TESSI_REQUIRE(call, tiles || capacity == 0, "tiles is NULL");
-  tessi_agent_t *found;
+  const tessi_agent_t *found;
   TESSI_TRY(tessi_crowd_find(call, crowd, agent, &found));
   *count = tessi_agent_is_routed(found) ? found->length + 1 : 0;
   for (uint32_t i = 0; i < TESSI_MIN(*count, capacity); i++)
@@ -88,7 +88,7 @@ tess_status_t tess_crowd_poses(const tess_crowd_t *crowd, const tess_agent_t *ag
     /* Agents that are given as they are listed need no looking up. */
     if (row >= crowd->agents.count || !agents[i].id ||
         crowd->agents.items[row].id != agents[i].id) {
-      tessi_agent_t *found;
+      const tessi_agent_t *found;
       TESSI_TRY(tessi_crowd_find(call, crowd, agents[i], &found));
       row = tessi_row_of(crowd, found);
     }

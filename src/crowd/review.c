@@ -29,6 +29,7 @@ static tess_status_t note_walled_in(tess_crowd_t *crowd, tessi_agent_t *agent) {
   if (walled_in == tessi_agent_has(agent, TESS_AGENT_WALLED_IN)) return TESS_OK;
   TESSI_TRY(TESSI_RESERVE_MORE(tessi_crowd_env(crowd), &crowd->events, 1));
   agent->flags ^= TESS_AGENT_WALLED_IN;
+  tessi_agent_touch(crowd, agent);
   if (walled_in) tessi_agent_raise(crowd, agent, TESS_EVENT_WALLED_IN);
   return TESS_OK;
 }

@@ -107,7 +107,7 @@ tess_status_t tess_crowd_set_reserved(tess_crowd_t *crowd, tess_coord_t tile, ui
                                       tess_agent_t agent) {
   TESSI_ENTER_CROWD(crowd);
   tessi_agent_t *owner = NULL;
-  if (reserved && agent.id) TESSI_TRY(tessi_crowd_find(call, crowd, agent, &owner));
+  if (reserved && agent.id) TESSI_TRY(tessi_crowd_edit(call, crowd, agent, &owner));
   tessi_sign_t sign;
   TESSI_TRY(prepare_sign(call, crowd, tile, TESSI_SPOT_RESERVED, reserved, &sign));
   sign.reserved_for = owner ? owner->id : 0;

@@ -19,11 +19,16 @@ typedef struct {
 
 tess_status_t tessi_crowd_save_agents(tess_crowd_t *crowd, tess_state_t *state) {
   tessi_stamp_t *stamp = &crowd->stamp;
-  TESSI_TRY(TESSI_STATE_VEC(state, "agents", &crowd->agents, stamp));
-  TESSI_TRY(tessi_state_put(state, "records", stamp, crowd->records.items, crowd->agents.count,
-                            sizeof(tessi_record_t)));
-  TESSI_TRY(tessi_blocks_save(&crowd->blocks, state, stamp));
-  TESSI_TRY(TESSI_STATE_VEC(state, "goals", &crowd->goals.table, stamp));
+  const tessi_array_t rows[] = {
+      {"agents", crowd->agents.items, crowd->agents.count, sizeof(tessi_agent_t)},
+      {"records", crowd->records.items, crowd->agents.count, sizeof(tessi_record_t)}};
+  const tessi_array_t bytes = {"blocks", crowd->blocks.bytes.items, crowd->blocks.bytes.count, 1};
+  const tessi_array_t goals = {"goals", crowd->goals.table.items, crowd->goals.table.count,
+                               sizeof(tessi_shared_goal_t)};
+  TESSI_TRY(tessi_sheets_save(state, stamp, crowd->row_stamps.items, 1, rows, TESSI_COUNT(rows)));
+  TESSI_TRY(
+      tessi_sheets_save(state, stamp, crowd->blocks.stamps.items, TESSI_SHEET_BYTES, &bytes, 1));
+  TESSI_TRY(tessi_sheets_save(state, stamp, crowd->goals.stamps.items, 1, &goals, 1));
   TESSI_TRY(TESSI_STATE_VEC(state, "spare goals", &crowd->goals.spare, stamp));
   tallies_t tallies = {.queued = crowd->queued,
                        .oldest = crowd->oldest,
@@ -40,7 +45,7 @@ typedef struct {
   const tessi_agent_t *agents;
   const tessi_record_t *records;
   const uint8_t *bytes;
-  const uint64_t *serials;
+  const tessi_stamp_t *row_stamps, *byte_stamps;
   uint32_t count;
 } past_t;
 
@@ -50,8 +55,9 @@ static const uint8_t *find_steps(const tess_crowd_t *crowd, const tessi_agent_t 
   const uint32_t end = then->route_at + then->length;
   const uint32_t first = (end - then->laid) / TESSI_SHEET_BYTES,
                  last = (end - 1) / TESSI_SHEET_BYTES;
-  const uint64_t *serials = crowd->blocks.serials.items;
-  const bool kept = serials[first] == past->serials[first] && serials[last] == past->serials[last];
+  const tessi_stamp_t *live = crowd->blocks.stamps.items, *saved = past->byte_stamps;
+  const bool kept =
+      live[first].serial == saved[first].serial && live[last].serial == saved[last].serial;
   return kept ? crowd->blocks.bytes.items : past->bytes;
 }
 
@@ -117,27 +123,36 @@ static void rewind_rows(tess_crowd_t *crowd, const past_t *past) {
   static const tessi_record_t blank = {0};
   for (uint32_t row = past->count; row < crowd->agents.count; row++)
     rewind_row(crowd, row, &nobody, &blank, past);
-  for (uint32_t row = crowd->agents.count; row < past->count; row++)
+  tessi_stamp_t *stamps = crowd->row_stamps.items;
+  for (uint32_t row = crowd->agents.count; row < past->count; row++) {
     crowd->agents.items[row] = nobody;
+    tessi_touch(&stamps[row]);
+  }
   crowd->agents.count = past->count;
-  for (uint32_t row = 0; row < past->count; row++) {
-    if (row + LOOK_AHEAD < past->count) look_ahead(crowd, past, row + LOOK_AHEAD);
-    rewind_row(crowd, row, &past->agents[row], &past->records[row], past);
+  for (tessi_sheet_run_t run = {0};
+       tessi_sheets_next(stamps, past->row_stamps, past->count, &run);) {
+    for (uint32_t row = run.first; row < run.end; row++) {
+      if (row + LOOK_AHEAD < past->count) look_ahead(crowd, past, row + LOOK_AHEAD);
+      rewind_row(crowd, row, &past->agents[row], &past->records[row], past);
+    }
+    tessi_sheets_stamp(stamps, past->row_stamps, run);
   }
 }
 
 /* Arrays never give memory back, so all of it fits. */
 tess_status_t tessi_crowd_rewind_agents(tess_crowd_t *crowd, tess_state_t *state) {
-  tessi_saved_t agents, records, bytes, serials, goals;
+  tessi_saved_t agents, records, row_stamps, bytes, byte_stamps, goals, goal_stamps;
   TESSI_TRY(tessi_saved_get(state, "agents", sizeof(tessi_agent_t), &agents));
   TESSI_TRY(tessi_saved_get(state, "records", sizeof(tessi_record_t), &records));
+  TESSI_TRY(tessi_saved_get(state, "stamps", sizeof(tessi_stamp_t), &row_stamps));
   TESSI_TRY(tessi_saved_get(state, "blocks", 1, &bytes));
-  TESSI_TRY(tessi_saved_get(state, "sheets", sizeof(uint64_t), &serials));
+  TESSI_TRY(tessi_saved_get(state, "stamps", sizeof(tessi_stamp_t), &byte_stamps));
   TESSI_TRY(tessi_saved_get(state, "goals", sizeof(tessi_shared_goal_t), &goals));
-  rewind_rows(crowd,
-              &(past_t){agents.items, records.items, bytes.items, serials.items, agents.count});
-  tessi_blocks_rewind(&crowd->blocks, bytes.items, bytes.count, serials.items);
-  TESSI_TRY(tessi_goals_rewind(crowd, goals.items, goals.count));
+  TESSI_TRY(tessi_saved_get(state, "stamps", sizeof(tessi_stamp_t), &goal_stamps));
+  rewind_rows(crowd, &(past_t){agents.items, records.items, bytes.items, row_stamps.items,
+                               byte_stamps.items, agents.count});
+  tessi_blocks_rewind(&crowd->blocks, bytes.items, bytes.count, byte_stamps.items);
+  TESSI_TRY(tessi_goals_rewind(crowd, goals.items, goals.count, goal_stamps.items));
   TESSI_TRY(TESSI_STATE_VEC(state, "spare goals", &crowd->goals.spare, NULL));
 
   tallies_t tallies;

@@ -18,7 +18,7 @@ typedef struct {
 } totals_t;
 
 /* The shared sections come first, then those of the agents in either form, then the classes. */
-enum { SHARED_SECTIONS = 5 + TESSI_LINE_COUNT, PACKED_SECTIONS = 5, SNAPSHOT_SECTIONS = 7 };
+enum { SHARED_SECTIONS = 5 + TESSI_LINE_COUNT, PACKED_SECTIONS = 5, SNAPSHOT_SECTIONS = 9 };
 
 static tess_status_t transfer_lists(tess_crowd_t *crowd, tess_state_t *state,
                                     tessi_stamp_t *stamp) {
@@ -155,6 +155,7 @@ static tess_status_t take_totals(tess_crowd_t *crowd, tess_state_t *state, bool 
   TESSI_EXPECT(state, checked == TESS_OK, "its options are not valid");
 
   if (!rewinds || !board_fits(crowd, &options)) empty(crowd);
+  tessi_lines_tidy(crowd);
   crowd->load.unfinished = true;
   crowd->options = options;
   crowd->ticks = totals.ticks;

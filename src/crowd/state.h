@@ -8,7 +8,7 @@
 
 tess_state_fn tessi_crowd_transfer, tessi_crowd_settle;
 
-uint64_t tessi_crowd_hash_agents(const tess_crowd_t *crowd);
+uint64_t tessi_crowd_hash_agents(tess_crowd_t *crowd);
 
 tess_status_t tessi_crowd_save_agents(tess_crowd_t *crowd, tess_state_t *state);
 tess_status_t tessi_crowd_rewind_agents(tess_crowd_t *crowd, tess_state_t *state);

@@ -126,7 +126,7 @@ tess_status_t tess_agent_move(tess_crowd_t *crowd, tess_agent_t agent, const tes
   TESSI_TRY(TESSI_READ_DESC(call, &given, intent));
   TESSI_TRY(tessi_check_flags(call, given.flags, 2 * TESS_INTENT_TO_TOPOLOGY - 1));
   tessi_agent_t *mover;
-  TESSI_TRY(tessi_crowd_find_placed(call, crowd, agent, &mover));
+  TESSI_TRY(tessi_crowd_edit_placed(call, crowd, agent, &mover));
   TESSI_TRY(tessi_nav_refresh(tessi_nav_of(crowd, mover), 0));
 
   tessi_step_t step = {0};

@@ -32,8 +32,7 @@ static tess_status_t unpack_goals(tess_crowd_t *crowd, tess_state_t *state,
     uint32_t handle;
     TESSI_TRY(tessi_goals_hold(crowd, &goal, saved->class_index, &handle));
     TESSI_EXPECT(state, handle == i + 1, "a goal is listed twice");
-    if (saved->reach)
-      TESSI_TRY(tessi_goal_add_field(crowd, &crowd->goals.table.items[i], saved->reach));
+    if (saved->reach) TESSI_TRY(tessi_goal_add_field(crowd, handle, saved->reach));
   }
   return TESS_OK;
 }
@@ -145,6 +144,7 @@ static tess_status_t unpack_agent(tess_crowd_t *crowd, tess_state_t *state, size
          TESSI_AGENT_BYTES);
   *agent = saved.id ? saved : (tessi_agent_t){0};
   *record = (tessi_record_t){0};
+  tessi_agent_touch(crowd, agent);
   if (!saved.id) return TESS_OK;
   memcpy(record, (const uint8_t *)packed->records.items + row * TESSI_RECORD_BYTES,
          TESSI_RECORD_BYTES);
@@ -154,10 +154,10 @@ static tess_status_t unpack_agent(tess_crowd_t *crowd, tess_state_t *state, size
 
   tessi_map_put(&crowd->row_by_id, agent->id, (uint32_t)row);
   crowd->by_state[agent->state]++;
-  if (record->goal) tessi_goal_of(crowd, agent)->users++;
+  if (record->goal) tessi_goal_edit(crowd, record->goal)->users++;
   if (tessi_agent_has(agent, TESS_AGENT_HAS_GOAL)) tessi_agent_admit(crowd, agent);
   if (tessi_agent_has(agent, TESS_AGENT_QUEUED)) {
-    tessi_goal_of(crowd, agent)->queued++;
+    tessi_goal_edit(crowd, record->goal)->queued++;
     crowd->queued++;
   }
   TESSI_TRY(unpack_route(crowd, state, agent, packed));

@@ -67,7 +67,7 @@ static void lost(void *context, tess_entity_t entity, void *value) {
 
 /* A bad speed is put back, as a bad order is cleared, so that it fails one tick and not all. */
 static tess_status_t keep_pace(const pawns_t *pawns, tess_agent_t id, tess_pawn_t *pawn) {
-  tessi_agent_t *agent;
+  const tessi_agent_t *agent;
   TESSI_TRY(tessi_crowd_find(call_of(pawns), pawns->crowd, id, &agent));
   const uint32_t speed = tessi_record_of(pawns->crowd, agent)->speed;
   if (pawn->speed == speed) return TESS_OK;

@@ -100,14 +100,48 @@ static void audit_agent(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
                 crowd->long_search.holder == tessi_row_of(crowd, agent) + 1);
 }
 
+static uint32_t count_by_age(const tess_crowd_t *crowd) {
+  uint32_t count = 0, older = 0;
+  for (uint32_t at = crowd->oldest; at; older = at, at = crowd->records.items[at - 1].newer) {
+    assert_true(crowd->agents.items[at - 1].flags & TESS_AGENT_HAS_GOAL);
+    assert_int_equal(crowd->records.items[at - 1].older, older);
+    count++;
+  }
+  assert_int_equal(crowd->newest, older);
+  return count;
+}
+
+static void audit_goals(const tess_crowd_t *crowd) {
+  uint32_t used = 0, fields = 0;
+  for (uint32_t index = 0; index < crowd->goals.table.count; index++) {
+    uint32_t users = 0, queued = 0;
+    for (uint32_t row = 0; row < crowd->agents.count; row++) {
+      const bool uses = crowd->records.items[row].goal == index + 1;
+      users += uses;
+      queued += uses && crowd->agents.items[row].flags & TESS_AGENT_QUEUED;
+    }
+    const tessi_shared_goal_t *goal = &crowd->goals.table.items[index];
+    assert_int_equal(goal->users, users);
+    assert_int_equal(goal->queued, queued);
+    if (goal->reach) assert_int_equal(crowd->goals.fields.items[goal->field].goal, index);
+    used += users > 0;
+    fields += goal->reach > 0;
+  }
+  assert_int_equal(crowd->goals.by_hash.count, used);
+  assert_int_equal(crowd->goals.spare.count, crowd->goals.table.count - used);
+  assert_int_equal(crowd->goals.fields.count, fields);
+}
+
 void audit(tess_crowd_t *crowd) {
   assert_ok(tessi_board_sync(crowd));
   audit_board(crowd);
+  audit_goals(crowd);
   uint32_t by_state[TESS_AGENT_STATE_COUNT] = {0}, queued = 0, goals = 0;
   for (uint32_t row = 0; row < crowd->agents.count; row++) {
     const tessi_agent_t *agent = &crowd->agents.items[row];
     if (!agent->id) continue;
     audit_agent(crowd, agent);
+    assert_int_equal(tessi_map_get(&crowd->row_by_id, agent->id), row);
     by_state[agent->state]++;
     queued += tessi_agent_has(agent, TESS_AGENT_QUEUED);
     goals += tessi_agent_has(agent, TESS_AGENT_HAS_GOAL);
@@ -116,6 +150,7 @@ void audit(tess_crowd_t *crowd) {
   assert_int_equal(queued, crowd->queued);
   const tess_flow_t *flow = &crowd->flow;
   assert_int_equal(flow->outstanding, TESSI_DIAGNOSTICS ? goals : 0);
+  assert_int_equal(flow->outstanding, count_by_age(crowd));
   assert_int_equal(flow->admitted, flow->completed + flow->failed + flow->cancelled +
                                        flow->superseded + flow->outstanding);
 }

@@ -1,0 +1,34 @@
+/* Arrays that a snapshot copies a sheet at a time. Each sheet has a stamp. */
+#ifndef TESSI_CROWD_SHEETS_H
+#define TESSI_CROWD_SHEETS_H
+
+#include "world/state.h"
+
+typedef TESSI_VEC(tessi_stamp_t) tessi_stamp_vec_t; /* only its capacity is kept */
+
+typedef struct {
+  const char *name;
+  const void *items;
+  uint32_t count, item_size;
+} tessi_array_t;
+
+enum { TESSI_MAX_SHEETED_ARRAYS = 2 };
+
+/* Saves arrays of one length that share their stamps: a section for each, and one for those.
+ * `whole` must cover them all. */
+tess_status_t tessi_sheets_save(tess_state_t *state, tessi_stamp_t *whole, tessi_stamp_t *stamps,
+                                uint32_t sheet_items, const tessi_array_t *arrays, uint32_t count);
+
+/* Consecutive sheets. All zero comes before the first. */
+typedef struct {
+  uint32_t first, end;
+} tessi_sheet_run_t;
+
+/* Finds the next run of sheets that are not as they were saved. */
+bool tessi_sheets_next(const tessi_stamp_t *live, const tessi_stamp_t *saved, uint32_t count,
+                       tessi_sheet_run_t *run);
+
+/* For when a run has been copied. */
+void tessi_sheets_stamp(tessi_stamp_t *to, const tessi_stamp_t *from, tessi_sheet_run_t run);
+
+#endif
