@@ -6,8 +6,9 @@ enum {
   WAVE_PER_LANE = 16,
   MIN_SHARERS = 8, /* with fewer agents queued for a goal, searches are cheaper than a field */
   MAX_SHARED_FIELDS = 8, /* each may take four bytes a tile */
-  FIELD_BUDGETS = 3, /* a field is built at once, so it may cost this many ticks' work at most */
-  WORK_PER_REFRESH = 8192,
+  FIELD_BUDGETS = 3,  /* a field is built at once, so it may cost this many ticks' work at most */
+  REFRESH_SHARE = 16, /* refreshes get one search a tick, and this part of its budget */
+  MIN_REFRESH_WORK = 512,
   MEAN_OVER = 32, /* searches */
   MAX_DOUBLINGS = 20
 };
@@ -313,7 +314,8 @@ static tess_status_t run_wave(tessi_call_t call, tess_crowd_t *crowd, tessi_budg
 
 /* Routes that may have got shorter are looked at only when nobody waits, and a few at a time. */
 static void promote_refreshes(tess_crowd_t *crowd, const tessi_budget_t *budget) {
-  uint64_t left = 1 + budget->whole / WORK_PER_REFRESH;
+  uint64_t left =
+      1 + budget->whole / REFRESH_SHARE / TESSI_MAX(crowd->typical_search, MIN_REFRESH_WORK);
   for (tessi_agent_t *agent; left > 0 && (agent = tessi_line_pop(crowd, TESSI_LINE_REFRESH));) {
     if (!tessi_agent_has(agent, TESSI_MAY_IMPROVE)) continue;
     tessi_agent_request(crowd, agent);

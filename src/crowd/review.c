@@ -34,49 +34,67 @@ static tess_status_t note_walled_in(tess_crowd_t *crowd, tessi_agent_t *agent) {
   return TESS_OK;
 }
 
-static tess_status_t inspect_holders(tess_crowd_t *crowd, uint32_t class_index, tessi_node_t node) {
-  /* Without collisions, a spot knows only how many stand on it. */
-  const uint32_t holder = tessi_spot(crowd, node)->holder;
-  const bool known = tessi_crowd_collides(crowd);
-  for (uint32_t row = known ? holder - 1 : 0; row < (known ? holder : crowd->agents.count); row++) {
-    tessi_agent_t *agent = &crowd->agents.items[row];
-    if (tessi_agent_is_placed(agent) && agent->class_index == class_index && agent->node == node)
-      TESSI_TRY(note_walled_in(crowd, agent));
-  }
-  return TESS_OK;
+/* The tiles from which a unit would cover a changed one. */
+static tess_box_t origins_of(const tess_nav_t *nav, const tess_change_t *change) {
+  return (tess_box_t){tessi_coord_sub(change->bounds.min, nav->spread), change->bounds.max};
 }
 
-/* Looks at every tile from which a unit would cover a changed one. */
-static tess_status_t inspect(tess_crowd_t *crowd, uint32_t class_index, tess_box_t bounds,
-                             bool *opened) {
-  const tess_nav_t *nav = crowd->classes.items[class_index].nav;
-  bounds.min = tessi_coord_sub(bounds.min, nav->spread);
-  TESSI_FOR_ROWS(first, bounds) {
-    for (tess_coord_t tile = first; tile.x <= bounds.max.x; tile.x++) {
+static bool has_open_tile(const tess_nav_t *nav, tess_box_t box) {
+  TESSI_FOR_ROWS(first, box) {
+    for (tess_coord_t tile = first; tile.x <= box.max.x; tile.x++) {
       const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
-      if (node == TESSI_NO_NODE) continue;
-      if (tessi_nav_is_open(nav, node)) *opened = true;
-      if (tessi_spot(crowd, node)->holder) TESSI_TRY(inspect_holders(crowd, class_index, node));
+      if (node != TESSI_NO_NODE && tessi_nav_is_open(nav, node)) return true;
+    }
+  }
+  return false;
+}
+
+static tess_status_t inspect_holders(tess_crowd_t *crowd, uint32_t class_index, tess_box_t box) {
+  TESSI_FOR_ROWS(first, box) {
+    for (tess_coord_t tile = first; tile.x <= box.max.x; tile.x++) {
+      const tessi_spot_t *spot = tessi_spot_at(crowd, tile);
+      tessi_agent_t *agent = spot ? tessi_holder(crowd, spot) : NULL;
+      if (agent && agent->class_index == class_index) TESSI_TRY(note_walled_in(crowd, agent));
     }
   }
   return TESS_OK;
 }
 
-static tess_status_t collect_edits(tess_crowd_t *crowd, uint32_t class_index, edits_t *edits) {
+/* Goes by the changed tiles or by the agents, whichever are fewer. Without collisions, a spot does
+ * not know who stands on it. */
+static tess_status_t find_walled_in(tess_crowd_t *crowd, uint32_t class_index) {
   const tessi_class_t *class = &crowd->classes.items[class_index];
-  TESSI_TRY(tessi_cursor_peek(class->changes));
+  const tess_change_t *changes = class->changes->changes.items;
   const uint32_t count = class->changes->changes.count;
-  *edits = (edits_t){.boxes = {TESSI_EMPTY_BOX}, .count = count > MAX_SEPARATE_EDITS ? 1 : count};
-  for (uint32_t i = 0; i < count; i++) {
-    const tess_box_t bounds = class->changes->changes.items[i].bounds;
-    TESSI_TRY(inspect(crowd, class_index, bounds, &edits->opened));
-    const tess_box_t affected = tessi_nav_affected(class->nav, bounds);
-    if (count > MAX_SEPARATE_EDITS)
-      edits->boxes[0] = tessi_box_union(edits->boxes[0], affected);
-    else
-      edits->boxes[i] = affected;
+  uint64_t tiles = 0;
+  for (uint32_t i = 0; i < count; i++)
+    tiles += tessi_box_volume(origins_of(class->nav, &changes[i]));
+  if (tessi_crowd_collides(crowd) && tiles < crowd->agents.count) {
+    for (uint32_t i = 0; i < count; i++)
+      TESSI_TRY(inspect_holders(crowd, class_index, origins_of(class->nav, &changes[i])));
+    return TESS_OK;
+  }
+  for (uint32_t row = 0; row < crowd->agents.count; row++) {
+    tessi_agent_t *agent = &crowd->agents.items[row];
+    if (tessi_agent_is_placed(agent) && agent->class_index == class_index)
+      TESSI_TRY(note_walled_in(crowd, agent));
   }
   return TESS_OK;
+}
+
+static edits_t collect_edits(const tessi_class_t *class) {
+  const uint32_t count = class->changes->changes.count;
+  edits_t edits = {.boxes = {TESSI_EMPTY_BOX}, .count = count > MAX_SEPARATE_EDITS ? 1 : count};
+  for (uint32_t i = 0; i < count; i++) {
+    const tess_change_t *change = &class->changes->changes.items[i];
+    edits.opened = edits.opened || has_open_tile(class->nav, origins_of(class->nav, change));
+    const tess_box_t affected = tessi_nav_affected(class->nav, change->bounds);
+    if (count > MAX_SEPARATE_EDITS)
+      edits.boxes[0] = tessi_box_union(edits.boxes[0], affected);
+    else
+      edits.boxes[i] = affected;
+  }
+  return edits;
 }
 
 /* The least that a route without links could cost, from one tile through the edits to another. */
@@ -104,12 +122,37 @@ static bool may_improve(const tess_crowd_t *crowd, const tessi_agent_t *agent, c
   return by_way_of_edits < (uint64_t)agent->length * tessi_record_of(crowd, agent)->dearness;
 }
 
+/* Whether a route without links enters a box. It reads no tile: from n steps away, it adds up the
+ * next n, and it stops once the box is too far out of the way. */
+static bool route_enters(const tess_crowd_t *crowd, const tessi_agent_t *agent, tess_box_t box) {
+  const tessi_moves_t *moves = &tessi_nav_of(crowd, agent)->moves;
+  const uint64_t onward =
+      tessi_moves_steps(moves, tessi_gap_to_box(tessi_record_of(crowd, agent)->end, box));
+  const tessi_code_t *codes = crowd->blocks.bytes.items + agent->route_at;
+  tess_coord_t tile = agent->tile;
+  for (uint32_t left = agent->length;;) {
+    uint64_t away = tessi_moves_steps(moves, tessi_gap_to_box(tile, box));
+    if (away + onward > left) return false;
+    if (away == 0) return true;
+    for (; away > 0; away--) tile = tessi_coord_add(tile, moves->vector[codes[--left]]);
+  }
+}
+
+static bool may_be_broken(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                          const edits_t *edits) {
+  if (tessi_agent_has(agent, TESSI_USES_LINKS | TESSI_CHORE_CHECK)) return true;
+  for (uint32_t i = 0; i < edits->count; i++)
+    if (route_enters(crowd, agent, edits->boxes[i])) return true;
+  return false;
+}
+
 static void consider_route(tess_crowd_t *crowd, tessi_agent_t *agent, const edits_t *edits) {
   const tessi_moves_t *moves = &tessi_nav_of(crowd, agent)->moves;
   const uint64_t by_way_of_edits =
       cost_by_way_of(moves, edits, agent->tile, &tessi_record_of(crowd, agent)->end);
   const uint64_t span = (uint64_t)agent->length * moves->factor[moves->count - 1];
-  if (by_way_of_edits <= span || tessi_agent_has(agent, TESSI_USES_LINKS))
+  if ((by_way_of_edits <= span || tessi_agent_has(agent, TESSI_USES_LINKS)) &&
+      may_be_broken(crowd, agent, edits))
     tessi_add_chore(crowd, agent, TESSI_CHORE_CHECK);
   if (tessi_agent_is_routed(agent) && may_improve(crowd, agent, edits, by_way_of_edits)) {
     agent->flags |= TESSI_MAY_IMPROVE;
@@ -124,9 +167,11 @@ void tessi_restart_long_search(tess_crowd_t *crowd) {
 
 /* Sets the bit of the class in `opened` if sleepers of that class should wake. */
 static tess_status_t review_class(tess_crowd_t *crowd, uint32_t class_index, uint64_t *opened) {
-  edits_t edits;
-  TESSI_TRY(collect_edits(crowd, class_index, &edits));
-  tessi_cursor_skip(crowd->classes.items[class_index].changes);
+  const tessi_class_t *class = &crowd->classes.items[class_index];
+  TESSI_TRY(tessi_cursor_peek(class->changes));
+  TESSI_TRY(find_walled_in(crowd, class_index));
+  const edits_t edits = collect_edits(class);
+  tessi_cursor_skip(class->changes);
   if (edits.count == 0) return TESS_OK;
   tessi_goals_drop_fields(crowd, class_index);
   const uint32_t searcher = crowd->long_search.holder;
