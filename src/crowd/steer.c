@@ -27,7 +27,7 @@ enum {
   MAX_GREED = 160,
   KEY_GRAIN = 16,
 
-  OPTIONAL_VISITS = 4096, /* the most, for a stretch with no obstacle or long queue */
+  OPTIONAL_VISITS = 2048, /* the most, for a stretch with no obstacle or long queue */
   STEPS_PER_WORK = 2,
   LARGE_MAP = 1 << 19
 };
