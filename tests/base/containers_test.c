@@ -40,8 +40,8 @@ static void sorting_agrees_with_qsort(void **state) {
   dice_t dice = {2};
   for (uint32_t count = 0; count <= COUNT(pairs); count += 1 + count / 8) {
     for (uint32_t i = 0; i < count; i++) {
-      pairs[i].key = roll(&dice, 40);
-      pairs[i].value = roll64(&dice);
+      pairs[i].key = roll(&dice, count % 3 ? 40 : 2);
+      pairs[i].value = count % 2 ? roll64(&dice) : 0;
       model[i] = pairs[i];
     }
     tessi_sort_pairs(pairs, count);
