@@ -49,6 +49,11 @@ static tess_delta_frame_t describe(const tessi_records_t *records, uint64_t vers
   return frame;
 }
 
+/* For a frame that is not applied. The renderer has yet to hear of any restore that it told of. */
+static void replace_with_baseline(tess_collector_t *collector, const tess_delta_frame_t *frame) {
+  collector->pending.flags |= TESS_DELTA_BASELINE | (frame->flags & TESS_DELTA_REWOUND);
+}
+
 static tess_status_t publish(tessi_call_t call, tess_collector_t *collector,
                              tess_delta_frame_t *frame) {
   TESSI_TRY(tessi_delta_check_not_delivering(call, collector));
@@ -69,7 +74,7 @@ static tess_status_t publish(tessi_call_t call, tess_collector_t *collector,
   collector->published = *pending;
   *pending = spare;
   empty(pending);
-  if (frame->flags & TESS_DELTA_TRUNCATED) pending->flags = TESS_DELTA_BASELINE;
+  if (frame->flags & TESS_DELTA_TRUNCATED) replace_with_baseline(collector, frame);
   return TESS_OK;
 }
 
@@ -96,7 +101,7 @@ tess_status_t tess_collector_deliver(tess_collector_t *collector, tess_renderer_
     tessi_world_thaw(collector->world);
     collector->delivering = false;
     if (applied) return TESS_OK;
-    collector->pending.flags |= TESS_DELTA_BASELINE | (frame.flags & TESS_DELTA_REWOUND);
+    replace_with_baseline(collector, &frame);
   } while (!(frame.flags & TESS_DELTA_BASELINE));
   if (frame.flags & TESS_DELTA_TRUNCATED)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "a baseline needs more than the limit of %u chunks",
@@ -120,8 +125,9 @@ tess_status_t tess_collector_request_baseline(tess_collector_t *collector) {
 
 tess_status_t tess_collector_clear(tess_collector_t *collector) {
   TESSI_REQUIRE_GIVEN(TESSI_CALL(NULL), collector);
+  const uint32_t rewound = collector->pending.flags & TESS_DELTA_REWOUND;
   empty(&collector->pending);
   tessi_cursor_skip(collector->cursor);
-  collector->pending.flags = TESS_DELTA_TRUNCATED;
+  collector->pending.flags = TESS_DELTA_TRUNCATED | rewound;
   return TESS_OK;
 }

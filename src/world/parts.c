@@ -18,11 +18,19 @@ tess_part_t tess_part_find(const tess_world_t *world, const char *name) {
   return (tess_part_t){0};
 }
 
+/* The others keep the order in which they were made, for loading and destroying. */
+static bool can_come_and_go(const tess_part_desc_t *desc) {
+  return !desc->transfer && !(desc->flags & TESSI_PART_OF_HOST);
+}
+
 tess_status_t tessi_part_attach(tessi_call_t call, tess_world_t *world, tess_part_desc_t desc,
                                 const char *default_name, tess_part_t *part) {
   TESSI_TRY(tessi_world_check_idle(call, world));
-  uint32_t attached = 0;
-  for (uint32_t i = 0; i < world->parts.count; i++) attached += world->parts.items[i].name != NULL;
+  uint32_t attached = 0, index = world->parts.count;
+  for (uint32_t i = 0; i < world->parts.count; i++) {
+    attached += world->parts.items[i].name != NULL;
+    if (!world->parts.items[i].name && can_come_and_go(&desc)) index = i;
+  }
   if (attached == TESS_MAX_PARTS)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "the world has %d parts already", TESS_MAX_PARTS);
   char numbered[TESS_MAX_NAME + 1];
@@ -35,11 +43,12 @@ tess_status_t tessi_part_attach(tessi_call_t call, tess_world_t *world, tess_par
   }
   TESSI_TRY(tessi_check_name(call, desc.name));
   TESSI_REQUIRE(call, !tess_part_find(world, desc.name).id, "the name \"%s\" is taken", desc.name);
-  TESSI_TRY(TESSI_RESERVE_MORE(&world->env, &world->parts, 1));
+  TESSI_TRY(TESSI_RESERVE(&world->env, &world->parts, index + 1));
   desc.name = tessi_copy_text(&world->env, desc.name);
   if (!desc.name) return TESS_ERROR_MEMORY;
-  TESSI_APPEND(&world->parts, desc);
-  if (part) part->id = world->parts.count;
+  world->parts.items[index] = desc;
+  world->parts.count += index == world->parts.count;
+  if (part) part->id = index + 1;
   return TESS_OK;
 }
 

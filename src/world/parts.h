@@ -13,7 +13,7 @@ enum { TESSI_PART_OF_HOST = 1 << 30 };
 tess_status_t tessi_part_attach(tessi_call_t call, tess_world_t *world, tess_part_desc_t desc,
                                 const char *default_name, tess_part_t *part);
 
-/* Forgets a part without calling its `destroy`. Its id is not used again. */
+/* Forgets a part without calling its `destroy`. Its id may go to another that holds no state. */
 void tessi_part_detach(tess_world_t *world, tess_part_t part);
 
 /* Gives NULL if the id is not that of one of the world's parts. */

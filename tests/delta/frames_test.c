@@ -257,6 +257,41 @@ static void a_restore_is_announced_and_gives_the_net_difference(void **state) {
   tess_world_destroy(the.world);
 }
 
+static void news_of_a_restore_outlasts_a_frame_that_cannot_be_applied(void **state) {
+  begin(NULL);
+  assert_ok(tess_snapshot_restore(make_snapshot(the.world)));
+  assert_ok(tess_collector_clear(the.collector));
+  assert_int_equal(publish().flags, TESS_DELTA_TRUNCATED | TESS_DELTA_REWOUND);
+  assert_int_equal(publish().flags, TESS_DELTA_BASELINE | TESS_DELTA_REWOUND);
+  assert_int_equal(publish().flags, 0);
+  tess_world_destroy(the.world);
+}
+
+static void two_tiles_that_exchange_values_are_both_reported(void **state) {
+  begin(NULL);
+  const tess_coord_t pairs[] = {AT(1, 1), AT(2, 1), AT(7, 9), AT(8, 9)};
+  assert_ok(tess_tiles_write(the.world, the.wall, pairs, 4, (uint8_t[]){1, 2, 3, 4}, 4));
+  publish();
+  assert_ok(tess_tiles_write(the.world, the.wall, pairs, 4, (uint8_t[]){2, 1, 4, 3}, 4));
+  const tess_delta_frame_t frame = publish();
+  assert_int_equal(frame.tile_count, COUNT(pairs));
+  for (size_t i = 0; i < COUNT(pairs); i++) assert_coord_equal(frame.tiles[i].tile, pairs[i]);
+  tess_world_destroy(the.world);
+}
+
+static void collectors_that_come_and_go_leave_nothing_behind(void **state) {
+  begin(NULL);
+  int64_t warm = 0;
+  for (int round = 0; round < 102; round++) {
+    tess_collector_t *leaving = the.collector;
+    assert_ok(tess_collector_create(the.world, NULL, &the.collector));
+    tess_collector_destroy(leaving);
+    if (round == 3) warm = host.live_bytes;
+  }
+  assert_int_equal(host.live_bytes, warm);
+  tess_world_destroy(the.world);
+}
+
 static void collectors_are_not_state_and_do_not_disturb_each_other(void **state) {
   begin(NULL);
   send(AT(0, 0), AT(20, 0));
@@ -304,5 +339,8 @@ RUN_TESTS(TEST(the_chain_starts_with_a_baseline_and_advances_only_with_state),
           TEST(routes_are_copies_that_affect_no_version_and_are_left_out_past_a_limit),
           TEST(the_hosts_own_things_are_merged_and_kept_for_baselines),
           TEST(a_restore_is_announced_and_gives_the_net_difference),
+          TEST(news_of_a_restore_outlasts_a_frame_that_cannot_be_applied),
+          TEST(two_tiles_that_exchange_values_are_both_reported),
+          TEST(collectors_that_come_and_go_leave_nothing_behind),
           TEST(collectors_are_not_state_and_do_not_disturb_each_other),
           TEST(a_reserved_collector_allocates_nothing))

@@ -1,4 +1,5 @@
 /* A world in turmoil, watched over a line that loses and delays frames. */
+#include "nav/class.h"
 #include "support/archives.h"
 #include "support/mirror.h"
 
@@ -59,7 +60,7 @@ static void stir(scene_t *scene) {
   assert_ok(tess_crowd_list(scene->crowd, agents, MOST_AGENTS, &count));
   tess_agent_t agent = agents[roll(dice, count ? count : 1)];
   assert_ok(tess_chunks_load(scene->world, box));
-  switch (roll(dice, 16)) {
+  switch (roll(dice, 17)) {
   case 0: (void)tess_agent_despawn(scene->crowd, agent); break;
   case 1: (void)tess_agent_park(scene->crowd, agent); break;
   case 2: (void)tess_agent_place(scene->crowd, agent, tile); break;
@@ -75,6 +76,7 @@ static void stir(scene_t *scene) {
   case 12:
     if (count < MOST_AGENTS) (void)tess_agent_spawn(scene->crowd, scene->nav, tile, &agent);
     break;
+  case 13: tessi_nav_drop_derived(scene->nav); break;
   default: assert_ok(tess_schedule_run_tick(scene->schedule, NULL));
   }
 }
