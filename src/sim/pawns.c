@@ -14,6 +14,7 @@ typedef struct {
   tess_query_t *query;
   tessi_destination_t *destinations;
   uint32_t destination_count;
+  tess_status_t first_failure; /* among this tick's orders */
 } pawns_t;
 
 static tessi_call_t call_of(const pawns_t *pawns) {
@@ -111,10 +112,14 @@ static tess_status_t obey(const pawns_t *pawns, tess_entity_t entity, tess_pawn_
   return status;
 }
 
+/* One pawn's bad order does not hold up the others'. */
 static tess_status_t obey_rows(void *context, const tess_rows_t *rows) {
+  pawns_t *pawns = context;
   tess_pawn_t *values = rows->columns[0];
-  for (uint32_t i = 0; i < rows->count; i++)
-    TESSI_TRY(obey(context, rows->entities[i], &values[i]));
+  for (uint32_t i = 0; i < rows->count; i++) {
+    const tess_status_t status = obey(pawns, rows->entities[i], &values[i]);
+    if (pawns->first_failure == TESS_OK) pawns->first_failure = status;
+  }
   return TESS_OK;
 }
 
@@ -129,7 +134,9 @@ static tess_status_t give_orders(void *context, tess_slice_t *slice) {
   (void)slice;
   pawns_t *pawns = context;
   for (uint32_t i = 0; i < pawns->destination_count; i++) pawns->destinations[i].listed = false;
-  return tess_query_visit(pawns->query, 0, obey_rows, pawns);
+  pawns->first_failure = TESS_OK;
+  TESSI_TRY(tess_query_visit(pawns->query, 0, obey_rows, pawns));
+  return pawns->first_failure;
 }
 
 static tess_status_t report_moves(void *context, tess_slice_t *slice) {

@@ -104,10 +104,10 @@ static void a_pawn_takes_the_nearest_room_or_waits_for_some_and_keeps_its_order(
   tess_world_destroy(town.world);
 }
 
-static void a_bad_order_fails_one_tick(void **state) {
+static void any_number_of_bad_orders_fail_one_tick(void **state) {
   town_t town;
   found(&town, AT(4, 4), false, NULL);
-  spawn(&town, (tess_pawn_t){.goal = {99}, .order = TESS_PAWN_GO});
+  for (int i = 0; i < 3; i++) spawn(&town, (tess_pawn_t){.goal = {99}, .order = TESS_PAWN_GO});
   assert_int_equal(tess_schedule_run_tick(town.schedule, NULL), TESS_ERROR_ARGUMENT);
   run_ticks(&town, 1);
   tess_world_destroy(town.world);
@@ -246,7 +246,8 @@ static void generations_of_pawns_are_the_same_on_a_pool_and_across_saves(void **
 
 RUN_TESTS(TEST(a_pawn_has_one_id_obeys_orders_and_dies_with_its_entity),
           TEST(a_pawn_takes_the_nearest_room_or_waits_for_some_and_keeps_its_order),
-          TEST(a_bad_order_fails_one_tick), TEST(a_pawn_walks_at_its_speed_from_its_first_tick),
+          TEST(any_number_of_bad_orders_fail_one_tick),
+          TEST(a_pawn_walks_at_its_speed_from_its_first_tick),
           TEST(a_pawn_goes_to_the_match_that_is_nearest_on_foot_or_stops),
           TEST(an_order_outlasts_a_tick_that_runs_out_of_memory),
           TEST(generations_of_pawns_are_the_same_on_a_pool_and_across_saves))
