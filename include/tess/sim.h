@@ -25,8 +25,9 @@ typedef struct tess_sim_desc_t {
  *   publish    once a frame             delivers to the renderer, with a baseline if it refuses
  *
  * So planning never sees half an edit, and movement never runs ahead of either. The host's own
- * tasks fit in between: orders in TESS_PHASE_AI, reactions to arrivals in TESS_PHASE_COMMIT. Call
- * it again for another crowd or another renderer. */
+ * tasks fit in between: orders in TESS_PHASE_AI, reactions to arrivals in TESS_PHASE_COMMIT. They
+ * can name these in `before` and `after`, and tess_task_find gives their ids. Call it again for
+ * another crowd or another renderer. */
 TESS_API tess_status_t tess_sim_add(tess_schedule_t *schedule, const tess_sim_desc_t *desc);
 
 /* ---- Pawns: entities that are agents too ---- */

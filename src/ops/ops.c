@@ -16,8 +16,8 @@ static void destroy_ops(void *context) {
   tessi_release(env, ops);
 }
 
-static bool entry_needs(const tess_ops_t *ops, const tessi_entry_t *entry, tess_chunk_t chunk) {
-  const tess_box_t box = tessi_shape_chunk_box(&ops->world->shape, chunk);
+static bool entry_needs(const tess_ops_t *ops, const tessi_entry_t *entry, tess_chunk_t chunk,
+                        tess_box_t box) {
   if (tessi_entry_is_edit(entry)) return tessi_box_contains(box, entry->box.min);
   if (entry->flags & TESS_OP_SKIP_ABSENT) return false;
   const uint64_t *keys = tessi_entry_rest(&ops->pending, entry);
@@ -30,8 +30,9 @@ static bool entry_needs(const tess_ops_t *ops, const tessi_entry_t *entry, tess_
 /* Evicting such a chunk would have the whole batch rejected. */
 static uint32_t needs_chunk(void *context, tess_chunk_t chunk) {
   const tess_ops_t *ops = context;
+  const tess_box_t box = tessi_shape_chunk_box(&ops->world->shape, chunk);
   for (uint32_t i = 0; i < ops->pending.entries.count; i++)
-    if (entry_needs(ops, &ops->pending.entries.items[i], chunk)) return 1;
+    if (entry_needs(ops, &ops->pending.entries.items[i], chunk, box)) return 1;
   return 0;
 }
 

@@ -1,4 +1,4 @@
-/* Inputs in the order of their stamps, with their bytes. All zero is an empty log. */
+/* A list of inputs, with their bytes. All zero is an empty log. */
 #ifndef TESSI_SIM_INPUT_LOG_H
 #define TESSI_SIM_INPUT_LOG_H
 
@@ -25,18 +25,18 @@ tess_input_t tessi_log_input(const tessi_input_log_t *log, uint32_t at);
 /* Negative, zero or positive, as `a` applies before, with or after `b`. */
 int tessi_compare_stamps(const tess_input_t *a, const tess_input_t *b);
 
-/* Where the first input that is not before `stamp` is, or the count. */
-uint32_t tessi_log_seek(const tessi_input_log_t *log, const tess_input_t *stamp);
+/* In a log that is in order: where the first input of this tick or a later one is, or the count. */
+uint32_t tessi_log_seek(const tessi_input_log_t *log, uint64_t tick);
 
 /* Makes room for this many more. */
 tess_status_t tessi_log_reserve(tessi_env_t *env, tessi_input_log_t *log, uint32_t inputs,
                                 uint64_t words);
 void tessi_log_free(tessi_env_t *env, tessi_input_log_t *log);
 
-/* Inserts an input at its place, in a log that has room. */
-void tessi_log_insert(tessi_input_log_t *log, uint32_t at, const tess_input_t *input);
+/* Adds an input to a log that has room. Its bytes may lie in that room. */
+void tessi_log_append(tessi_input_log_t *log, const tess_input_t *input);
 
-/* Removes the inputs from `first` up to `end`. */
-void tessi_log_erase(tessi_input_log_t *log, uint32_t first, uint32_t end);
+/* Keeps the first `count` inputs, and leaves the others in the log's room. */
+void tessi_log_truncate(tessi_input_log_t *log, uint32_t count);
 
 #endif

@@ -5,20 +5,16 @@
 
 #include <string.h>
 
-static uint32_t first_of_tick(const tess_inputs_t *inputs, uint64_t tick) {
-  return tessi_log_seek(&inputs->log, &(tess_input_t){.tick = tick});
-}
-
 /* The first tick that is going to be run, or run again. */
 static uint64_t first_open_tick(const tess_inputs_t *inputs) {
   return inputs->late_tick ? inputs->late_tick : inputs->schedule->tick + 1;
 }
 
 static tess_status_t apply_inputs(void *context, tess_slice_t *slice) {
-  const tess_inputs_t *inputs = context;
-  const uint32_t end = first_of_tick(inputs, slice->tick + 1);
-  for (uint32_t at = first_of_tick(inputs, slice->tick); at < end; at++) {
-    const tess_input_t input = tessi_log_input(&inputs->log, at);
+  tess_inputs_t *inputs = context;
+  const uint32_t count = tessi_inbox_sort(&inputs->inbox, slice->tick);
+  for (uint32_t n = 0; n < count; n++) {
+    const tess_input_t input = tessi_inbox_nth(&inputs->inbox, n);
     TESSI_TRY(inputs->apply(inputs->context, slice, &input));
   }
   return TESS_OK;
@@ -27,8 +23,7 @@ static tess_status_t apply_inputs(void *context, tess_slice_t *slice) {
 tess_status_t tessi_inputs_settle_before(tess_inputs_t *inputs, uint64_t tick) {
   if (tick <= inputs->earliest_tick) return TESS_OK;
   if (inputs->recording.running) TESSI_TRY(tessi_recording_keep_inputs(inputs, tick));
-  tessi_log_erase(&inputs->log, 0, first_of_tick(inputs, tick));
-  inputs->earliest_tick = tick;
+  while (inputs->earliest_tick < tick) tessi_inbox_drop(&inputs->inbox, inputs->earliest_tick++);
   return TESS_OK;
 }
 
@@ -81,21 +76,13 @@ static void notice_restore(void *context) {
   if (inputs->rolling_back) return;
   tessi_recording_end(inputs);
   inputs->present = inputs->schedule->tick;
+  tessi_inbox_sweep(&inputs->inbox, TESSI_MAX(inputs->earliest_tick, inputs->present + 1));
   inputs->earliest_tick = inputs->present + 1;
   inputs->late_tick = 0;
-  tessi_log_erase(&inputs->log, 0, first_of_tick(inputs, inputs->earliest_tick));
 }
 
 static bool same_bytes(const tess_input_t *a, const tess_input_t *b) {
   return a->length == b->length && (a->length == 0 || memcmp(a->bytes, b->bytes, a->length) == 0);
-}
-
-/* Gives whether the log has an input with this stamp, and where that is or would be. */
-static bool find_stamp(const tessi_input_log_t *log, const tess_input_t *input, uint32_t *at) {
-  *at = tessi_log_seek(log, input);
-  if (*at == log->inputs.count) return false;
-  const tess_input_t found = tessi_log_input(log, *at);
-  return tessi_compare_stamps(&found, input) == 0;
 }
 
 static tess_status_t check_input(tessi_call_t call, const tess_inputs_t *inputs,
@@ -104,25 +91,25 @@ static tess_status_t check_input(tessi_call_t call, const tess_inputs_t *inputs,
   if (input->length > TESS_MAX_INPUT_BYTES)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "an input has %zu bytes; the limit is %d",
                       input->length, TESS_MAX_INPUT_BYTES);
-  if (input->tick < inputs->earliest_tick)
+  if (input->tick < TESSI_MAX(inputs->earliest_tick, 1))
     return TESSI_FAIL(call, TESS_ERROR_STALE,
                       "an input for tick %llu is too late; the earliest is %llu",
                       (unsigned long long)input->tick, (unsigned long long)inputs->earliest_tick);
   return TESS_OK;
 }
 
-/* Adds an input unless the log has it, and refuses one that contradicts the log. */
-static tess_status_t check_or_add(tessi_call_t call, tessi_input_log_t *log,
-                                  const tess_input_t *input, bool add) {
-  uint32_t at;
-  if (!find_stamp(log, input, &at)) {
-    if (add) tessi_log_insert(log, at, input);
-    return TESS_OK;
+/* Adds all of the inputs or, if one contradicts another, none. */
+static tess_status_t add_inputs(tessi_call_t call, tessi_inbox_t *inbox, const tess_input_t *list,
+                                uint32_t count) {
+  const uint32_t before = inbox->log.inputs.count;
+  for (uint32_t i = 0; i < count; i++) {
+    const tess_input_t held = tessi_inbox_add(inbox, &list[i]);
+    if (same_bytes(&held, &list[i])) continue;
+    tessi_inbox_take_back(inbox, before);
+    return TESSI_FAIL(call, TESS_ERROR_ARGUMENT,
+                      "two inputs differ but share tick %llu, player %u and sequence %u",
+                      (unsigned long long)held.tick, held.player, held.sequence);
   }
-  const tess_input_t known = tessi_log_input(log, at);
-  TESSI_REQUIRE(call, same_bytes(&known, input),
-                "two inputs differ but share tick %llu, player %u and sequence %u",
-                (unsigned long long)input->tick, input->player, input->sequence);
   return TESS_OK;
 }
 
@@ -133,22 +120,15 @@ tess_status_t tess_inputs_submit(tess_inputs_t *inputs, const tess_input_t *list
   uint64_t words = 0;
   for (uint32_t i = 0; i < count; i++) {
     TESSI_TRY(check_input(call, inputs, &list[i]));
-    TESSI_TRY(check_or_add(call, &inputs->log, &list[i], false));
     words += tessi_words_for(list[i].length);
   }
-  /* They may contradict each other too, so they meet in a log of their own first. */
-  tessi_input_log_t *incoming = &inputs->incoming;
-  incoming->inputs.count = incoming->words.count = 0;
-  TESSI_TRY(tessi_log_reserve(&inputs->world->env, incoming, count, words));
-  TESSI_TRY(tessi_log_reserve(&inputs->world->env, &inputs->log, count, words));
-  for (uint32_t i = 0; i < count; i++) TESSI_TRY(check_or_add(call, incoming, &list[i], true));
-
-  for (uint32_t i = 0, at; i < incoming->inputs.count; i++) {
-    const tess_input_t input = tessi_log_input(incoming, i);
-    if (find_stamp(&inputs->log, &input, &at)) continue;
-    tessi_log_insert(&inputs->log, at, &input);
-    if (input.tick < first_open_tick(inputs)) inputs->late_tick = input.tick;
-  }
+  const tessi_input_log_t *log = &inputs->inbox.log;
+  const uint32_t before = log->inputs.count;
+  TESSI_TRY(tessi_inbox_reserve(&inputs->world->env, &inputs->inbox, count, words));
+  TESSI_TRY(add_inputs(call, &inputs->inbox, list, count));
+  for (uint32_t at = before; at < log->inputs.count; at++)
+    if (log->inputs.items[at].tick < first_open_tick(inputs))
+      inputs->late_tick = log->inputs.items[at].tick;
   return TESS_OK;
 }
 
@@ -156,9 +136,10 @@ tess_status_t tess_inputs_info(const tess_inputs_t *inputs, tess_inputs_info_t *
   TESSI_ENTER_INPUTS(inputs);
   TESSI_REQUIRE_GIVEN(call, info);
   TESSI_TRY(TESSI_CHECK_RESULT(call, info));
-  const uint64_t next = first_open_tick(inputs);
-  const tess_inputs_info_t found = {.waiting =
-                                        inputs->log.inputs.count - first_of_tick(inputs, next),
+  uint32_t waiting = inputs->inbox.held;
+  for (uint64_t tick = inputs->earliest_tick; tick < first_open_tick(inputs); tick++)
+    waiting -= tessi_inbox_count(&inputs->inbox, tick);
+  const tess_inputs_info_t found = {.waiting = waiting,
                                     .earliest_tick = inputs->earliest_tick,
                                     .rollbacks = inputs->rollbacks,
                                     .repeated_ticks = inputs->repeated_ticks,
@@ -174,8 +155,7 @@ static void free_inputs(void *context) {
     tessi_snapshot_free(&inputs->before[i]);
   tessi_release(env, inputs->before);
   tessi_recording_free(inputs);
-  tessi_log_free(env, &inputs->log);
-  tessi_log_free(env, &inputs->incoming);
+  tessi_inbox_free(env, &inputs->inbox);
   tessi_release(env, inputs);
 }
 

@@ -4,7 +4,7 @@
 
 #include "save/snapshot.h"
 #include "schedule/schedule.h"
-#include "sim/input_log.h"
+#include "sim/inbox.h"
 
 typedef struct {
   bool running;
@@ -19,9 +19,8 @@ struct tess_inputs_t {
   tess_schedule_t *schedule;
   tess_apply_fn *apply;
   void *context;
-  tessi_input_log_t log; /* from `earliest_tick` on */
+  tessi_inbox_t inbox; /* from `earliest_tick` on */
   uint64_t earliest_tick;
-  tessi_input_log_t incoming; /* scratch for one call */
 
   uint32_t rollback_ticks;
   tess_snapshot_t *before; /* the world before tick t is at t % rollback_ticks */

@@ -1,2 +1,2 @@
 library_sources += files(
-  'destinations.c', 'input_log.c', 'inputs.c', 'pawns.c', 'recording.c', 'sim.c')
+  'destinations.c', 'inbox.c', 'input_log.c', 'inputs.c', 'pawns.c', 'recording.c', 'sim.c')

@@ -16,14 +16,14 @@ void tessi_recording_free(tess_inputs_t *inputs) {
 tess_status_t tessi_recording_keep_inputs(tess_inputs_t *inputs, uint64_t before_tick) {
   tessi_input_log_t *kept = &inputs->recording.log;
   /* Those from the earliest tick on may be there from the last time that it was written. */
-  tessi_log_erase(kept, tessi_log_seek(kept, &(tess_input_t){.tick = inputs->earliest_tick}),
-                  kept->inputs.count);
-  TESSI_TRY(tessi_log_reserve(&inputs->world->env, kept, inputs->log.inputs.count,
-                              inputs->log.words.count));
-  for (uint32_t at = 0; at < inputs->log.inputs.count; at++) {
-    const tess_input_t input = tessi_log_input(&inputs->log, at);
-    if (input.tick >= before_tick) break;
-    tessi_log_insert(kept, kept->inputs.count, &input);
+  tessi_log_truncate(kept, tessi_log_seek(kept, inputs->earliest_tick));
+  for (uint64_t tick = inputs->earliest_tick; tick < before_tick; tick++) {
+    const uint32_t count = tessi_inbox_sort(&inputs->inbox, tick);
+    for (uint32_t n = 0; n < count; n++) {
+      const tess_input_t input = tessi_inbox_nth(&inputs->inbox, n);
+      TESSI_TRY(tessi_log_reserve(&inputs->world->env, kept, 1, tessi_words_for(input.length)));
+      tessi_log_append(kept, &input);
+    }
   }
   return TESS_OK;
 }
@@ -117,7 +117,8 @@ static bool is_sound(const tessi_input_log_t *log) {
   uint64_t words = 0;
   for (uint32_t at = 0; at < log->inputs.count; at++) {
     const tessi_logged_input_t *logged = &log->inputs.items[at];
-    if (logged->first_word != words || logged->length > TESS_MAX_INPUT_BYTES) return false;
+    if (logged->tick == 0 || logged->first_word != words || logged->length > TESS_MAX_INPUT_BYTES)
+      return false;
     words += tessi_words_for(logged->length);
     if (words > log->words.count) return false;
     const tess_input_t input = tessi_log_input(log, at), last = tessi_log_input(log, at - (at > 0));
@@ -167,18 +168,18 @@ tess_status_t tess_inputs_replay(tess_inputs_t *inputs, const tess_archive_t *re
   tessi_input_log_t log;
   const tessi_section_t *hashes;
   TESSI_TRY(open_recording(call, recording, &log, &hashes));
-  TESSI_TRY(
-      tessi_log_reserve(&inputs->world->env, &inputs->log, log.inputs.count, log.words.count));
+  tessi_inbox_t *inbox = &inputs->inbox;
+  TESSI_TRY(tessi_inbox_reserve(&inputs->world->env, inbox, log.inputs.count, log.words.count));
   TESSI_TRY(tess_archive_load(recording, inputs->world, NULL));
-  inputs->log.inputs.count = inputs->log.words.count = 0;
+  tessi_inbox_take_back(inbox, 0);
 
   tess_replay_t found = {.tick = inputs->schedule->tick};
-  uint32_t next = tessi_log_seek(&log, &(tess_input_t){.tick = found.tick + 1});
+  uint32_t next = tessi_log_seek(&log, found.tick + 1);
   for (size_t row = 0; row < hashes->count && !found.diverged; row++) {
     for (found.tick++; next < log.inputs.count && log.inputs.items[next].tick == found.tick;
          next++) {
       const tess_input_t input = tessi_log_input(&log, next);
-      tessi_log_insert(&inputs->log, inputs->log.inputs.count, &input);
+      tessi_inbox_add(inbox, &input);
     }
     TESSI_TRY(tessi_inputs_step(call, inputs));
     const void *recorded = hashes->bytes.items + row * hashes->item_size;

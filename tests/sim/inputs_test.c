@@ -135,6 +135,35 @@ static void the_hosts_restore_keeps_waiting_inputs_and_ends_the_recording(void *
   tess_world_destroy(game.world);
 }
 
+static void a_restore_revives_no_input_that_could_no_longer_be_rolled_back(void **state) {
+  game_t game;
+  start(&game, 0);
+  tess_snapshot_t *snapshot = make_snapshot(game.world);
+  for (uint32_t n = TICKS * PER_TICK; n-- > 0;)
+    assert_ok(tess_inputs_submit(game.inputs, (tess_input_t[]){nth_input(n)}, 1));
+  for (int tick = 0; tick < 2; tick++) assert_ok(tess_schedule_run_tick(game.schedule, NULL));
+  assert_ok(tess_snapshot_restore(snapshot));
+  assert_int_equal(info(&game).waiting, (TICKS - 2) * PER_TICK);
+  for (uint32_t n = 0; n < 3 * PER_TICK; n++)
+    assert_ok(tess_inputs_submit(game.inputs, (tess_input_t[]){nth_input(n)}, 1));
+  for (int tick = 0; tick < TICKS; tick++) assert_ok(tess_schedule_run_tick(game.schedule, NULL));
+  assert_int_equal(game.digest, expected_digest());
+  tess_world_destroy(game.world);
+}
+
+static void a_steady_flow_of_inputs_allocates_nothing(void **state) {
+  game_t game;
+  start(&game, ROLLBACK);
+  uint64_t warm = 0;
+  for (uint32_t n = 0; n < 400 * PER_TICK; n++) {
+    if (n == 100 * PER_TICK) warm = host.allocations;
+    assert_ok(tess_inputs_submit(game.inputs, (tess_input_t[]){nth_input(n)}, 1));
+    if (n % PER_TICK == 2) assert_ok(tess_schedule_run_tick(game.schedule, NULL));
+  }
+  assert_int_equal(host.allocations, warm);
+  tess_world_destroy(game.world);
+}
+
 static saved_t record_a_game(void) {
   game_t game;
   start(&game, ROLLBACK);
@@ -198,5 +227,7 @@ static void a_plain_archive_or_a_forged_recording_is_not_replayed(void **state) 
 RUN_TESTS(TEST(inputs_apply_in_stamp_order_however_early_or_late_they_come),
           TEST(an_input_that_is_too_late_or_contradicts_another_is_refused_with_its_batch),
           TEST(the_hosts_restore_keeps_waiting_inputs_and_ends_the_recording),
+          TEST(a_restore_revives_no_input_that_could_no_longer_be_rolled_back),
+          TEST(a_steady_flow_of_inputs_allocates_nothing),
           TEST(a_replay_ends_the_same_or_names_the_first_tick_and_part_that_do_not),
           TEST(a_plain_archive_or_a_forged_recording_is_not_replayed))

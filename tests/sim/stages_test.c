@@ -9,6 +9,7 @@ typedef struct {
   tess_schedule_t *schedule;
   tess_agent_t ann;
   uint32_t refusals;
+  tess_coord_t noted;
 } game_t;
 
 static mirror_t mirror;
@@ -18,7 +19,7 @@ static void count_refusals(void *context, const tess_op_result_t *results, uint3
     ((game_t *)context)->refusals += results[i].outcome == TESS_OP_OCCUPIED;
 }
 
-static tess_status_t set_up(game_t *game) {
+static tess_status_t set_up_with(game_t *game, const tess_task_desc_t *own_task) {
   *game = (game_t){.sim = *DESC(sim, .renderer = mirror_apply, .context = &mirror)};
   TESSI_TRY(tess_world_create(DESC(world, .extent = {16, 3}, .hooks = &host.hooks), &game->world));
   tess_world_t *world = game->world;
@@ -30,10 +31,15 @@ static tess_status_t set_up(game_t *game) {
   TESSI_TRY(tess_collector_create(world, NULL, &game->sim.collector));
   TESSI_TRY(tess_schedule_create(world, NULL, &game->schedule));
   TESSI_TRY(tess_sim_add(game->schedule, &game->sim));
+  if (own_task) TESSI_TRY(tess_task_create(game->schedule, own_task, NULL));
   TESSI_TRY(tess_schedule_seal(game->schedule));
   TESSI_TRY(tess_agent_spawn(game->sim.crowd, game->nav, AT(0, 1), &game->ann));
   mirror = (mirror_t){world, game->wall};
   return tess_agent_set_goal(game->sim.crowd, game->ann, AT(15, 1));
+}
+
+static tess_status_t set_up(game_t *game) {
+  return set_up_with(game, NULL);
 }
 
 static void run_frame(const game_t *game, uint32_t ticks) {
@@ -55,7 +61,7 @@ static tess_coord_t seen_at(tess_agent_t agent) {
 
 static uint64_t topology_runs(const game_t *game) {
   tess_task_stats_t stats = {TESS_SIZED(tess_task_stats_t)};
-  assert_ok(tess_task_stats(game->schedule, (tess_task_t){3}, &stats));
+  assert_ok(tess_task_stats(game->schedule, tess_task_find(game->schedule, "topology", 0), &stats));
   return stats.runs;
 }
 
@@ -107,6 +113,27 @@ static void a_renderer_that_missed_a_frame_recovers_within_the_next(void **state
   tess_world_destroy(game.world);
 }
 
+static tess_status_t note_tile(void *context, tess_slice_t *slice) {
+  game_t *game = context;
+  tess_pose_t pose;
+  TESSI_TRY(tess_crowd_poses(game->sim.crowd, &game->ann, 1, &pose));
+  game->noted = pose.tile;
+  return TESS_OK;
+}
+
+static void a_game_orders_its_tasks_against_the_stages_and_finds_their_ids(void **state) {
+  game_t game;
+  assert_ok(set_up_with(&game, DESC(task, .name = "note", .run = note_tile, .context = &game,
+                                    .phase = TESS_PHASE_MOVEMENT, .before_count = 1,
+                                    .before = (const char *[]){"move"})));
+  run_frame(&game, 2);
+  assert_coord_equal(game.noted, AT(1, 1));
+  assert_ok(tess_task_set_enabled(game.schedule, tess_task_find(game.schedule, "move", 0), 0));
+  run_frame(&game, 2);
+  assert_coord_equal(seen_at(game.ann), AT(2, 1));
+  tess_world_destroy(game.world);
+}
+
 static void pieces_that_do_not_belong_together_are_refused(void **state) {
   game_t game, other;
   assert_ok(set_up(&other));
@@ -136,4 +163,5 @@ static void any_allocation_may_fail(void **state) {
 RUN_TESTS(TEST(a_queued_wall_is_built_planned_round_and_drawn_in_one_tick),
           TEST(a_wall_on_an_agent_is_refused_at_admission_and_at_execution),
           TEST(a_renderer_that_missed_a_frame_recovers_within_the_next),
+          TEST(a_game_orders_its_tasks_against_the_stages_and_finds_their_ids),
           TEST(pieces_that_do_not_belong_together_are_refused), TEST(any_allocation_may_fail))

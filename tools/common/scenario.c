@@ -33,8 +33,8 @@ static tool_query_t read_query(tool_lines_t *lines, const tool_map_t *map) {
   for (int i = NUMBER_COUNT - 1; i >= 0; i--) words[i] = tool_lines_last_word(lines);
   if (!*lines->line)
     TOOL_REFUSE_LINE(lines, "%s",
-                     "a query has 9 columns: bucket, map, width, height, start x and y, "
-                     "goal x and y, length");
+                     "a query has 9 columns between tabs or spaces: bucket, map, width, height, "
+                     "start x and y, goal x and y, length");
   tool_lines_integer(lines, "the bucket", bucket, 0, INT32_MAX);
   const int32_t width = tool_lines_integer(lines, "the width", words[WIDTH], 1, INT32_MAX);
   const int32_t height = tool_lines_integer(lines, "the height", words[HEIGHT], 1, INT32_MAX);

@@ -1,7 +1,7 @@
 /* Players' inputs, applied in the same order on every peer: with rollback, recording and replay.
  *
- * Inputs are not state. They wait outside the world's time, so a restore does not take them back.
- */
+ * Inputs are not state. After the host's own restore or load, those for later ticks stay if they
+ * were waiting or could still be rolled back; any others must be submitted again. */
 #ifndef TESS_INPUTS_H
 #define TESS_INPUTS_H
 
