@@ -43,7 +43,8 @@ tess_status_t tess_agent_route(const tess_crowd_t *crowd, tess_agent_t agent, te
 }
 
 tess_agent_t tess_crowd_agent_at(const tess_crowd_t *crowd, tess_coord_t tile) {
-  const tessi_spot_t *spot = crowd ? tessi_spot_at(crowd, tile) : NULL;
+  if (!crowd || !tessi_is_open(TESSI_CALL(&crowd->world->env))) return (tess_agent_t){0};
+  const tessi_spot_t *spot = tessi_spot_at(crowd, tile);
   if (!spot || !spot->holder) return (tess_agent_t){0};
   if (tessi_crowd_collides(crowd)) return (tess_agent_t){tessi_holder(crowd, spot)->id};
   for (uint32_t row = 0; row < crowd->agents.count; row++) {

@@ -117,7 +117,8 @@ tess_status_t tess_crowd_set_reserved(tess_crowd_t *crowd, tess_coord_t tile, ui
 }
 
 uint32_t tess_crowd_gate_is_closed(const tess_crowd_t *crowd, tess_coord_t tile) {
-  return crowd && tessi_box_contains(crowd->world->shape.bounds, tile) &&
+  return crowd && tessi_is_open(TESSI_CALL(&crowd->world->env)) &&
+         tessi_box_contains(crowd->world->shape.bounds, tile) &&
          read_sign(crowd, tile).marks & TESSI_SPOT_GATE;
 }
 
