@@ -1,6 +1,7 @@
 #include "base/env.h"
 
 #include "base/compiler.h"
+#include "base/pages.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,9 +20,10 @@ static void tally(_Atomic uint64_t *total, uint64_t amount) {
 }
 
 static char *allocate_zeroed(const tess_hooks_t *hooks, size_t bytes) {
-  if (!hooks->allocate) return calloc(1, bytes);
-  char *start = hooks->allocate(hooks->context, bytes);
-  return start ? memset(start, 0, bytes) : NULL;
+  char *start = hooks->allocate ? hooks->allocate(hooks->context, bytes) : calloc(1, bytes);
+  if (!start) return NULL;
+  tessi_prefer_huge_pages(start, bytes);
+  return hooks->allocate ? memset(start, 0, bytes) : start;
 }
 
 void *tessi_allocate(tessi_env_t *env, size_t count, size_t item_size) {

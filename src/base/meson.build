@@ -5,6 +5,7 @@ library_sources += files(
   'hash.c',
   'layout.c',
   'map.c',
+  'pages.c',
   'sort.c',
   'vec.c',
   'version.c',

@@ -9,5 +9,5 @@ grep -rnE '__builtin|__attribute|__typeof|__int128|__asm|# *pragma|_Pragma|\(\{'
 c11='assert|ctype|errno|fenv|float|inttypes|limits|math|std[a-z]+|string'
 grep -rnE '^ *# *include *<' src | expect_some "nothing is included" |
   sed -E "/<(tess\/.*|xxhash|$c11)\.h>/d" |
-  sed -E '/^src\/(base\/clock|base\/compiler|pool\/batch|pool\/workers|save\/file_[a-z]+)\.[ch]:/d' |
+  sed -E '/^src\/(base\/clock|base\/compiler|base\/pages|pool\/batch|pool\/workers|save\/file_[a-z]+)\.[ch]:/d' |
   expect_none "System headers outside the files that know each system"
