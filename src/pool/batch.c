@@ -16,7 +16,11 @@
 
 enum {
   WORTH_SHARING_NS = 50000, /* waking a worker and moving data to its cache take tens of µs */
-  CLAIM_NS = 2000,          /* enough work per claim to hide the contended counter */
+  /* Claims start long, to hide the contended counter, and shrink so that all threads end together.
+   */
+  LEAST_CLAIM_NS = 1000,
+  MOST_CLAIM_NS = 20000,
+  SHARES_PER_LANE = 3,
   PAUSES_BEFORE_YIELDING = 1000,
   TEST_HEAD_START_NS = 200000,
 };
@@ -26,7 +30,8 @@ struct tessi_batch_t {
   tessi_walk_t *walk;
   tessi_item_fn *run;
   void *context;
-  uint32_t count, items_per_claim;
+  uint32_t count;
+  uint32_t least_claim, most_claim, shares; /* a claim is one share of what is left, within those */
   fenv_t float_mode;
   _Atomic uint32_t lanes_taken;
   _Alignas(TESSI_CACHE_LINE) _Atomic uint64_t next; /* counts the items that have been claimed */
@@ -43,11 +48,15 @@ void tessi_pool_relax(uint32_t turn) {
 /* Gives how many items it ran. Odd lanes work from the back, so that from one tick to the next a
  * thread gets much the same items, whose data is still in its cache. */
 static uint32_t drain(tessi_batch_t *batch, uint32_t lane) {
+  uint64_t claimed = atomic_load_explicit(&batch->next, memory_order_relaxed);
   for (uint32_t done = 0;;) {
-    const uint64_t claimed =
-        atomic_fetch_add_explicit(&batch->next, batch->items_per_claim, memory_order_relaxed);
     if (claimed >= batch->count) return done;
-    const uint32_t count = (uint32_t)TESSI_MIN(batch->items_per_claim, batch->count - claimed);
+    const uint64_t share = (batch->count - claimed) / batch->shares;
+    const uint64_t wanted = TESSI_MAX(batch->least_claim, TESSI_MIN(share, batch->most_claim));
+    claimed = atomic_fetch_add_explicit(&batch->next, wanted, memory_order_relaxed);
+    if (claimed >= batch->count) return done;
+    const uint32_t count = (uint32_t)TESSI_MIN(wanted, batch->count - claimed);
+    claimed += count;
     const uint32_t first =
         lane % 2 ? atomic_fetch_sub_explicit(&batch->back, count, memory_order_relaxed) - count
                  : atomic_fetch_add_explicit(&batch->front, count, memory_order_relaxed);
@@ -127,7 +136,9 @@ static void record_pace(tessi_pace_t *pace, uint64_t started, uint32_t items) {
 }
 
 static void share(tess_pool_t *pool, tessi_pace_t *pace, uint32_t first, tessi_batch_t *batch) {
-  batch->items_per_claim = pool->share_always ? 1 : 1 + CLAIM_NS / pace->item_ns;
+  batch->least_claim = pool->share_always ? 1 : 1 + LEAST_CLAIM_NS / pace->item_ns;
+  batch->most_claim = pool->share_always ? 1 : MOST_CLAIM_NS / pace->item_ns;
+  batch->shares = SHARES_PER_LANE * pool->lanes;
   atomic_init(&batch->next, first);
   atomic_init(&batch->front, first);
   atomic_init(&batch->back, batch->count);

@@ -40,10 +40,11 @@ static tess_status_t choose_clusters(tess_schedule_t *schedule, tessi_task_t *ta
 
 typedef struct {
   const tessi_slice_t *model;
+  tessi_moment_t now;
   uint32_t piece_length;
   uint32_t imprinted; /* the columns to compare before and after */
   bool notes_writes;
-  _Atomic uint64_t work[TESS_TIER_COUNT];
+  _Alignas(TESSI_CACHE_LINE) _Atomic uint64_t work[TESS_TIER_COUNT]; /* apart from what all read */
 } sweep_t;
 
 /* The slice keeps `entities` and `columns` apart: as neighbours they would be stored as one vector,
@@ -86,75 +87,94 @@ static void check_changes(tessi_slice_t *slice, uint32_t changed) {
   }
 }
 
-static uint32_t tier_of(const tessi_task_t *task, const tessi_cluster_t *cluster) {
-  if ((task->tiers & (task->tiers - 1)) == 0)
-    return task->tiers ? tessi_lowest_bit(task->tiers) : 0;
-  return task->desc.query->store->world->tiers->current[tessi_cluster_cell(cluster)];
-}
-
-static void run_cluster(const sweep_t *sweep, tessi_slice_t *slice, uint32_t at,
-                        uint64_t work[TESS_TIER_COUNT]) {
-  const tessi_task_t *task = slice->task;
-  const tess_query_t *query = task->desc.query;
-  const uint32_t index = tessi_listed_index(task->clusters->members.items[at]);
+/* For a task whose writes are noted, or whose query has transient terms. Adds the rows that it was
+ * given to `*rows`, and gives whether all went well. */
+static bool run_closely(const sweep_t *sweep, tessi_slice_t *slice, uint32_t index,
+                        void *const *columns, uint64_t *rows) {
+  const tess_query_t *query = slice->task->desc.query;
   const tessi_cluster_t *cluster = &query->store->clusters.items[index];
-  tessi_moment_t *seen = task->timeline ? &task->timeline->seen_at.items[index] : NULL;
-  if (seen) slice->shown.elapsed_ticks = slice->shown.tick - tessi_moment_tick(*seen);
-  uint64_t *rows = &work[tier_of(task, cluster)];
-
   tessi_imprint_t imprint;
   if (sweep->notes_writes) tessi_query_imprint(query, index, sweep->imprinted, &imprint);
-  bool well;
-  if (query->has_transient_terms) {
-    well = run_matches(slice, index, rows);
-  } else {
-    *rows += cluster->count;
-    well =
-        call_task(slice, cluster->entities,
-                  &task->clusters->columns.items[(size_t)at * query->column_count], cluster->count);
-  }
-  const tessi_moment_t now = tessi_task_moment(slice->shown.tick, task);
-  if (well && seen) *seen = now; /* after a failure, the time is still owed */
-  if (!sweep->notes_writes) return;
-  const uint32_t changed = tessi_query_note_writes(query, index, &imprint, now);
+  if (!query->has_transient_terms) *rows += cluster->count;
+  const bool well = query->has_transient_terms
+                        ? run_matches(slice, index, rows)
+                        : call_task(slice, cluster->entities, columns, cluster->count);
+  if (!sweep->notes_writes) return well;
+  const uint32_t changed = tessi_query_note_writes(query, index, &imprint, sweep->now);
   if (slice->schedule->checking_seed) check_changes(slice, changed);
+  return well;
 }
 
-/* For a task that is given whole clusters, and of which nothing is noted. */
-static inline void run_plainly(tessi_slice_t *slice, uint32_t piece_length, uint32_t first,
-                               uint32_t end) {
+/* What a sweep has to do besides calling the task. Each kind gets a loop of its own. */
+typedef enum { PLAINLY, KEEPING_TIME, CLOSELY } manner_t;
+
+/* A bucket's turn finds its clusters cold, so their descriptions are fetched some way ahead. If the
+ * domain is too large for any cache, so are short columns, which end before the processor has
+ * noticed that they are being read. */
+enum { DESCRIPTIONS_AHEAD = 8, COLUMNS_AHEAD = 2, LARGE_DOMAIN = 1 << 14, SHORT_COLUMN = 2048 };
+
+TESSI_INLINE void fetch_columns(const tess_query_t *query, void *const *columns, size_t rows) {
+  for (uint32_t k = 0; k < query->column_count; k++) {
+    const size_t bytes = rows * query->terms[k].component->layout.size;
+    if (!columns[k] || bytes > SHORT_COLUMN) continue;
+    const uint8_t *line = columns[k];
+    for (const uint8_t *end = line + bytes; line < end; line += TESSI_CACHE_LINE)
+      TESSI_PREFETCH(line);
+  }
+}
+
+/* Running PLAINLY needs no `sweep`. */
+TESSI_INLINE void run_clusters(manner_t manner, sweep_t *sweep, tessi_slice_t *slice,
+                               uint32_t piece_length, uint32_t first, uint32_t end) {
   const tessi_task_t *task = slice->task;
-  const tessi_cluster_t *all = task->desc.query->store->clusters.items;
+  const tessi_store_t *store = task->desc.query->store;
+  const tessi_cluster_t *all = store->clusters.items;
   const size_t width = task->desc.query->column_count;
-  void *const *columns = task->clusters->columns.items + first * width;
-  uint32_t left = piece_length;
   const tessi_pair_t *members = task->clusters->members.items;
-  for (uint32_t at = first; at < end; at++) {
-    const tessi_cluster_t *cluster = &all[tessi_listed_index(members[at])];
-    call_task(slice, cluster->entities, columns, cluster->count);
-    columns += width;
+  const uint32_t last = task->clusters->members.count - 1;
+  void *const *columns = task->clusters->columns.items + first * width;
+  const bool keeps_time = manner == KEEPING_TIME || (manner == CLOSELY && task->timeline);
+  tessi_moment_t *seen = keeps_time ? task->timeline->seen_at.items : NULL;
+  const uint8_t *tiers = manner != PLAINLY && task->tiers ? store->world->tiers->current : NULL;
+  const bool large = (uint64_t)last * task->roster.bucket_count >= LARGE_DOMAIN;
+  uint64_t work[TESS_TIER_COUNT] = {0};
+  for (uint32_t at = first, left = piece_length; at < end; at++, columns += width) {
+    const uint32_t index = tessi_listed_index(members[at]);
+    if (keeps_time) {
+      const uint32_t later = tessi_listed_index(members[TESSI_MIN(at + DESCRIPTIONS_AHEAD, last)]);
+      TESSI_PREFETCH(&all[later]);
+      TESSI_PREFETCH(&seen[later]);
+      if (large && at + COLUMNS_AHEAD <= last)
+        fetch_columns(task->desc.query, columns + COLUMNS_AHEAD * width,
+                      all[tessi_listed_index(members[at + COLUMNS_AHEAD])].count);
+      slice->shown.elapsed_ticks = slice->shown.tick - tessi_moment_tick(seen[index]);
+    }
+    uint64_t *rows = &work[tiers ? tiers[tessi_listed_cell(members[at])] : 0];
+    if (manner == KEEPING_TIME) *rows += all[index].count;
+    const bool well = manner == CLOSELY
+                          ? run_closely(sweep, slice, index, columns, rows)
+                          : call_task(slice, all[index].entities, columns, all[index].count);
+    if (keeps_time && well) seen[index] = sweep->now; /* after a failure, the time is still owed */
     if (--left > 0) continue;
     left = piece_length;
     slice->piece++;
   }
+  for (uint32_t tier = 0; tiers && tier < TESS_TIER_COUNT; tier++)
+    if (work[tier]) sweep->work[tier] += work[tier];
 }
 
 static void run_pieces(sweep_t *sweep, tessi_slice_t *slice, uint32_t first_piece,
                        uint32_t end_piece) {
   const tessi_task_t *task = slice->task;
-  const uint32_t length = sweep->piece_length,
+  const uint32_t length = sweep->piece_length, first = first_piece * length,
                  end = TESSI_MIN(end_piece * length, task->clusters->members.count);
   slice->piece = first_piece;
-  if (!sweep->notes_writes && !task->timeline && !task->desc.query->has_transient_terms) {
-    run_plainly(slice, length, first_piece * length, end);
-    return;
-  }
-  uint64_t work[TESS_TIER_COUNT] = {0};
-  for (uint32_t at = first_piece * length; at < end; slice->piece++)
-    for (const uint32_t last = TESSI_MIN(at + length, end); at < last; at++)
-      run_cluster(sweep, slice, at, work);
-  for (uint32_t tier = 0; task->tiers && tier < TESS_TIER_COUNT; tier++)
-    if (work[tier]) sweep->work[tier] += work[tier];
+  if (sweep->notes_writes || task->desc.query->has_transient_terms)
+    run_clusters(CLOSELY, sweep, slice, length, first, end);
+  else if (task->timeline)
+    run_clusters(KEEPING_TIME, sweep, slice, length, first, end);
+  else
+    run_clusters(PLAINLY, sweep, slice, length, first, end);
 }
 
 static void run_piece(void *context, uint32_t piece, uint32_t lane) {
@@ -195,7 +215,7 @@ bool tessi_task_sweep_plainly(tessi_task_t *task, uint64_t tick) {
   task->slice.shown.tick = tick;
   task->slice.piece = 0;
   touch_clusters(task);
-  if (count > 0) run_plainly(&task->slice, tessi_piece_length(count), 0, count);
+  if (count > 0) run_clusters(PLAINLY, NULL, &task->slice, tessi_piece_length(count), 0, count);
   return true;
 }
 
@@ -206,7 +226,8 @@ tess_status_t tessi_task_run_query(tessi_slice_t *slice, uint64_t work[TESS_TIER
   TESSI_TRY(choose_clusters(schedule, task));
   if (task->clusters->members.count == 0) return TESS_OK;
 
-  sweep_t sweep = {slice, tessi_piece_length(task->clusters->members.count)};
+  sweep_t sweep = {slice, tessi_task_moment(slice->shown.tick, task),
+                   tessi_piece_length(task->clusters->members.count)};
   const uint32_t pieces = tessi_piece_count(task->clusters->members.count);
   TESSI_TRY(tessi_task_add_pieces(&schedule->world->env, task, pieces));
   if (query->store->watching) sweep.imprinted = tessi_query_watched_writes(query);
