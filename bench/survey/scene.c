@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const sizes_t by_tiles = {"tiles", 64 * 64, 512 * 512}, by_agents = {"agents", 50, 2000},
+const sizes_t by_tiles = {"tiles", 64 * 64, 512 * 512}, by_agents = {"agents", 50, 1000},
               by_entities = {"entities", 1000, 100000}, by_tasks = {"tasks", 10, 400};
 
 tess_coord_t roll_tile(scene_t *scene) {

@@ -2,7 +2,7 @@
 #ifndef BENCH_SURVEY_H
 #define BENCH_SURVEY_H
 
-#include <tess/api.h>
+#include <tess/tess.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,6 +12,7 @@ extern "C" {
 
 /* CALL(tile_set, ...) calls tess_tile_set through this build's interface. DO also checks it. */
 #ifdef SURVEY_THROUGH_TABLE
+#include <tess/api.h>
 extern const tess_api_t *survey_api;
 #define CALL(function, ...) survey_api->function(__VA_ARGS__)
 #else

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Builds the browser colony in DIRECTORY/site. Emscripten is given a room at a time, which is four
-# times as fast as a file at a time under Meson, and only the rooms that are out of date.
+# Builds the browser colony in DIRECTORY/site or, if asked, DIRECTORY/tess-survey.js for Node.
+# Emscripten is given a room at a time, which is four times as fast as a file at a time under Meson,
+# and only the rooms that are out of date.
 set -euo pipefail
 shopt -s extglob
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-mkdir -p "${1:?usage: $0 DIRECTORY}"/{include,site}
+mkdir -p "${1:?usage: $0 DIRECTORY [survey]}"/{include,site}
 out=$(cd "$1" && pwd)
 # shellcheck source=tools/needs.sh
 source "$root/tools/needs.sh"
@@ -18,9 +19,9 @@ compile_flags=(
   -I"$root/include" -I"$root/src" -I"$root/tools" -I"$out/include"
 )
 # The link is not optimised: the objects are, and Binaryen would take longer than all the rest.
-link_flags=(
-  -O1 -sASSERTIONS=0 --no-entry -sEXPORT_ES6 -sMODULARIZE "-sENVIRONMENT=web,worker" -sFILESYSTEM=0
-  -sIMPORTED_MEMORY -sALLOW_MEMORY_GROWTH "-Wl,--strip-debug"
+link_flags=(-O1 -sASSERTIONS=0 -sALLOW_MEMORY_GROWTH "-Wl,--strip-debug")
+page_flags=(
+  --no-entry -sEXPORT_ES6 -sMODULARIZE "-sENVIRONMENT=web,worker" -sFILESYSTEM=0 -sIMPORTED_MEMORY
 )
 
 # compile NAME SOURCE...
@@ -28,7 +29,7 @@ compile() {
   local objects=$out/objects/$1
   shift
   if [[ -f $objects/done ]]; then
-    local headers=("$root"/{include,src,tools}/*/*.h)
+    local headers=("$root"/{include,src,tools,bench}/*/*.h "$root/bench/bench.h")
     [[ $(find "$@" "${headers[@]}" "${BASH_SOURCE[0]}" -newer "$objects/done") ]] || return 0
   fi
   rm -rf "$objects"
@@ -36,12 +37,12 @@ compile() {
   (cd "$objects" && emcc "${compile_flags[@]}" -c "$@" && touch "done")
 }
 
-# link NAME FLAG...
+# link MODULE PROGRAM FLAG...
 link() {
-  local module=$out/site/$1.js
-  shift
-  [[ -f $module && ! $(find "$out/objects" -newer "$module") ]] && return
-  emcc "$out"/objects/*/*.o "${link_flags[@]}" "$@" -o "$module"
+  local module=$out/$1.js objects=("$out"/objects/{rooms/*,"$2"}/*.o)
+  shift 2
+  [[ -f $module && ! $(find "${objects[@]}" -newer "$module") ]] && return
+  emcc "${objects[@]}" "${link_flags[@]}" "$@" -o "$module"
 }
 
 started=()
@@ -60,12 +61,20 @@ finish() {
 # xxHash is a header alone, so the system's will do.
 ln -sf "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$out/include"
 for room in "$root"/src/*/; do
-  [[ $room == */api/ ]] || start compile "$(basename "$room")" "$room"!(workers|*_windows).c
+  [[ $room == */api/ ]] || start compile "rooms/$(basename "$room")" "$room"!(workers|*_windows).c
 done
+
+if [[ ${2:-} == survey ]]; then
+  start compile survey "$root"/{bench/bench,bench/survey/*,tools/common/{program,text}}.c
+  finish
+  link tess-survey survey -sENVIRONMENT=node
+  exit
+fi
+
 start compile demo "$root"/tools/{web/*,colony/colony,common/{errands,map,program,text}}.c
 finish
-
-start link colony
-start link colony-threads -pthread -Wno-pthreads-mem-growth -sPTHREAD_POOL_SIZE=Module.workers
+start link site/colony demo "${page_flags[@]}"
+start link site/colony-threads demo "${page_flags[@]}" \
+  -pthread -Wno-pthreads-mem-growth -sPTHREAD_POOL_SIZE=Module.workers
 finish
 cp "$root"/tools/web/page/!(*.d.ts) "$out/site"
