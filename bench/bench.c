@@ -3,12 +3,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MIN_PASSES = 2 };
+bool bench_goes_on(const bench_t *bench, uint32_t passes, double began_us) {
+  const double millis = (tool_now_us() - began_us) / 1000;
+  return passes == 0 || (passes == 1 && millis < 1000) || millis < bench->millis;
+}
 
 bench_result_t bench_time(const bench_t *bench, const bench_job_t *job) {
   bench_result_t result = {.us = INFINITY};
-  const double end = tool_now_us() + bench->millis * 1e3;
-  for (; result.passes < MIN_PASSES || tool_now_us() < end; result.passes++) {
+  const double began = tool_now_us();
+  for (; bench_goes_on(bench, result.passes, began); result.passes++) {
     const double start = tool_now_us();
     const double check = job->pass(job->context);
     result.us = fmin(result.us, (tool_now_us() - start) / job->operations);

@@ -10,6 +10,7 @@
 
 typedef struct {
   const char *workload;
+  bool plain; /* do the work without tess, as a baseline */
   uint32_t threads;
   uint32_t millis;         /* how long to go on timing passes */
   tess_world_desc_t world; /* start from this: it has the pool, and hooks that count memory */
@@ -35,7 +36,9 @@ typedef struct {
   uint32_t passes; /* how many were run */
 } bench_result_t;
 
-/* Runs at least two passes, and goes on for `millis`. */
+/* Passes go on for `millis`. A first that took under a second, and so was cold, is not the last. */
+bool bench_goes_on(const bench_t *bench, uint32_t passes, double began_us);
+
 bench_result_t bench_time(const bench_t *bench, const bench_job_t *job);
 
 /* Hooks that keep `bytes` and `peak_bytes`. */

@@ -1,5 +1,6 @@
 /* The crowd workload: agents with endless errands on a map. */
 #include "common/errands.h"
+#include "plain/plain.h"
 #include "workloads.h"
 
 #include <math.h>
@@ -15,6 +16,8 @@ typedef struct {
   tess_nav_t *nav;
   tess_crowd_t *crowd;
   tess_agent_t *agents;
+  plain_grid_t grid; /* with --plain, this and the next stand in for those */
+  plain_crowd_t *plain;
   tool_errands_t errands;
   tess_coord_t *goals;
   uint32_t *arrived; /* the agents that need their next goals */
@@ -47,23 +50,37 @@ static void set_up(run_t *run, measures_t *measures) {
 
 static void spawn(run_t *run) {
   const bench_t *bench = run->bench;
-  run->errands = tool_errands_create(&bench->map, bench->agents);
   for (uint32_t i = 0; i < bench->agents; i++) {
     tool_check(tess_agent_spawn(run->crowd, run->nav, run->errands.tiles[i], &run->agents[i]));
     tool_check(tess_agent_set_user(run->crowd, run->agents[i], i));
-    run->arrived[i] = i;
   }
-  run->arrived_count = bench->agents;
   const uint32_t across = (uint32_t)(bench->map.width + bench->map.height);
   tool_check(tess_crowd_reserve(run->crowd, bench->agents, across));
 }
 
-static void tick(run_t *run) {
-  for (uint32_t i = 0; i < run->arrived_count; i++) {
-    const uint32_t agent = run->arrived[i];
-    run->goals[agent] = tool_errands_next_goal(&run->errands, agent);
-    tool_check(tess_agent_set_goal(run->crowd, run->agents[agent], run->goals[agent]));
+static void begin_pass(run_t *run, measures_t *measures) {
+  const bench_t *bench = run->bench;
+  run->errands = tool_errands_create(&bench->map, bench->agents);
+  for (uint32_t i = 0; i < bench->agents; i++) run->arrived[i] = i;
+  run->arrived_count = bench->agents;
+  if (bench->plain) {
+    run->grid = plain_grid_create((tess_coord_t){bench->map.width, bench->map.height, 1},
+                                  bench->map.walls, 1);
+    run->plain = plain_crowd_create(&run->grid, run->errands.tiles, bench->agents);
+  } else {
+    set_up(run, measures);
+    spawn(run);
   }
+}
+
+static void end_pass(run_t *run) {
+  tool_errands_free(&run->errands);
+  tess_world_destroy(run->world);
+  if (run->plain) plain_crowd_destroy(run->plain);
+  free(run->grid.costs);
+}
+
+static void tick_with_tess(run_t *run) {
   tool_check(tess_crowd_tick(run->crowd));
   const tess_agent_event_t *events;
   uint32_t count;
@@ -74,8 +91,19 @@ static void tick(run_t *run) {
       run->arrived[run->arrived_count++] = (uint32_t)events[i].user;
 }
 
-static bool same_tile(tess_coord_t a, tess_coord_t b) {
-  return a.x == b.x && a.y == b.y;
+static void tick(run_t *run) {
+  for (uint32_t i = 0; i < run->arrived_count; i++) {
+    const uint32_t agent = run->arrived[i];
+    run->goals[agent] = tool_errands_next_goal(&run->errands, agent);
+    if (run->plain)
+      plain_crowd_set_goal(run->plain, agent, run->goals[agent]);
+    else
+      tool_check(tess_agent_set_goal(run->crowd, run->agents[agent], run->goals[agent]));
+  }
+  if (run->plain)
+    run->arrived_count = plain_crowd_tick(run->plain, run->arrived);
+  else
+    tick_with_tess(run);
 }
 
 static uint32_t *holder_of(const run_t *run, tess_coord_t tile) {
@@ -94,7 +122,10 @@ static void check_step(const run_t *run, uint32_t agent) {
 /* Reads where the agents are now, and checks how they got there unless this is the start. */
 static void observe(run_t *run, bool start, FILE *plan) {
   const uint32_t count = run->bench->agents;
-  tool_check(tess_crowd_poses(run->crowd, run->agents, count, run->after));
+  if (run->plain)
+    for (uint32_t i = 0; i < count; i++) run->after[i].tile = plain_crowd_tile(run->plain, i);
+  else
+    tool_check(tess_crowd_poses(run->crowd, run->agents, count, run->after));
   for (uint32_t i = 0; !start && i < count; i++) check_step(run, i);
   for (uint32_t i = 0; !start && i < count; i++) *holder_of(run, run->before[i].tile) = 0;
   uint32_t on_goals = 0;
@@ -114,8 +145,7 @@ static void observe(run_t *run, bool start, FILE *plan) {
 static void run_pass(run_t *run, measures_t *measures) {
   bench_t *bench = run->bench;
   const bool first = measures->result.passes++ == 0;
-  set_up(run, measures);
-  spawn(run);
+  begin_pass(run, measures);
 
   FILE *plan = first && bench->plan ? tool_create_file(bench->plan) : NULL;
   if (first) observe(run, true, plan);
@@ -133,8 +163,7 @@ static void run_pass(run_t *run, measures_t *measures) {
   if (first) measures->result.check = arrivals;
   if (arrivals != measures->result.check) tool_fail("two passes had different arrivals");
   if (first || total_us / TICKS < measures->result.us) measures->result.us = total_us / TICKS;
-  tool_errands_free(&run->errands);
-  tess_world_destroy(run->world);
+  end_pass(run);
 }
 
 void bench_crowd(bench_t *bench) {
@@ -149,15 +178,17 @@ void bench_crowd(bench_t *bench) {
                .holders = TOOL_NEW(uint32_t, tiles)};
   measures_t measures = {.setup_us = INFINITY};
   const double began = tool_now_us();
-  do run_pass(&run, &measures);
-  while (measures.result.passes < 2 || tool_now_us() - began < bench->millis * 1000.0);
+  while (bench_goes_on(bench, measures.result.passes, began)) run_pass(&run, &measures);
 
   double worst_us = 0;
   for (uint32_t t = 0; t < TICKS; t++)
     if (measures.tick_us[t] > worst_us) worst_us = measures.tick_us[t];
   bench_report(
       bench, measures.result,
-      json_pack("{so so s{so so}}", "worst_tick_us", tool_json_rounded(worst_us, 1), "peak_mib",
+      bench->plain
+          ? NULL
+          : json_pack(
+                "{so so s{so so}}", "worst_tick_us", tool_json_rounded(worst_us, 1), "peak_mib",
                 tool_json_rounded((double)bench->peak_bytes / (1 << 20), 1), "setup", "ns_per_tile",
                 tool_json_rounded(measures.setup_us * 1000 / (double)tiles, 1), "bytes_per_tile",
                 tool_json_rounded((double)measures.setup_bytes / (double)tiles, 1)));

@@ -16,23 +16,24 @@ typedef struct {
   const char *name;
   input_t input;
   bench_workload_fn *run;
+  bench_workload_fn *run_plainly; /* for --plain; NULL if there is no baseline */
 } workload_t;
 
 static const workload_t workloads[] = {
     /* Navigation */
-    {"path4", MAP_AND_SCENARIO, bench_path4},
-    {"path8", MAP_AND_SCENARIO, bench_path8},
-    {"edited", MAP_AND_SCENARIO, bench_edited},
-    {"weighted", MAP_AND_SCENARIO, bench_weighted},
+    {"path4", MAP_AND_SCENARIO, bench_path4, bench_path4},
+    {"path8", MAP_AND_SCENARIO, bench_path8, bench_path8},
+    {"edited", MAP_AND_SCENARIO, bench_edited, bench_edited},
+    {"weighted", MAP_AND_SCENARIO, bench_weighted, bench_weighted},
     {"batch", MAP_AND_SCENARIO, bench_batch},
-    {"field", MAP_AND_SCENARIO, bench_field},
-    {"reach", MAP_AND_SCENARIO, bench_reach},
+    {"field", MAP_AND_SCENARIO, bench_field, bench_field},
+    {"reach", MAP_AND_SCENARIO, bench_reach, bench_reach},
     {"cut", MAP_AND_SCENARIO, bench_cut},
     {"terrains", NOTHING, bench_terrains},
     {"shapes", NOTHING, bench_shapes},
 
     /* Crowds */
-    {"crowd", MAP_AND_AGENTS, bench_crowd},
+    {"crowd", MAP_AND_AGENTS, bench_crowd, bench_crowd},
 
     /* Entities and the schedule */
     {"move", NOTHING, bench_move},
@@ -71,8 +72,9 @@ void bench_report(const bench_t *bench, bench_result_t result, json_t *extras) {
 static void list_workloads(char *text, size_t size) {
   size_t used = (size_t)snprintf(text, size, "Workloads:");
   for (size_t i = 0; i < TOOL_COUNT(workloads) && used < size; i++)
-    used += (size_t)snprintf(text + used, size - used, "\n  %s%s", workloads[i].name,
-                             input_names[workloads[i].input]);
+    used += (size_t)snprintf(text + used, size - used, "\n  %s%s%s", workloads[i].name,
+                             input_names[workloads[i].input],
+                             workloads[i].run_plainly ? " [--plain]" : "");
 }
 
 static const workload_t *find_workload(const char *name) {
@@ -94,6 +96,7 @@ static void read_input(const workload_t *workload, const tool_arguments_t *argum
     tool_refuse("usage: tess-bench %s%s [OPTION...]", workload->name, input_names[workload->input]);
   if (bench->plan && workload->input != MAP_AND_AGENTS)
     tool_refuse("--plan is for crowds, and %s has none", workload->name);
+  if (bench->plain && !workload->run_plainly) tool_refuse("%s has no --plain", workload->name);
   if (workload->input == NOTHING) return;
   bench->map = tool_map_read(arguments->operands[1]);
   if (workload->input == MAP_AND_SCENARIO)
@@ -110,6 +113,7 @@ static tool_arguments_t read_options(const char **words, bench_t *bench) {
        .max = TESS_MAX_THREADS},
       {"millis", "N", "how long to repeat the timed pass (default: 1000)",
        .number = &bench->millis},
+      {"plain", NULL, "time the textbook version instead, on one thread", .flag = &bench->plain},
       {"plan", "FILE", "write every agent's tile at the start and after each tick",
        .text = &bench->plan},
   };
@@ -132,7 +136,7 @@ int main(int argc, char **argv) {
   tess_pool_t *pool = tool_create_pool(bench.threads);
   bench.workload = workload->name;
   bench.world = (tess_world_desc_t){TESS_SIZED(tess_world_desc_t), .hooks = &hooks, .pool = pool};
-  workload->run(&bench);
+  (bench.plain ? workload->run_plainly : workload->run)(&bench);
 
   tess_pool_destroy(pool);
   tool_scenario_free(&bench.sample);

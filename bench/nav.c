@@ -1,8 +1,8 @@
 /* Navigation workloads. An untimed pass checks every step and distance against the map itself. */
+#include "plain/plain.h"
 #include "workloads.h"
 
 #include <stdlib.h>
-#include <tess/nav.h>
 
 /* The length of a diagonal in check values: the square root of 2 to seven digits. */
 #define DIAGONAL_LENGTH (3363.0 / 2378.0)
@@ -11,13 +11,20 @@ typedef struct {
   tool_map_t *map;
   const tool_query_t *queries;
   uint32_t count;
-  bool diagonals, weighted, edited;
+  tess_diagonals_t diagonals;
+  bool weighted, edited;
 
   tess_world_t *world;
   tess_field_t wall;
   tess_nav_t *nav;
   tess_distances_t *field;
   json_t *setup;
+
+  /* With --plain, these stand in for all of those. */
+  plain_grid_t grid;
+  plain_search_t *plain;
+  plain_distance_t *distances;
+  int32_t *queue;
 
   bool verifying;
   double length; /* of the routes that were verified */
@@ -40,15 +47,25 @@ static tess_field_t add_costs(const course_t *course) {
   return field;
 }
 
-static void set_up(bench_t *bench, course_t *course) {
-  course->map = &bench->map;
-  course->queries = bench->sample.queries;
-  course->count = bench->sample.count;
+static void set_up_plainly(course_t *course) {
+  const tool_map_t *map = course->map;
+  course->grid = plain_grid_create((tess_coord_t){map->width, map->height, 1}, map->walls, 1);
+  for (size_t i = 0; i < tool_map_tile_count(map); i++) {
+    const tess_coord_t tile = tool_map_tile(map, i);
+    if (!map->walls[i])
+      course->grid.costs[plain_index(&course->grid, tile)] = tile_cost(course, tile);
+  }
+  course->plain = plain_search_create(&course->grid, &(movement_t){.diagonals = course->diagonals});
+  course->distances = TOOL_NEW(plain_distance_t, course->grid.count);
+  course->queue = TOOL_NEW(int32_t, course->grid.count);
+}
+
+static void set_up_tess(bench_t *bench, course_t *course) {
   course->world = tool_map_create_world(course->map, &bench->world, &course->wall);
-  const tess_nav_desc_t desc = {
-      TESS_SIZED(tess_nav_desc_t), .blocked_by = course->wall,
-      .cost_field = course->weighted ? add_costs(course) : (tess_field_t){0},
-      .diagonals = course->diagonals ? TESS_DIAGONALS_BOTH_CLEAR : TESS_DIAGONALS_NONE};
+  const tess_nav_desc_t desc = {TESS_SIZED(tess_nav_desc_t), .blocked_by = course->wall,
+                                .cost_field =
+                                    course->weighted ? add_costs(course) : (tess_field_t){0},
+                                .diagonals = course->diagonals};
 
   const size_t bytes = bench->bytes;
   const double began = tool_now_us();
@@ -60,13 +77,31 @@ static void set_up(bench_t *bench, course_t *course) {
                 "bytes_per_tile", tool_json_rounded((double)(bench->bytes - bytes) / tiles, 1));
 }
 
-static void set_wall(course_t *course, tess_coord_t tile, bool wall) {
-  course->map->walls[tool_map_index(course->map, tile)] = wall;
-  tool_check(tess_tile_set(course->world, course->wall, tile, wall));
+static void set_up(bench_t *bench, course_t *course) {
+  course->map = &bench->map;
+  course->queries = bench->sample.queries;
+  course->count = bench->sample.count;
+  if (bench->plain)
+    set_up_plainly(course);
+  else
+    set_up_tess(bench, course);
 }
 
-static bool same_tile(tess_coord_t a, tess_coord_t b) {
-  return a.x == b.x && a.y == b.y && a.z == b.z;
+static void finish(const bench_t *bench, course_t *course, bench_result_t result) {
+  bench_report(bench, result, course->setup);
+  tess_world_destroy(course->world);
+  if (course->plain) plain_search_destroy(course->plain);
+  free(course->grid.costs);
+  free(course->distances);
+  free(course->queue);
+}
+
+static void set_wall(course_t *course, tess_coord_t tile, bool wall) {
+  course->map->walls[tool_map_index(course->map, tile)] = wall;
+  if (course->plain)
+    course->grid.costs[plain_index(&course->grid, tile)] = wall ? 0 : tile_cost(course, tile);
+  else
+    tool_check(tess_tile_set(course->world, course->wall, tile, wall));
 }
 
 /* ---- Routes ---- */
@@ -103,14 +138,20 @@ static tess_path_query_t make_query(const tool_query_t *query) {
                              .goal.tile = query->goal};
 }
 
+static tess_path_t find_route(const course_t *course, const tool_query_t *ends) {
+  if (course->plain) return plain_search_run(course->plain, (tess_trip_t){ends->start, ends->goal});
+  const tess_path_query_t query = make_query(ends);
+  tess_path_t path = {TESS_SIZED(tess_path_t)};
+  tool_check(tess_nav_find_path(course->nav, &query, &path));
+  return path;
+}
+
 static double find_routes(void *context) {
   course_t *course = context;
   double total = 0;
   for (uint32_t i = 0; i < course->count; i++) {
     if (course->edited) flip_tile(course, i);
-    const tess_path_query_t query = make_query(&course->queries[i]);
-    tess_path_t path = {TESS_SIZED(tess_path_t)};
-    tool_check(tess_nav_find_path(course->nav, &query, &path));
+    const tess_path_t path = find_route(course, &course->queries[i]);
     if (path.status != TESS_PATH_FOUND) continue;
     total += path.cost;
     if (course->verifying)
@@ -120,18 +161,22 @@ static double find_routes(void *context) {
   return total;
 }
 
-/* Check: the sum of the routes' lengths. */
+/* Check: the sum of the routes' lengths. A pass of the baseline can take many seconds, so it gets
+ * none for verifying: its costs give the same sum to six digits. */
 static void time_routes(bench_t *bench, course_t course, double (*pass)(void *)) {
   set_up(bench, &course);
   course.verifying = true;
-  const double verified = pass(&course);
+  const double verified = course.plain ? 0 : pass(&course);
   course.verifying = false;
   bench_result_t result = bench_time(
       bench, &(bench_job_t){.pass = pass, .context = &course, .operations = course.count});
-  if (result.check != verified) tool_fail("the timed routes are not those that were verified");
-  result.check = course.length;
-  bench_report(bench, result, course.setup);
-  tess_world_destroy(course.world);
+  if (course.plain) {
+    result.check /= course.diagonals ? TESS_COST_STRAIGHT : 1;
+  } else {
+    if (result.check != verified) tool_fail("the timed routes are not those that were verified");
+    result.check = course.length;
+  }
+  finish(bench, &course, result);
 }
 
 void bench_path4(bench_t *bench) {
@@ -139,11 +184,12 @@ void bench_path4(bench_t *bench) {
 }
 
 void bench_path8(bench_t *bench) {
-  time_routes(bench, (course_t){.diagonals = true}, find_routes);
+  time_routes(bench, (course_t){.diagonals = TESS_DIAGONALS_BOTH_CLEAR}, find_routes);
 }
 
 void bench_edited(bench_t *bench) {
-  time_routes(bench, (course_t){.diagonals = true, .edited = true}, find_routes);
+  time_routes(bench, (course_t){.diagonals = TESS_DIAGONALS_BOTH_CLEAR, .edited = true},
+              find_routes);
 }
 
 void bench_weighted(bench_t *bench) {
@@ -173,7 +219,7 @@ static double find_routes_together(void *context) {
 }
 
 void bench_batch(bench_t *bench) {
-  time_routes(bench, (course_t){.diagonals = true}, find_routes_together);
+  time_routes(bench, (course_t){.diagonals = TESS_DIAGONALS_BOTH_CLEAR}, find_routes_together);
 }
 
 /* ---- Distance fields ---- */
@@ -202,19 +248,31 @@ static void verify_field(const course_t *course, tess_coord_t goal) {
   free(costs);
 }
 
+/* Gives the distance of the query's goal from its start. */
+static uint32_t flood_plainly(const course_t *course, const tool_query_t *query, bool whole_map) {
+  const int32_t start = plain_index(&course->grid, query->start);
+  plain_flood(&course->grid, plain_index(&course->grid, query->goal),
+              whole_map ? PLAIN_NO_TILE : start, course->distances, course->queue);
+  return course->distances[start] == PLAIN_UNREACHED ? TESS_NO_COST : course->distances[start];
+}
+
+static uint32_t build_field(const course_t *course, const tool_query_t *query) {
+  if (course->plain) return flood_plainly(course, query, true);
+  const tess_distances_desc_t desc = {TESS_SIZED(tess_distances_desc_t), .goal.tile = query->goal};
+  uint32_t cost = TESS_NO_COST;
+  tool_check(tess_distances_build(course->field, &desc));
+  tool_check(tess_distances_at(course->field, query->start, &cost));
+  if (course->verifying) verify_field(course, query->goal);
+  return cost;
+}
+
 /* Check: the sum of each field's value at its query's start. */
 static double build_fields(void *context) {
   course_t *course = context;
   double total = 0;
   for (uint32_t i = 0; i < FIELD_GOALS; i++) {
-    const tool_query_t *query = &course->queries[i % course->count];
-    const tess_distances_desc_t desc = {TESS_SIZED(tess_distances_desc_t),
-                                        .goal.tile = query->goal};
-    uint32_t cost = TESS_NO_COST;
-    tool_check(tess_distances_build(course->field, &desc));
-    tool_check(tess_distances_at(course->field, query->start, &cost));
+    const uint32_t cost = build_field(course, &course->queries[i % course->count]);
     if (cost != TESS_NO_COST) total += cost;
-    if (course->verifying) verify_field(course, query->goal);
   }
   return total;
 }
@@ -222,17 +280,17 @@ static double build_fields(void *context) {
 void bench_field(bench_t *bench) {
   course_t course = {.verifying = true};
   set_up(bench, &course);
-  tool_check(tess_distances_create(course.nav, &course.field));
+  if (!course.plain) tool_check(tess_distances_create(course.nav, &course.field));
   build_fields(&course);
   course.verifying = false;
   const bench_job_t job = {.pass = build_fields, .context = &course, .operations = FIELD_GOALS};
-  bench_report(bench, bench_time(bench, &job), course.setup);
-  tess_world_destroy(course.world);
+  finish(bench, &course, bench_time(bench, &job));
 }
 
 /* ---- Reachability ---- */
 
 static bool reaches(const course_t *course, const tool_query_t *ends) {
+  if (course->plain) return flood_plainly(course, ends, false) != TESS_NO_COST;
   const tess_path_query_t query = make_query(ends);
   tess_path_status_t status = TESS_PATH_NOT_COMPUTED;
   tool_check(tess_nav_reachable(course->nav, &query, &status));
@@ -258,8 +316,7 @@ void bench_reach(bench_t *bench) {
   set_up(bench, &course);
   const bench_job_t job = {
       .pass = ask_between_edits, .context = &course, .operations = 2 * course.count};
-  bench_report(bench, bench_time(bench, &job), course.setup);
-  tess_world_destroy(course.world);
+  finish(bench, &course, bench_time(bench, &job));
 }
 
 /* ---- Cutting a map in two ---- */
@@ -302,9 +359,7 @@ void bench_cut(bench_t *bench) {
   course_t course = {0};
   set_up(bench, &course);
   cut_t cut = {&course, &course.queries[course.count - 1]};
-  const tess_path_query_t query = make_query(cut.query);
-  tess_path_t path = {TESS_SIZED(tess_path_t)};
-  tool_check(tess_nav_find_path(course.nav, &query, &path));
+  const tess_path_t path = find_route(&course, cut.query);
   if (path.length < 2) tool_refuse("the last query has no route to cut");
 
   bench->millis /= CUT_PLACES;
@@ -318,6 +373,5 @@ void bench_cut(bench_t *bench) {
     cuts += result.check;
   }
   worst.check = cuts;
-  bench_report(bench, worst, course.setup);
-  tess_world_destroy(course.world);
+  finish(bench, &course, worst);
 }

@@ -1,5 +1,6 @@
 /* tess against a textbook A*, on generated worlds. Both must find the same costs. */
 #include "nav_terrain.h"
+#include "plain/plain.h"
 #include "workloads.h"
 
 #include <math.h>
@@ -104,7 +105,7 @@ static double run_plain(void *context) {
   const duel_t *duel = context;
   double total = 0;
   for (uint32_t i = 0; i < duel->trip_count; i++)
-    total += plain_search_run(duel->plain, duel->trips[i]);
+    total += plain_search_run(duel->plain, duel->trips[i]).cost;
   return total;
 }
 
@@ -123,13 +124,17 @@ static json_t *fight(const bench_t *bench, const terrain_t *terrain, movement_t 
   add_links(&duel, movement.link_count);
   movement.links = duel.links;
   choose_trips(&duel);
-  duel.plain = plain_search_create(terrain, &movement);
+  const plain_grid_t grid =
+      plain_grid_create((tess_coord_t){terrain->side, terrain->side, terrain->floors},
+                        terrain->walls, movement.footprint ? (int32_t)movement.footprint : 1);
+  duel.plain = plain_search_create(&grid, &movement);
   bench_job_t job = {.pass = run_tess, .context = &duel, .operations = duel.trip_count};
   const bench_result_t tess = bench_time(bench, &job);
   job.pass = run_plain;
   const bench_result_t plain = bench_time(bench, &job);
   if (tess.check != plain.check) tool_fail("tess and the plain search find different costs");
   plain_search_destroy(duel.plain);
+  free(grid.costs);
   tess_world_destroy(duel.world);
   score->log_us += log(tess.us);
   score->cost += tess.check;

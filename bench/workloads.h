@@ -12,6 +12,10 @@ typedef void bench_workload_fn(bench_t *bench);
 /* Prints the result with the keys of `extras`, which is released and may be NULL. */
 void bench_report(const bench_t *bench, bench_result_t result, json_t *extras);
 
+static inline bool same_tile(tess_coord_t a, tess_coord_t b) {
+  return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
 /* The world and its edits */
 bench_workload_fn bench_tile_writes;
 bench_workload_fn bench_autoexec_trivial;
