@@ -59,7 +59,7 @@ namespace detail {
 template <class T> auto blank(int) -> decltype(void(T::size), T()) {
   return sized<T>();
 }
-template <class T> T blank(...) {
+template <class T> T blank(long) {
   return T();
 }
 
@@ -219,6 +219,33 @@ template <class Function> struct closure {
   }
 };
 
+/* A descriptor may have one context for several callbacks, so a context is a list of these. */
+struct binding {
+  const void *kind;
+  uintptr_t place; /* of its callback, from the context */
+  binding *earlier;
+};
+
+template <class Function, class Result, class... Arguments> struct bound : binding {
+  closure<Function> body;
+
+  bound(binding link, Function function, catcher *guard)
+      : binding(link), body{std::move(function), guard} {}
+
+  /* Not the address of `entry`, which a linker may merge with another's. */
+  static const void *own_kind() noexcept {
+    static char mark;
+    return &mark;
+  }
+
+  static Result entry(void *context, Arguments... arguments) {
+    auto *self = static_cast<binding *>(context);
+    while (self->kind != own_kind()) self = self->earlier;
+    return closure<Function>::template entry<Result>(&static_cast<bound *>(self)->body,
+                                                     arguments...);
+  }
+};
+
 } // namespace detail
 
 /* Owns a world, and the lambdas that were bound for it. Can be moved, but not copied. */
@@ -235,14 +262,22 @@ public:
   /* Points a C callback and its context at a copy of `function`, which lasts as long as the world:
    * `world.bind(desc.renderer, desc.context, [&](const tess_delta_frame_t *frame) { ... })`.
    * Where the callback returns a status, `function` may return nothing. If it throws, the callback
-   * fails, or gives zero if it has no status, and the exception waits for the next `check_ok`. */
+   * fails, or gives zero if it has no status, and the exception waits for the next `check_ok`.
+   * Callbacks that share a context can each be bound, but to functions of different types, as any
+   * two lambdas are; otherwise this fails with TESS_ERROR_ARGUMENT. */
   template <class Result, class... Arguments, class Function>
   void bind(Result (*&callback)(void *, Arguments...), void *&context, Function function) {
-    using closure = detail::closure<Function>;
-    state_->closures.push_back(
-        std::shared_ptr<closure>(new closure{std::move(function), &state_->guard}));
-    callback = &closure::template entry<Result, Arguments...>;
-    context = state_->closures.back().get();
+    using bound = detail::bound<Function, Result, Arguments...>;
+    const detail::binding link = {bound::own_kind(),
+                                  reinterpret_cast<uintptr_t>(&callback) -
+                                      reinterpret_cast<uintptr_t>(&context),
+                                  binding_at(context)};
+    for (const detail::binding *other = link.earlier; other; other = other->earlier)
+      if (other->kind == link.kind && other->place != link.place)
+        tess::check_ok(TESS_ERROR_ARGUMENT);
+    state_->bindings.push_back(std::make_shared<bound>(link, std::move(function), &state_->guard));
+    callback = &bound::entry;
+    context = state_->bindings.back().get();
   }
 
   /* As tess::check_ok, but first throws what a bound function has thrown; of several, the earliest.
@@ -272,10 +307,17 @@ public:
 private:
   using handle_type = owner<tess_world_t, tess_world_destroy>;
 
+  /* Null unless `context` is one that this world gave out. */
+  detail::binding *binding_at(const void *context) const noexcept {
+    for (auto each = state_->bindings.rbegin(); context && each != state_->bindings.rend(); ++each)
+      if (each->get() == context) return each->get();
+    return nullptr;
+  }
+
   /* The handle is last, so that the world ends while its callbacks are still there. */
   struct state {
     detail::catcher guard;
-    std::vector<std::shared_ptr<void>> closures;
+    std::vector<std::shared_ptr<detail::binding>> bindings;
     handle_type handle;
   };
   std::unique_ptr<state> state_;

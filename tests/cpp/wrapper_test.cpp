@@ -76,6 +76,31 @@ void lambdas_move_with_their_world_and_outlast_it(void **) {
   assert_int_equal(witness.use_count(), 1);
 }
 
+void callbacks_can_share_a_context(void **) {
+  int restored = 0, destroyed = 0;
+  {
+    tess::world world = make_world();
+    auto part = tess::sized<tess_part_desc_t>();
+    part.name = "shared";
+    world.bind(part.transfer, part.context, [](tess_state_t *) {});
+    world.bind(part.restored, part.context, [&restored] { restored++; });
+    world.bind(part.destroy, part.context, [&destroyed] { destroyed++; });
+    for (const uint64_t hash : {5U, 7U})
+      world.bind(part.hash, part.context, [hash] { return hash; });
+    assert_int_equal(part.hash(part.context), 7);
+    tess::get(tess_part_create, world, &part);
+    world.check_ok(tess_snapshot_restore(tess::get(tess_snapshot_create, world)));
+    assert_int_equal(restored, 1);
+    assert_int_equal(destroyed, 0);
+
+    const auto same = [] {};
+    world.bind(part.restored, part.context, same);
+    assert_true(throws<tess::error>([&] { world.bind(part.destroy, part.context, same); }));
+  }
+  assert_int_equal(restored, 1);
+  assert_int_equal(destroyed, 1);
+}
+
 void columns_are_typed_and_filtered(void **) {
   const tess::world world = make_world();
   const tess::component<counter> counters(world, "counter", {tess::member("n", &counter::value)});
@@ -186,6 +211,7 @@ int main() {
       cmocka_unit_test(members_describe_themselves),
       cmocka_unit_test(a_failed_call_throws_its_status),
       cmocka_unit_test(lambdas_move_with_their_world_and_outlast_it),
+      cmocka_unit_test(callbacks_can_share_a_context),
       cmocka_unit_test(columns_are_typed_and_filtered),
       cmocka_unit_test(a_declared_task_works_through_its_slice),
       cmocka_unit_test(entities_are_put_in_cells),
