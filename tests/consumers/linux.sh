@@ -24,6 +24,13 @@ the_archive_builds_and_installs() {
   quietly meson install -C build
 }
 
+pkg_config_finds_the_build() {
+  local flags
+  read -ra flags < <(PKG_CONFIG_PATH=build/meson-uninstalled pkg-config --cflags --libs tess)
+  cc -include tess/api.h examples/first.c -o uninstalled "${flags[@]}"
+  LD_LIBRARY_PATH=build/src quietly ./uninstalled
+}
+
 the_abi_is_kept() {
   source/tests/abi/compare.sh build
 }
@@ -149,7 +156,7 @@ the_manual_page_and_the_reference_are_there() {
   done
 }
 
-run_checks the_archive_builds_and_installs the_abi_is_kept \
+run_checks the_archive_builds_and_installs pkg_config_finds_the_build the_abi_is_kept \
   abidiff_fails_on_a_real_break the_pins_catch_what_abidiff_may_not \
   the_prefix_moves c_links_through_pkg_config cpp_links_through_pkg_config \
   cmake_finds_the_package meson_builds_it_from_a_wrap a_host_loads_it_and_reloads_a_plug_in \

@@ -14,9 +14,15 @@ static_flags = get_option('threads') ? [dependency('threads')] : []
 foreach name : static_needs
   static_flags += '-l' + name
 endforeach
+# Handed the library itself, Meson would list xxHash and libuv.pc as needs. So the folders are
+# variables, which tess-uninstalled.pc points into the build.
 import('pkgconfig').generate(name: 'tess',
   description: 'Deterministic simulation for tile-based games',
-  libraries: ['-L${libdir}', '-ltess'],
+  variables: ['tess_libdir=${libdir}', 'tess_includedir=${includedir}'],
+  uninstalled_variables: ['tess_libdir=' + meson.project_build_root() / 'src',
+                          'tess_includedir=' + meson.project_source_root() / 'include'],
+  extra_cflags: ['-I${tess_includedir}', '-I${includedir}'],
+  libraries: ['-L${tess_libdir}', '-ltess'],
   libraries_private: static_flags,
   requires_private: static_packages)
 
