@@ -1,5 +1,7 @@
 #include "ecs.h"
 
+#include <stdlib.h>
+
 static tess_component_t make_vec(tess_world_t *world, const char *name) {
   static const tess_member_t members[] = {{"x", TESS_TYPE_F32, offsetof(ecs_vec_t, x)},
                                           {"y", TESS_TYPE_F32, offsetof(ecs_vec_t, y)}};
@@ -50,8 +52,8 @@ tess_task_t ecs_add_task(const ecs_t *ecs, tess_task_desc_t desc) {
   return task;
 }
 
-static void advance(ecs_vec_t *restrict positions, const ecs_vec_t *restrict velocities,
-                    size_t count, float seconds) {
+void ecs_advance(ecs_vec_t *restrict positions, const ecs_vec_t *restrict velocities, size_t count,
+                 float seconds) {
   for (size_t i = 0; i < count; i++) {
     positions[i].x += velocities[i].x * seconds;
     positions[i].y += velocities[i].y * seconds;
@@ -60,9 +62,21 @@ static void advance(ecs_vec_t *restrict positions, const ecs_vec_t *restrict vel
 
 tess_status_t ecs_move(void *context, tess_slice_t *slice) {
   (void)context;
-  advance(slice->columns[0], slice->columns[1], slice->count,
-          ECS_DT * (float)(int64_t)slice->elapsed_ticks);
+  ecs_advance(slice->columns[0], slice->columns[1], slice->count,
+              ECS_DT * (float)(int64_t)slice->elapsed_ticks);
   return TESS_OK;
+}
+
+ecs_arrays_t ecs_arrays_create(size_t count) {
+  const ecs_arrays_t arrays = {TOOL_NEW(ecs_vec_t, count), TOOL_NEW(ecs_vec_t, count)};
+  for (size_t i = 0; i < count; i++) arrays.positions[i] = arrays.velocities[i] = (ecs_vec_t){1, 1};
+  return arrays;
+}
+
+void ecs_time_plainly(const bench_t *bench, bench_job_t job, ecs_arrays_t arrays) {
+  bench_report(bench, bench_time(bench, &job), NULL);
+  free(arrays.positions);
+  free(arrays.velocities);
 }
 
 static double run_ticks(void *context) {

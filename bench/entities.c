@@ -1,4 +1,4 @@
-/* Workloads of entities. Each ends by comparing the world with what a plain loop gives. */
+/* Workloads of entities, and their baselines. Each compares its world with a plain loop's. */
 #include "ecs.h"
 
 #include <stdlib.h>
@@ -46,6 +46,17 @@ void bench_move(bench_t *bench) {
   ecs_finish(&ecs, result, MILLION);
 }
 
+static double move_plainly(void *context) {
+  const ecs_arrays_t *arrays = context;
+  ecs_advance(arrays->positions, arrays->velocities, MILLION, ECS_DT);
+  return 0;
+}
+
+void bench_move_plainly(bench_t *bench) {
+  ecs_arrays_t arrays = ecs_arrays_create(MILLION);
+  ecs_time_plainly(bench, (bench_job_t){move_plainly, NULL, &arrays, 1}, arrays);
+}
+
 /* ---- lookup ---- */
 
 enum { LOOKUP_BATCH = 1000 };
@@ -81,6 +92,73 @@ void bench_lookup(bench_t *bench) {
   ecs_finish(&ecs, result, MILLION);
 }
 
+static double look_up_plainly(void *context) {
+  const ecs_vec_t *positions = context;
+  float sum = 0;
+  for (uint64_t i = 0; i < MILLION; i++) sum += positions[tool_mix(i) % MILLION].x;
+  return sum;
+}
+
+void bench_lookup_plainly(bench_t *bench) {
+  const ecs_arrays_t arrays = ecs_arrays_create(MILLION);
+  ecs_time_plainly(bench, (bench_job_t){look_up_plainly, NULL, arrays.positions, 1}, arrays);
+}
+
+/* ---- churn and retag on bare arrays ---- */
+
+typedef struct {
+  ecs_arrays_t arrays;
+  int32_t lives[POPULATION];
+  uint8_t has_extra[POPULATION];
+  float extras[POPULATION];
+} plain_herd_t;
+
+/* To be freed. */
+static plain_herd_t *make_plain_herd(void) {
+  plain_herd_t *herd = TOOL_NEW(plain_herd_t, 1);
+  for (uint32_t i = 0; i < POPULATION; i++) herd->lives[i] = (int32_t)(1 + i % LIFESPAN);
+  return herd;
+}
+
+static double churn_plainly(void *context) {
+  plain_herd_t *herd = context;
+  const ecs_arrays_t arrays = herd->arrays;
+  for (size_t i = 0; i < POPULATION; i++) {
+    if (--herd->lives[i] != 0) continue;
+    herd->lives[i] = LIFESPAN;
+    arrays.positions[i] = (ecs_vec_t){0, 0};
+    arrays.velocities[i] = (ecs_vec_t){1, 1};
+  }
+  return 0;
+}
+
+static double retag_plainly(void *context) {
+  plain_herd_t *herd = context;
+  for (size_t i = 0; i < POPULATION; i++) {
+    const int32_t life = herd->lives[i] - 1;
+    const bool gains = life == LIFESPAN / 2, loses = life == 0;
+    herd->lives[i] = loses ? LIFESPAN : life;
+    herd->has_extra[i] = (herd->has_extra[i] | gains) & !loses;
+    herd->extras[i] = gains ? 1 : herd->extras[i];
+  }
+  return 0;
+}
+
+static void time_plain_herd(const bench_t *bench, double (*tick)(void *context)) {
+  plain_herd_t *herd = make_plain_herd();
+  herd->arrays = ecs_arrays_create(POPULATION);
+  ecs_time_plainly(bench, (bench_job_t){tick, NULL, herd, 1}, herd->arrays);
+  free(herd);
+}
+
+void bench_churn_plainly(bench_t *bench) {
+  time_plain_herd(bench, churn_plainly);
+}
+
+void bench_retag_plainly(bench_t *bench) {
+  time_plain_herd(bench, retag_plainly);
+}
+
 /* ---- churn and retag ---- */
 
 typedef struct {
@@ -95,11 +173,10 @@ static void make_herd(herd_t *herd, bench_t *bench, tess_task_fn *age, uint32_t 
   ecs_t *ecs = &herd->ecs;
   *ecs = ecs_create(bench);
   herd->life = ecs_scalar(ecs, "Life", TESS_TYPE_I32, 0, &(int32_t){LIFESPAN});
-  int32_t *lives = TOOL_NEW(int32_t, POPULATION);
-  for (int32_t i = 0; i < POPULATION; i++) lives[i] = 1 + i % LIFESPAN;
-  const tess_values_t values = {herd->life, .values = lives, .bytes = POPULATION * sizeof *lives};
+  plain_herd_t *start = make_plain_herd();
+  const tess_values_t values = {herd->life, .values = start->lives, .bytes = sizeof start->lives};
   herd->founders = spawn_movers(ecs, POPULATION, &values);
-  free(lives);
+  free(start);
   herd->living = ecs_query(ecs, &(tess_term_t){herd->life, TESS_WRITE}, 1);
   ecs_add_task(
       ecs, (tess_task_desc_t){
@@ -170,23 +247,15 @@ static void run_retag(bench_t *bench, uint32_t flags) {
   herd.extra = ecs_scalar(&herd.ecs, "Extra", TESS_TYPE_F32, flags, &(float){1});
   const bench_result_t result = ecs_time_ticks(&herd.ecs, 1);
 
-  int32_t expected[LIFESPAN];
-  bool tagged[LIFESPAN] = {0};
-  for (int32_t i = 0; i < LIFESPAN; i++) {
-    expected[i] = 1 + i;
-    for (uint64_t tick = 0; tick < herd.ecs.ticks; tick++) {
-      if (--expected[i] == LIFESPAN / 2) tagged[i] = true;
-      if (expected[i] > 0) continue;
-      expected[i] = LIFESPAN;
-      tagged[i] = false;
-    }
-  }
+  plain_herd_t *expected = make_plain_herd();
+  for (uint64_t tick = 0; tick < herd.ecs.ticks; tick++) retag_plainly(expected);
   uint8_t *has = TOOL_NEW(uint8_t, POPULATION);
   int32_t *lives = read_all(&herd.ecs, herd.life, herd.founders, POPULATION, sizeof *lives, NULL);
   float *extras = read_all(&herd.ecs, herd.extra, herd.founders, POPULATION, sizeof *extras, has);
   for (uint32_t i = 0; i < POPULATION; i++)
-    expect(&herd.ecs, lives[i] == expected[i % LIFESPAN] && has[i] == tagged[i % LIFESPAN] &&
+    expect(&herd.ecs, lives[i] == expected->lives[i] && has[i] == expected->has_extra[i] &&
                           extras[i] == (float)has[i]);
+  free(expected);
   free(extras);
   free(lives);
   free(has);

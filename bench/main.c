@@ -36,16 +36,16 @@ static const workload_t workloads[] = {
     {"crowd", MAP_AND_AGENTS, bench_crowd, bench_crowd},
 
     /* Entities and the schedule */
-    {"move", NOTHING, bench_move},
-    {"many-systems", NOTHING, bench_many_systems},
-    {"chains", NOTHING, bench_chains},
-    {"churn", NOTHING, bench_churn},
-    {"retag", NOTHING, bench_retag},
+    {"move", NOTHING, bench_move, bench_move_plainly},
+    {"many-systems", NOTHING, bench_many_systems, bench_many_systems_plainly},
+    {"chains", NOTHING, bench_chains, bench_chains_plainly},
+    {"churn", NOTHING, bench_churn, bench_churn_plainly},
+    {"retag", NOTHING, bench_retag, bench_retag_plainly},
     {"retag-moving", NOTHING, bench_retag_moving},
-    {"lookup", NOTHING, bench_lookup},
-    {"tiers", NOTHING, bench_tiers},
+    {"lookup", NOTHING, bench_lookup, bench_lookup_plainly},
+    {"tiers", NOTHING, bench_tiers, bench_tiers_plainly},
     {"tiers-panning", NOTHING, bench_tiers_panning},
-    {"empty-tasks", NOTHING, bench_empty_tasks},
+    {"empty-tasks", NOTHING, bench_empty_tasks, bench_empty_tasks_plainly},
 
     /* The world and its edits */
     {"tile-writes", NOTHING, bench_tile_writes},

@@ -18,7 +18,7 @@ bench_sources = files(
 )
 
 # A short loop that happens to straddle a cache line can take half as long again.
-bench_alignment = cc.get_supported_arguments('-falign-loops=32')
+bench_alignment = cc.get_supported_arguments('-falign-loops=32', '-falign-jumps=32')
 bench_args = [strict_warnings, bench_alignment]
 
 tess_bench = executable('tess-bench', bench_sources,

@@ -1,4 +1,4 @@
-/* Workloads of the schedule. Each ends by comparing the world with what a plain loop gives. */
+/* Workloads of the schedule, and their baselines. Each compares its world with a plain loop's. */
 #include "ecs.h"
 
 #include <stdlib.h>
@@ -25,27 +25,22 @@ static double call_bare(void *context) {
   return 0;
 }
 
+void bench_empty_tasks_plainly(bench_t *bench) {
+  bare_task_t tasks[TASKS];
+  for (uint32_t i = 0; i < TASKS; i++) tasks[i] = (bare_task_t){do_nothing};
+  ecs_time_plainly(bench, (bench_job_t){call_bare, NULL, tasks, TICKS_PER_PASS}, (ecs_arrays_t){0});
+}
+
 void bench_empty_tasks(bench_t *bench) {
-  ecs_t ecs = {bench};
-  tool_check(tess_world_create(&bench->world, &ecs.world));
-  tool_check(tess_schedule_create(ecs.world, NULL, &ecs.schedule));
-  bare_task_t bare[TASKS];
+  ecs_t ecs = ecs_create(bench);
   tess_task_t last = {0};
-  for (uint32_t i = 0; i < TASKS; i++) {
-    bare[i] = (bare_task_t){do_nothing};
+  for (uint32_t i = 0; i < TASKS; i++)
     last = ecs_add_task(&ecs, (tess_task_desc_t){.name = "nothing", .run = do_nothing});
-  }
   const bench_result_t result = ecs_time_ticks(&ecs, TICKS_PER_PASS);
   tess_task_stats_t stats = {TESS_SIZED(tess_task_stats_t)};
   tool_check(tess_task_stats(ecs.schedule, last, &stats));
   if (stats.runs != ecs.ticks) tool_fail("empty-tasks: a task missed some ticks");
-  const double bare_us =
-      bench_time(bench, &(bench_job_t){call_bare, .context = bare, .operations = TICKS_PER_PASS})
-          .us;
-  bench_report(bench, result,
-               json_pack("{s:o, s:o}", "bare_us", tool_json_rounded(bare_us, 4), "ratio",
-                         tool_json_rounded(result.us / bare_us, 2)));
-  tess_world_destroy(ecs.world);
+  ecs_finish(&ecs, result, 0);
 }
 
 /* ---- many-systems ---- */
@@ -62,27 +57,49 @@ static tess_status_t blend_columns(void *context, tess_slice_t *slice) {
   return TESS_OK;
 }
 
-/* The values of any entity that has these tags. */
-static void blend_plainly(uint32_t tags, uint64_t ticks, float values[COLUMNS]) {
-  for (uint32_t c = 0; c < COLUMNS; c++) values[c] = 1;
-  for (uint64_t tick = 0; tick < ticks; tick++)
-    for (uint32_t s = 0; s < TASKS; s++)
-      if (tags >> s % TAGS & 1) blend(&values[s % COLUMNS], &values[(s + 3) % COLUMNS], 1);
+/* An archetype's number has a bit for each of its tags. */
+typedef struct {
+  float values[COLUMNS][ARCHETYPES][ROWS];
+} plain_columns_t;
+
+/* To be freed. */
+static plain_columns_t *make_plain_columns(void) {
+  plain_columns_t *plain = TOOL_NEW(plain_columns_t, 1);
+  for (size_t column = 0; column < (size_t)ARCHETYPES * COLUMNS; column++)
+    for (size_t i = 0; i < ROWS; i++) plain->values[column % COLUMNS][column / COLUMNS][i] = 1;
+  return plain;
+}
+
+static double blend_plainly(void *context) {
+  plain_columns_t *plain = context;
+  for (uint32_t s = 0; s < TASKS; s++)
+    for (uint32_t tags = 0; tags < ARCHETYPES; tags++)
+      if (tags >> s % TAGS & 1)
+        blend(plain->values[s % COLUMNS][tags], plain->values[(s + 3) % COLUMNS][tags], ROWS);
+  return 0;
+}
+
+void bench_many_systems_plainly(bench_t *bench) {
+  plain_columns_t *plain = make_plain_columns();
+  ecs_time_plainly(bench, (bench_job_t){blend_plainly, NULL, plain, 1}, (ecs_arrays_t){0});
+  free(plain);
 }
 
 static void check_blends(const ecs_t *ecs, const tess_values_t *columns,
                          tess_entity_t entities[][ROWS]) {
+  plain_columns_t *expected = make_plain_columns();
+  for (uint64_t tick = 0; tick < ecs->ticks; tick++) blend_plainly(expected);
   for (uint32_t tags = 0; tags < ARCHETYPES; tags++) {
-    float expected[COLUMNS], found[ROWS];
-    blend_plainly(tags, ecs->ticks, expected);
+    float found[ROWS];
     for (uint32_t c = 0; c < COLUMNS; c++) {
       tool_check(tess_entities_get(ecs->world, columns[c].component, entities[tags], ROWS, found,
                                    sizeof found, NULL));
       for (uint32_t i = 0; i < ROWS; i++)
-        if (found[i] != expected[c])
+        if (found[i] != expected->values[c][tags][i])
           tool_fail("many-systems: the world differs from a plain loop's");
     }
   }
+  free(expected);
 }
 
 void bench_many_systems(bench_t *bench) {
@@ -135,6 +152,20 @@ static tess_status_t stir_singleton(void *context, tess_slice_t *slice) {
 }
 
 /* Check: the sum of the singletons after the first tick, modulo 1000. */
+static double stir_plainly(void *context) {
+  uint64_t *values = context, sum = 0;
+  for (uint32_t c = 0; c < CHAINS; c++) {
+    for (uint32_t link = 0; link < LINKS; link++) values[c] = stir(values[c]);
+    sum += values[c];
+  }
+  return (double)(sum % 1000);
+}
+
+void bench_chains_plainly(bench_t *bench) {
+  uint64_t values[CHAINS] = {0};
+  ecs_time_plainly(bench, (bench_job_t){stir_plainly, NULL, values, 1}, (ecs_arrays_t){0});
+}
+
 void bench_chains(bench_t *bench) {
   ecs_t ecs = ecs_create(bench);
   tess_component_t singletons[CHAINS];
@@ -151,15 +182,13 @@ void bench_chains(bench_t *bench) {
   }
   bench_result_t result = ecs_time_ticks(&ecs, 1);
 
-  uint64_t expected = 0;
-  for (uint64_t link = 1; link <= ecs.ticks * LINKS; link++) {
-    expected = stir(expected);
-    if (link == LINKS) result.check = (double)(expected * CHAINS % 1000);
-  }
+  uint64_t expected[CHAINS] = {0};
+  result.check = stir_plainly(expected);
+  for (uint64_t tick = 1; tick < ecs.ticks; tick++) stir_plainly(expected);
   for (uint32_t c = 0; c < CHAINS; c++) {
     uint64_t found = 0;
     tool_check(tess_singleton_get(ecs.world, singletons[c], &found, sizeof found));
-    if (found != expected) tool_fail("chains: the world differs from a plain loop's");
+    if (found != expected[c]) tool_fail("chains: the world differs from a plain loop's");
   }
   ecs_finish(&ecs, result, 0);
 }

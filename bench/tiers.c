@@ -98,3 +98,25 @@ void bench_tiers(bench_t *bench) {
 void bench_tiers_panning(bench_t *bench) {
   run_tiers(bench, true);
 }
+
+/* The entities of a tier lie together, and so do those of its cells whose turn comes together. */
+static double move_tiers_plainly(void *context) {
+  static const size_t sides[] = {0, NEAR, MIDDLE, CELLS},
+                      periods[] = {1, MIDDLE_PERIOD, FAR_PERIOD};
+  const ecs_arrays_t *arrays = context;
+  for (size_t tick = 0; tick < FAR_PERIOD; tick++)
+    for (size_t tier = 0; tier < TOOL_COUNT(periods); tier++) {
+      const size_t period = periods[tier], inner = sides[tier] * sides[tier];
+      const size_t cells = sides[tier + 1] * sides[tier + 1] - inner;
+      const size_t first = (inner + cells * (tick % period) / period) * PER_CELL;
+      const size_t end = (inner + cells * (tick % period + 1) / period) * PER_CELL;
+      ecs_advance(arrays->positions + first, arrays->velocities + first, end - first,
+                  ECS_DT * (float)period);
+    }
+  return 0;
+}
+
+void bench_tiers_plainly(bench_t *bench) {
+  ecs_arrays_t arrays = ecs_arrays_create((size_t)CELLS * CELLS * PER_CELL);
+  ecs_time_plainly(bench, (bench_job_t){move_tiers_plainly, NULL, &arrays, FAR_PERIOD}, arrays);
+}

@@ -38,4 +38,10 @@ bench_workload_fn bench_move, bench_churn, bench_retag, bench_retag_moving, benc
 bench_workload_fn bench_empty_tasks, bench_many_systems, bench_chains;
 bench_workload_fn bench_tiers, bench_tiers_panning;
 
+/* Their baselines. Those of navigation and crowds look at `plain` themselves. */
+bench_workload_fn bench_move_plainly, bench_many_systems_plainly, bench_chains_plainly,
+    bench_churn_plainly;
+bench_workload_fn bench_retag_plainly, bench_lookup_plainly, bench_tiers_plainly,
+    bench_empty_tasks_plainly;
+
 #endif
