@@ -8,7 +8,8 @@
 
 enum { MAX_TRIPS = 64, MAX_LINKS = 64, TILES_FOR_ALL_TRIPS = 1 << 23, MIN_TRIPS = 4 };
 
-static const char *const terrain_names[] = {"caves", "rooms", "maze", "clutter", "open"};
+static const char *const terrain_names[] = {"caves", "rooms", "maze", "20% clutter",
+                                            "0.1% clutter"};
 
 typedef struct {
   const terrain_t *terrain;
@@ -167,21 +168,24 @@ static void hold_contests(bench_t *bench, const contest_t *contests, size_t coun
 
 void bench_terrains(bench_t *bench) {
   const movement_t eight = {.diagonals = TESS_DIAGONALS_BOTH_CLEAR};
-  const contest_t contests[] = {{"64, 4 ways", 64, 1},     {"64, 8 ways", 64, 1, eight},
-                                {"512, 4 ways", 512, 1},   {"512, 8 ways", 512, 1, eight},
-                                {"4096, 4 ways", 4096, 1}, {"4096, 8 ways", 4096, 1, eight}};
+  const contest_t contests[] = {{"64², 4 ways", 64, 1},     {"64², 8 ways", 64, 1, eight},
+                                {"512², 4 ways", 512, 1},   {"512², 8 ways", 512, 1, eight},
+                                {"4096², 4 ways", 4096, 1}, {"4096², 8 ways", 4096, 1, eight}};
   hold_contests(bench, contests, TOOL_COUNT(contests));
 }
 
 void bench_shapes(bench_t *bench) {
   const contest_t contests[] = {
-      {"hex", 384, 1, {.hex = true}},
-      {"3D", 128, 8},
-      {"stairs", 192, 4, {.link_count = MAX_LINKS}},
-      {"portals", 384, 1, {.link_count = 8}},
-      {"footprint 2", 384, 1, {.footprint = 2}},
-      {"one side clear", 384, 1, {.diagonals = TESS_DIAGONALS_ONE_CLEAR}},
-      {"sparse, 4 ways", 384, 1, {.sparse = true}},
-      {"sparse, 8 ways", 384, 1, {.sparse = true, .diagonals = TESS_DIAGONALS_BOTH_CLEAR}}};
+      {"384², hex", 384, 1, {.hex = true}},
+      {"128² × 8", 128, 8},
+      {"192² × 4, 32 stairs", 192, 4, {.link_count = MAX_LINKS}},
+      {"384², 4 portals", 384, 1, {.link_count = 8}},
+      {"384², footprint 2", 384, 1, {.footprint = 2}},
+      {"384², one side clear", 384, 1, {.diagonals = TESS_DIAGONALS_ONE_CLEAR}},
+      {"384² of a sparse world, 4 ways", 384, 1, {.sparse = true}},
+      {"384² of a sparse world, 8 ways",
+       384,
+       1,
+       {.sparse = true, .diagonals = TESS_DIAGONALS_BOTH_CLEAR}}};
   hold_contests(bench, contests, TOOL_COUNT(contests));
 }

@@ -1,9 +1,10 @@
-/* tess-survey MILLIS [FEATURE...]: times features, each for so long at each of its sizes.
+/* tess-survey MILLIS [PREFIX...]: times the features whose names start so, or all, for MILLIS at
+ * each size. With 0, it runs only the small sizes.
  *
  * A line has these columns, with tabs between: the feature, its unit of work, what its size counts,
  * the size, nanoseconds for a unit in the best pass, the library's peak bytes, and a check value.
  * It needs no library but tess, so that it also builds as WebAssembly. */
-#include "../bench.h"
+#include "bench.h"
 #include "common/text.h"
 #include "survey.h"
 
@@ -62,27 +63,35 @@ static void measure(const feature_t *feature, uint32_t size, double millis) {
   (void)fflush(stdout);
 }
 
-/* Measures the features whose names start with `prefix`. */
-static void measure_all(const char *prefix, double millis) {
+static void measure_each_size(const feature_t *feature, double millis) {
+  measure(feature, feature->sizes->small, millis);
+  if (millis == 0) return;
+  measure(feature, feature->sizes->usual, millis);
+  measure(feature, 10 * feature->sizes->usual, millis);
+}
+
+/* Gives how many features there were. */
+static size_t measure_all(const char *prefix, double millis) {
+  size_t count = 0;
   for (size_t i = 0; i < TOOL_COUNT(lists); i++)
     for (const feature_t *feature = lists[i]; feature->name; feature++) {
       if (strncmp(feature->name, prefix, strlen(prefix)) != 0) continue;
-      measure(feature, feature->sizes->small, millis);
-      if (millis == 0) continue;
-      measure(feature, feature->sizes->usual, millis);
-      measure(feature, 10 * feature->sizes->usual, millis);
+      measure_each_size(feature, millis);
+      count++;
     }
+  return count;
 }
 
 int main(int argc, char **argv) {
   int64_t millis = 0;
   if (argc < 2 || !tool_parse_integer(argv[1], 0, INT32_MAX, &millis))
-    tool_refuse("usage: tess-survey MILLIS [PREFIX...]; with 0, it runs only the small sizes");
+    tool_refuse("usage: tess-survey MILLIS [PREFIX...]");
 #ifdef SURVEY_THROUGH_TABLE
   tool_check(tess_get_api(TESS_ABI_VERSION, TESS_API_REVISION, &survey_api));
 #endif
   if (argc == 2) measure_all("", (double)millis);
-  for (int i = 2; i < argc; i++) measure_all(argv[i], (double)millis);
+  for (int i = 2; i < argc; i++)
+    if (!measure_all(argv[i], (double)millis)) tool_refuse("no feature starts with '%s'", argv[i]);
   tool_close_file(stdout, "the output");
   return EXIT_SUCCESS;
 }

@@ -20,6 +20,17 @@ if with_cpp
   sparks = executable('sparks', 'sparks.cpp',
     cpp_args: cpp_warnings, override_options: 'cpp_std=c++11', dependencies: tess_dep)
   test('sparks', sparks, suite: 'examples')
+
+  # Its Makefile builds it, as a game's would. This tells editors and the linter how.
+  sdl = dependency('sdl2', required: false, include_type: 'system')
+  if sdl.found()
+    hearth_sources = []
+    foreach name : ['game', 'land', 'main', 'screen', 'settlers']
+      hearth_sources += 'hearth' / name + '.cpp'
+    endforeach
+    executable('hearth-game', hearth_sources, override_options: 'cpp_std=c++17',
+      dependencies: [sdl, tess_dep], build_by_default: false)
+  endif
 endif
 
 if with_shared

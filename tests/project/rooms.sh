@@ -66,6 +66,6 @@ done | expect_none "Rooms reach too far"
 
 list_includes tools bench docs | while read -r file header; do
   [[ $header != *..* && (-f include/$header || -f include/$header.in ||
-     -f tools/$header || -f ${file%/*}/$header) ]] ||
+     -f tools/$header || -f bench/$header || -f ${file%/*}/$header) ]] ||
     echo "$file includes $header"
 done | expect_none "Programs may use only public headers"

@@ -26,6 +26,7 @@ static void an_impossible_command_line_is_refused(void **state) {
   run_refused(RUN_BENCH(NULL), "an argument is missing");
   run_refused(RUN_BENCH("nothing"), "'nothing' is not a workload");
   run_refused(RUN_BENCH("tile-writes", "a.map"), "usage: tess-bench tile-writes [OPTION...]");
+  run_refused(RUN_BENCH("tile-writes", "--plain"), "tile-writes has no --plain");
   run_refused(RUN_BENCH("tile-writes", "--plan", "a.txt"), "--plan is for crowds");
 }
 
@@ -50,6 +51,14 @@ static void a_crowd_arrives_and_writes_its_plan(void **state) {
   run_refused(RUN_BENCH("crowd", "yard.map", "11"), "tiles");
 }
 
-RUN_TOOL_TESTS(TEST(a_crowd_arrives_and_writes_its_plan), TEST(a_workload_prints_one_line_of_json),
+/* The workload itself fails on any illegal step. */
+static void the_plain_crowd_arrives_in_a_tight_place(void **state) {
+  write_file("yard.map", "type octile\nheight 3\nwidth 4\nmap\n....\n.@..\n....\n");
+  const run_t run = RUN_BENCH("crowd", "yard.map", "7", "--millis", "0", "--plain");
+  assert_true(number_at(run_json(run), "check") > 300);
+}
+
+RUN_TOOL_TESTS(TEST(the_plain_crowd_arrives_in_a_tight_place),
+               TEST(a_crowd_arrives_and_writes_its_plan), TEST(a_workload_prints_one_line_of_json),
                TEST(a_comparison_gives_its_baseline_and_ratio), TEST(help_lists_the_workloads),
                TEST(an_impossible_command_line_is_refused), TEST(numbers_are_strict))

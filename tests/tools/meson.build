@@ -17,3 +17,6 @@ room_deps = declare_dependency(
     '-DTESS_TOOL_PATH="@0@"'.format(tess_tool.full_path()),
     '-DTESS_BENCH_PATH="@0@"'.format(tess_bench.full_path()),
   ])
+
+test('report', find_program('report_test.py'),
+  args: meson.project_build_root(), depends: [tess_bench, tess_survey], suite: 'tools', timeout: 120)

@@ -16,7 +16,7 @@ compile_flags=(
   -O2 -std=c11 -matomics -mbulk-memory -ffp-contract=off
   -Wall -Wextra -Wconversion -Wno-missing-field-initializers ${CI:+-Werror}
   -D_POSIX_C_SOURCE=200809L -DTESSI_THREADS=0 -DTESSI_DIAGNOSTICS=1
-  -I"$root/include" -I"$root/src" -I"$root/tools" -I"$out/include"
+  -I"$root/include" -I"$root/src" -I"$root/tools" -I"$root/bench" -I"$out/include"
 )
 # The link is not optimised: the objects are, and Binaryen would take longer than all the rest.
 link_flags=(-O1 -sASSERTIONS=0 -sALLOW_MEMORY_GROWTH "-Wl,--strip-debug")
@@ -67,7 +67,8 @@ done
 if [[ ${2:-} == survey ]]; then
   start compile survey "$root"/{bench/bench,bench/survey/*,tools/common/{program,text}}.c
   finish
-  link tess-survey survey -sENVIRONMENT=node
+  # In one file, since the loader of Emscripten 3.1.6 cannot find a second under Node 18 and later.
+  link tess-survey survey -sENVIRONMENT=node -sSINGLE_FILE
   exit
 fi
 

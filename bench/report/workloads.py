@@ -1,0 +1,141 @@
+"""The sections that come from tess-bench, and the colony. Each gives its tables as text."""
+
+import json
+import math
+import sys
+from pathlib import Path
+from statistics import geometric_mean
+from tempfile import TemporaryDirectory
+
+from runner import figure, run, table, write_map
+
+MAPS = ['16room_000', 'AR0011SR', 'Aftershock', 'brc202d', 'den520d', 'maze512-8-0',
+        'random512-10-0']
+CROWDS = {'warehouse-20-40-10-2-2': 5000, 'den520d': 2000, 'random-64-64-20': 500,
+          'room-64-64-8': 500}
+
+# What a section needs of the maps' folder.
+FILES = {
+    'navigation': [name + suffix for name in MAPS for suffix in ('.map', '.map.scen')],
+    'crowds': [name + '.map' for name in CROWDS],
+}
+
+
+def navigation(runner):
+    def command(workload, name, *options):
+        return workload, runner.maps / f'{name}.map', runner.maps / f'{name}.map.scen', *options
+
+    rows, set_ups = [], []
+    for workload in 'path4', 'path8', 'edited', 'weighted', 'field', 'reach':
+        times, speedups = [], []
+        for name in MAPS:
+            tess = runner.bench(*command(workload, name))
+            plain = runner.bench(*command(workload, name, '--plain'))
+            if not math.isclose(tess['check'], plain['check'], rel_tol=1e-5, abs_tol=0.02):
+                sys.exit(f'{workload} on {name}: tess and the baseline give different answers')
+            times.append(tess['us'])
+            speedups.append(plain['us'] / tess['us'])
+            set_ups.append(tess['setup'])
+        rows.append([f'`{workload}`', geometric_mean(times),
+                     f'**{figure(geometric_mean(speedups))}×**',
+                     *(f'{figure(us)} ({figure(by, 2)}×)' for us, by in zip(times, speedups))])
+
+    maze = 'maze512-8-0'
+    one, two = runner.in_turns(command('batch', maze), command('batch', maze, '--threads', 2))
+    others = [
+        [f'`batch` on {maze}', f'{figure(one["us"])} µs a route'],
+        ['the same with `--threads 2`', f'{figure(one["us"] / two["us"])} times as fast'],
+        [f'`cut` on {maze}', f'{figure(runner.bench(*command("cut", maze))["us"])} µs'],
+        ["a class's set-up, at most",
+         f'{max(each["ns_per_tile"] for each in set_ups):.0f} ns and '
+         f'{max(each["bytes_per_tile"] for each in set_ups):.0f} bytes a tile'],
+    ]
+    return (table(['workload', 'µs', 'faster', *MAPS], rows) + '\n\n' +
+            table(['also', 'measured'], others))
+
+
+def terrains(runner):
+    worlds = {**runner.bench('terrains', millis=1000)['speedups'],
+              **runner.bench('shapes', millis=1000)['speedups']}
+    kinds = next(iter(worlds.values()))
+    return table(['world', *kinds], [[world, *(figure(by, 2) for by in speedups.values())]
+                                     for world, speedups in worlds.items()])
+
+
+def crowd_costs(result):
+    setup = result['setup']
+    return [figure(result['worst_tick_us'] / result['us'], 2), result['peak_mib'],
+            f'{setup["ns_per_tile"]:.0f} ns, {setup["bytes_per_tile"]:.0f} bytes']
+
+
+CROWD_COSTS = ['worst ÷ mean', 'peak MiB', 'set-up, a tile']
+
+
+def crowds(runner):
+    rows, speedups = [], []
+    for name, agents in CROWDS.items():
+        command = 'crowd', runner.maps / f'{name}.map', agents
+        tess, plain = runner.in_turns(command, (*command, '--plain'), turns=2, millis=1000)
+        speedups.append(plain['us'] / tess['us'])
+        rows.append([name, agents, tess['check'], plain['check'], tess['us'],
+                     f'{figure(speedups[-1])}×', *crowd_costs(tess)])
+    mean = f'**{figure(geometric_mean(speedups))}×**'
+    rows.append(['geometric mean', '', '', '', '', mean, '', '', ''])
+    return table(['map', 'agents', 'arrivals', "baseline's", 'µs a tick', 'faster', *CROWD_COSTS],
+                 rows)
+
+
+def large_crowds(runner):
+    rows = []
+    for side, agents in (640, 10_000), (2048, 100_000):
+        with TemporaryDirectory() as folder:
+            open_map = write_map(Path(folder, 'open.map'), side, b'.' * side**2)
+            tess = runner.bench('crowd', open_map, agents, millis=2000)
+        rows.append([f'{side}²', agents, tess['check'], tess['us'], tess['us'] * 1000 / agents,
+                     *crowd_costs(tess)])
+    return table(['map', 'agents', 'arrivals', 'µs a tick', 'ns an agent', *CROWD_COSTS], rows)
+
+
+def colony(runner):
+    rows = []
+    for scene in 'open', 'wall', 'paint':
+        runs = [json.loads(run(runner.tess, 'colony', '--scene', scene, '--threads', 1, '--json'))
+                for _ in range(1 if runner.quick else 7)]
+        rows.append([f'`{scene}`', runs[0]['ticks'], min(each['mean_tick_us'] for each in runs)])
+    return table(['scene', 'ticks until all have arrived', 'µs a tick'], rows)
+
+
+def entities(runner):
+    rows = []
+    # The first of a group names its baseline.
+    for group in (['move', 'move --threads 2'], ['churn'], ['retag', 'retag-moving'], ['lookup'],
+                  ['tiers', 'tiers-panning'], ['empty-tasks'],
+                  ['many-systems', 'many-systems --threads 2'], ['chains', 'chains --threads 2']):
+        plain, *results = runner.in_turns([group[0], '--plain'], *map(str.split, group))
+        rows += [[f'`{command}`', tess['us'], plain['us'], tess['us'] / plain['us'],
+                  tess.get('bytes_per_entity', '')] for command, tess in zip(group, results)]
+    return table(['workload', 'µs', "baseline's", '÷ baseline', 'bytes an entity'], rows)
+
+
+def edits(runner):
+    rows = []
+    for command, other in (('autoexec-trivial --threads 2', 'one thread'),
+                           ('autoexec-heavy --threads 2', 'one thread'),
+                           ('pool --threads 8', 'two threads'),
+                           ('one-edit', '128² tiles'), ('one-edit-nav', '128² tiles')):
+        result = runner.bench(*command.split(), millis=1000)
+        rows.append([f'`{command}`', result['us'], other, result['ratio']])
+    return table(['workload', 'µs', 'beside', 'ratio'], rows)
+
+
+def state(runner):
+    result = runner.bench('state', millis=1000)
+    changes = {'one_percent': 'one value in every 100th chunk and cluster',
+               'all_but_agents': 'every tile and every component',
+               'everything': 'all that, and a step of every agent'}
+    calls = ['snapshot', 'restore', 'hash']
+    rows = [[changes.get(key, key.replace('_', ' ')), *(figure(times[call], 2) for call in calls)]
+            for key, times in result.items() if isinstance(times, dict)]
+    return (table(['after writing', *calls], rows) + '\n\n' +
+            f'The archive is {figure(result["archive_bytes"] / 1e6)} MB, and copying it takes '
+            f'{figure(result["us"])} µs.')
