@@ -3,6 +3,8 @@
 #ifndef TESSI_BASE_COMPILER_H
 #define TESSI_BASE_COMPILER_H
 
+#include <stddef.h>
+
 /* A test sets it to 0, to run the other forms. */
 #ifndef TESSI_GNU
 #if defined(__GNUC__) || defined(__clang__)
@@ -31,6 +33,14 @@
 #define TESSI_PREFETCH(address) ((void)(address))
 #define TESSI_COLD
 #endif
+
+/* Asks for the start of an array that lies apart from the one in use, where the processor would not
+ * see it coming. */
+TESSI_INLINE void tessi_prefetch_bytes(const void *start, size_t count) {
+  enum { MOST = 2048, STRIDE = 64 };
+  for (size_t at = 0; at < count && at < MOST; at += STRIDE)
+    TESSI_PREFETCH((const char *)start + at);
+}
 
 /* Has calls checked like printf's. To MinGW's GCC, "printf" means a Microsoft one from before C99.
  */

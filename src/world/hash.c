@@ -18,6 +18,9 @@ static void rehash_changed_pages(tessi_layer_t *layer) {
   const uint64_t since = layer->hashed_at;
   layer->hashed_at = tessi_history_date(&layer->history, &layer->world->serial);
   TESSI_FOR_CHANGED(slot, &layer->history, since) {
+    const tessi_slot_t next = tessi_recency_newer(&layer->history.order, slot);
+    if (next != TESSI_NO_SLOT && layer->pages.items[next].values)
+      tessi_prefetch_bytes(layer->pages.items[next].values, layer->page_bytes);
     if (layer->world->chunks.slots.items[slot].chunk.key) rehash_page(layer, slot);
   }
 }

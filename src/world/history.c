@@ -24,3 +24,11 @@ uint64_t tessi_history_date(tessi_history_t *history, uint64_t *serial) {
   atomic_store_explicit(&history->undated_count, 0, memory_order_relaxed);
   return now;
 }
+
+tessi_slot_t tessi_history_first(const tessi_history_t *history, uint64_t since) {
+  for (tessi_slot_t first = TESSI_NO_SLOT;;) {
+    const tessi_slot_t older = tessi_recency_older(&history->order, first);
+    if (older == TESSI_NO_SLOT || history->changed_at.items[older] <= since) return first;
+    first = older;
+  }
+}

@@ -28,15 +28,12 @@ static inline void tessi_history_note(tessi_history_t *history, tessi_slot_t slo
 /* Dates what has been noted with the next serial, and gives that. */
 uint64_t tessi_history_date(tessi_history_t *history, uint64_t *serial);
 
-static inline tessi_slot_t tessi_history_before(const tessi_history_t *history, tessi_slot_t slot,
-                                                uint64_t since) {
-  slot = tessi_recency_older(&history->order, slot);
-  return slot != TESSI_NO_SLOT && history->changed_at.items[slot] > since ? slot : TESSI_NO_SLOT;
-}
+/* The oldest of the slots that are dated after `since`, or TESSI_NO_SLOT. */
+tessi_slot_t tessi_history_first(const tessi_history_t *history, uint64_t since);
 
-/* Loops over the slots that are dated after `since`. Their order depends on timing. */
+/* Loops over those. Their order depends on timing, but is mostly that of memory. */
 #define TESSI_FOR_CHANGED(slot, history, since)                                                    \
-  for (tessi_slot_t slot = TESSI_NO_SLOT;                                                          \
-       ((slot) = tessi_history_before(history, slot, since)) != TESSI_NO_SLOT;)
+  for (tessi_slot_t slot = tessi_history_first(history, since); (slot) != TESSI_NO_SLOT;           \
+       (slot) = tessi_recency_newer(&(history)->order, slot))
 
 #endif

@@ -5,18 +5,13 @@
 
 #include <string.h>
 
-enum { PREFETCHED_BYTES = 2048 };
-
 static bool same_content(const tessi_stamp_t *live, const tessi_stamp_t *saved) {
   return live && live->serial != 0 && live->serial == saved->serial;
 }
 
-/* Sections lie apart and are mostly small, so the processor does not see the next one coming. */
-static void prefetch_next(const tess_state_t *state) {
+TESSI_INLINE void prefetch_next(const tess_state_t *state) {
   const tessi_section_t *next = tessi_state_peek(state);
-  for (uint32_t at = 0; next && at < TESSI_MIN(next->bytes.count, PREFETCHED_BYTES);
-       at += TESSI_CACHE_LINE)
-    TESSI_PREFETCH(next->bytes.items + at);
+  if (next) tessi_prefetch_bytes(next->bytes.items, next->bytes.count);
 }
 
 bool tessi_state_is_current(tess_state_t *state, tessi_stamp_t *stamp) {
