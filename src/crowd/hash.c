@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LOOK_AHEAD = 16 };
+enum { LOOK_AHEAD = 24 };
 
 /* An agent, with hashes instead of the places of its goal and route. */
 typedef struct {

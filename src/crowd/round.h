@@ -45,7 +45,7 @@ static inline int32_t tessi_credit_per_tick(const tess_crowd_t *crowd, const tes
 
 /* The walkers of a large crowd, and their tiles, do not fit in the cache. Each pass over them then
  * asks for what it will need some places ahead. */
-enum { TESSI_LARGE_CROWD = 4096, TESSI_LOOK_AHEAD = 8 };
+enum { TESSI_LARGE_CROWD = 4096, TESSI_LOOK_AHEAD = 24 };
 
 static inline bool tessi_crowd_is_large(const tess_crowd_t *crowd) {
   return crowd->walkers.count > TESSI_LARGE_CROWD;

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { LOOK_AHEAD = 16 };
+enum { LOOK_AHEAD = 24 };
 
 /* What would otherwise have to be counted or linked again. */
 typedef struct {
