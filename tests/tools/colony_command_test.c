@@ -1,6 +1,7 @@
 /* `tess colony`, `tess inspect` and `tess diff`, as a user runs them. */
 #include "tools/run.h"
 
+#include <signal.h>
 #include <string.h>
 
 #define COLONY(...) run_json(RUN_TESS("colony", "--json", __VA_ARGS__))
@@ -85,6 +86,16 @@ static void diff_names_a_tile_before_an_agent(void **state) {
   assert_string_equal(tiles.out, "tile (64, 0, 0) differs in field wall\n");
 }
 
+/* The edits come through a pipe, so the run has begun, and cannot end, when the signal is sent. */
+static void a_run_that_is_told_to_end_still_saves(void **state) {
+  const char *script = "mkfifo edits; \"$0\" colony --json --agents 3 --edits edits --save ended &"
+                       "exec 3>edits; kill -TERM $!; exec 3>&-; wait $!";
+  const run_t run = run_program((const char *[]){"/bin/sh", "-c", script, TESS_TOOL_PATH, NULL});
+  assert_int_equal(run.status, 128 + SIGTERM);
+  assert_non_null(strstr(run.out, "\"agents\":3"));
+  run_output(RUN_TESS("inspect", "ended"));
+}
+
 static void impossible_requests_get_one_line(void **state) {
   write_file("rooms.map", rooms);
   run_refused(RUN_TESS("colony", "--agents", "1025"), "homes for 1024");
@@ -99,7 +110,8 @@ static void impossible_requests_get_one_line(void **state) {
   run_refused(RUN_TESS("inspect", "nowhere"), "cannot read nowhere");
 }
 
-RUN_TOOL_TESTS(TEST(every_scene_ends_by_itself_with_all_arrived),
+RUN_TOOL_TESTS(TEST(a_run_that_is_told_to_end_still_saves),
+               TEST(every_scene_ends_by_itself_with_all_arrived),
                TEST(legs_ticks_and_switches_are_obeyed),
                TEST(a_saved_colony_goes_on_as_if_it_had_not_stopped),
                TEST(edits_change_walls_at_their_ticks_also_after_a_load),

@@ -197,9 +197,10 @@ int cli_colony(const char **words) {
   colony_t *colony = start(&request, &host);
   screen.colony = colony;
 
-  /* Ctrl-C ends the run as its last tick would: with the cursor back, a summary and the files. */
-  (void)sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART},
-                  NULL);
+  /* These end the run as its last tick would: with the cursor back, a summary and the files. */
+  const struct sigaction end_run = {.sa_handler = interrupt, .sa_flags = SA_RESTART};
+  (void)sigaction(SIGINT, &end_run, NULL);
+  (void)sigaction(SIGTERM, &end_run, NULL);
   const timing_t timing = run(colony, &request, live ? &screen : NULL);
   cli_screen_close(&screen);
   if (request.save)
