@@ -79,6 +79,39 @@ static uint64_t run_ticks_of_few(scene_t *scene) {
   return run_errands(scene) / scene->size;
 }
 
+/* A tile that is an agent's own can be reserved for it, and be a gate. */
+static uint64_t reserve_and_close(scene_t *scene) {
+  for (uint32_t shut = 2; shut-- > 0;)
+    for (uint32_t i = 0; i < scene->size; i++) {
+      tess_pose_t pose;
+      DO(crowd_poses, scene->crowd, &scene->agents[i], 1, &pose);
+      DO(crowd_set_reserved, scene->crowd, pose.tile, shut, scene->agents[i]);
+      DO(crowd_set_gate, scene->crowd, pose.tile, shut);
+    }
+  return scene->size;
+}
+
+/* Nearly all of them stand still. */
+static void set_up_pawns(scene_t *scene) {
+  make_town(scene, scene->size * TILES_PER_AGENT, TESS_DIAGONALS_NONE, 0);
+  DO(crowd_create, scene->world, NULL, &scene->crowd);
+  DO(sim_add, schedule_of(scene), DESC(sim, .crowd = scene->crowd));
+  tess_values_t values = {.bytes = sizeof(tess_pawn_t)};
+  DO(pawn_component_create, scene->schedule, DESC(pawn, .crowd = scene->crowd, .nav = scene->nav),
+     &values.component);
+  DO(schedule_seal, scene->schedule);
+  for (uint32_t i = 0; i < scene->size; i++) {
+    tess_pawn_t pawn = {roll_street(scene), .order = i < WALKERS ? TESS_PAWN_GO : TESS_PAWN_STOP};
+    pawn.goal = roll_street(scene);
+    values.values = &pawn;
+    DO(entities_spawn, scene->world, &values, 1, NULL, 1);
+  }
+}
+
+static uint64_t tick_pawns(scene_t *scene) {
+  return run_ticks(scene, TICKS) * scene->size;
+}
+
 /* ---- Frames ---- */
 
 static uint64_t publish(scene_t *scene) {
@@ -131,6 +164,8 @@ const feature_t crowd_features[] = {
     {"crowd-edits", "agent's tick", &by_agents, set_up_errands, run_errands_and_edits},
     {"crowd-rally", "agent given a route", &by_agents, set_up_idle, rally},
     {"crowd-idle", "tick, with 8 walking", &by_agents, set_up_few_walking, run_ticks_of_few},
+    {"crowd-gates", "gate and reservation", &by_agents, set_up_idle, reserve_and_close},
+    {"crowd-pawns", "pawn's tick", &by_agents, set_up_pawns, tick_pawns},
     {"frame-errands", "agent's tick", &by_agents, set_up_watched_errands, run_watched_errands},
     {"frame-edit", "edit and frame", &by_agents, set_up_watched_idle, publish_edits},
     {"frame-baseline", "agent", &by_agents, set_up_watched_idle, publish_baseline},

@@ -47,6 +47,19 @@ static uint64_t add_and_remove(scene_t *scene) {
   return BATCH;
 }
 
+/* Each entity has a line of text, which ends with it. */
+static uint64_t write_buffers(scene_t *scene) {
+  static const char text[] = "a line of about forty letters and spaces";
+  tess_heap_t *heap = NULL;
+  DO(world_heap, scene->world, &heap);
+  for (uint32_t i = 0; i < scene->size; i++) {
+    tess_buffer_t buffer;
+    DO(buffer_create, heap, scene->entities[i], &buffer);
+    DO(buffer_splice, heap, buffer, 0, 0, text, sizeof text);
+  }
+  return respawn_all(scene);
+}
+
 /* ---- Queries ---- */
 
 static tess_status_t advance_rows(void *context, const tess_rows_t *rows) {
@@ -189,6 +202,7 @@ const feature_t entity_features[] = {
     {"entity-respawn", "despawn and spawn", &by_entities, set_up_entities, respawn_some},
     {"entity-get-set", "get and set", &by_entities, set_up_entities, get_and_set},
     {"entity-add-remove", "add and remove", &by_entities, set_up_entities, add_and_remove},
+    {"entity-buffers", "buffer", &by_entities, set_up_entities, write_buffers},
     {"entity-archetypes", "new archetype", &by_archetypes, set_up_archetypes, make_archetypes,
      set_up_archetypes_again},
     {"query-visit", "entity", &by_entities, set_up_entities, visit_all},

@@ -3,6 +3,8 @@
 
 enum { NEAR = 24, FAR_TRIPS = 8 };
 
+static const sizes_t by_links = {"links", 10, 1000};
+
 static void set_up_town(scene_t *scene) {
   make_town(scene, scene->size, TESS_DIAGONALS_BOTH_CLEAR, 0);
 }
@@ -115,6 +117,31 @@ static uint64_t fence_and_ask(scene_t *scene) {
   return BATCH;
 }
 
+static void set_up_portals(scene_t *scene) {
+  make_town(scene, by_tiles.usual, TESS_DIAGONALS_BOTH_CLEAR, 0);
+  choose_near_trips(scene);
+  for (uint32_t i = 0; i < scene->size; i++) {
+    tess_link_t link = {roll_tile(scene)};
+    link.to = (tess_coord_t){(link.from.x + NEAR) % scene->side, link.from.y, 0};
+    DO(nav_add_links, scene->nav, &link, 1);
+  }
+}
+
+static uint64_t find_some_near_routes(scene_t *scene) {
+  for (int i = 0; i < FAR_TRIPS; i++) find_route(scene, scene->trips[i], 0);
+  return FAR_TRIPS;
+}
+
+static uint64_t link_and_ask(scene_t *scene) {
+  for (int i = 0; i < FAR_TRIPS; i++) {
+    const tess_link_t link = {scene->trips[i].start, scene->trips[i + 1].goal};
+    DO(nav_add_links, scene->nav, &link, 1);
+    scene->sum += can_reach(scene, scene->trips[i]);
+    DO(nav_remove_links, scene->nav, &link, 1);
+  }
+  return FAR_TRIPS;
+}
+
 static uint64_t ask_reach(scene_t *scene) {
   for (int i = 0; i < BATCH; i++) scene->sum += can_reach(scene, scene->trips[i]);
   return BATCH;
@@ -167,6 +194,8 @@ const feature_t nav_features[] = {
      edit_and_find_routes},
     {"reach", "question", &by_tiles, set_up_far, ask_reach},
     {"reach-fence", "fence and question", &by_tiles, set_up_far, fence_and_ask},
+    {"links-route", "near route", &by_links, set_up_portals, find_some_near_routes},
+    {"links-edit", "link and question", &by_links, set_up_portals, link_and_ask},
     {"sight", "near line", &by_tiles, set_up_near, look},
     {"field", "tile", &by_tiles, set_up_far, build_whole_field},
     {"field-costs", "tile", &by_tiles, set_up_far_weighted, build_whole_field},

@@ -129,6 +129,17 @@ static uint64_t run_one_job_a_tick(scene_t *scene) {
   return TICKS;
 }
 
+static uint64_t cancel_jobs(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    tess_job_t job;
+    DO(job_start, scene->schedule, scene->task, NULL, 0, &job);
+    DO(job_cancel, scene->schedule, job);
+    DO(job_release, scene->schedule, job);
+  }
+  run_ticks(scene, 1);
+  return BATCH;
+}
+
 /* ---- Grid loops ---- */
 
 static tess_status_t blur(void *context, tess_slice_t *slice) {
@@ -188,6 +199,7 @@ const feature_t schedule_features[] = {
     {"events", "event", &by_events, set_up_events, tick_for_each},
     {"jobs", "job", &by_jobs, set_up_job_kind, run_short_jobs},
     {"jobs-asleep", "tick, with one job due", &by_jobs, set_up_sleeping_jobs, run_one_job_a_tick},
+    {"jobs-cancel", "job", &by_jobs, set_up_sleeping_jobs, cancel_jobs},
     {"grid", "tile", &by_tiles, set_up_busy_grid, step_grid},
     {"grid-asleep", "tick, with one spark", &by_tiles, set_up_quiet_grid, spark_and_step},
     {0}};

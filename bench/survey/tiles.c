@@ -6,7 +6,8 @@
 
 enum { CHUNK_SIDE = 32, CHUNK_BYTES = 2 * CHUNK_SIDE * CHUNK_SIDE };
 
-static const sizes_t by_chunks = {"chunks", 16, 400}, by_edits = {"edits", 100, 10000};
+static const sizes_t by_chunks = {"chunks", 16, 400}, by_readers = {"cursors", 1, 8},
+                     by_edits = {"edits", 100, 10000};
 
 static void set_up_map(scene_t *scene) {
   make_map(scene, scene->size);
@@ -92,6 +93,11 @@ static uint64_t take_changes(scene_t *scene) {
     scene->sum += count;
   }
   return BATCH;
+}
+
+static void set_up_readers(scene_t *scene) {
+  make_map(scene, by_tiles.usual);
+  for (uint32_t i = 0; i < scene->size; i++) DO(cursor_create, scene->world, NULL, &scene->cursor);
 }
 
 /* ---- A window that travels over a sparse world ---- */
@@ -190,6 +196,7 @@ const feature_t tile_features[] = {
     {"radius-visit", "disc of radius 8", &by_tiles, set_up_map, visit_discs},
     {"span-edit", "tile", &by_tiles, set_up_map, edit_spans},
     {"cursor-take", "edit and take", &by_tiles, set_up_cursor, take_changes},
+    {"cursor-many", "tile set", &by_readers, set_up_readers, set_tiles},
     {"residency", "chunk loaded", &by_chunks, set_up_window, slide_window},
     {"residency-nav", "chunk loaded", &by_chunks, set_up_walked_window, slide_window},
     {"ops-edits", "edit", &by_edits, set_up_queue, queue_edits},
