@@ -5,17 +5,43 @@
 
 #include <string.h>
 
-static tess_status_t fit_spots(tess_crowd_t *crowd) {
-  tessi_board_t *board = &crowd->board;
-  const uint64_t count = tessi_grid_node_count(&board->grid);
-  TESSI_TRY(TESSI_RESERVE(tessi_crowd_env(crowd), &board->spots, count));
-  board->spots.count = (uint32_t)count;
+static tess_status_t move_spots(tess_crowd_t *crowd, uint32_t capacity, size_t size) {
+  const tessi_spots_t old = crowd->board.spots;
+  uint8_t *bytes = tessi_allocate(tessi_crowd_env(crowd), capacity, size);
+  if (!bytes) return TESS_ERROR_MEMORY;
+  if (size == old.size && old.count > 0) memcpy(bytes, old.bytes, old.count * size);
+  for (size_t node = 0; size != old.size && node < old.count; node++)
+    memcpy(bytes + node * size, old.bytes + node * old.size,
+           sizeof(tessi_spot_t) + TESSI_FEW_HEADINGS);
+  tessi_release(tessi_crowd_env(crowd), old.bytes);
+  crowd->board.spots = (tessi_spots_t){bytes, size, old.count, capacity};
   return TESS_OK;
+}
+
+static tess_status_t fit_spots(tess_crowd_t *crowd) {
+  tessi_spots_t *spots = &crowd->board.spots;
+  const uint64_t count = tessi_grid_node_count(&crowd->board.grid);
+  if (count >= TESSI_NO_NODE) {
+    tessi_log(tessi_crowd_env(crowd), TESS_ERROR_LIMIT, "2^32 tiles or more are resident");
+    return TESS_ERROR_LIMIT;
+  }
+  const uint64_t doubled = TESSI_MIN(2 * (uint64_t)spots->capacity, UINT32_MAX);
+  if (count > spots->capacity)
+    TESSI_TRY(move_spots(crowd, (uint32_t)TESSI_MAX(count, doubled), spots->size));
+  spots->count = (uint32_t)count;
+  return TESS_OK;
+}
+
+tess_status_t tessi_board_admit(tess_crowd_t *crowd, const tess_nav_t *nav) {
+  const size_t size = sizeof(tessi_spot_t) + TESSI_HEADINGS;
+  if (nav->moves.count <= TESSI_FEW_HEADINGS || crowd->board.spots.size == size) return TESS_OK;
+  return move_spots(crowd, crowd->board.spots.capacity, size);
 }
 
 tess_status_t tessi_board_init(tessi_call_t call, tess_crowd_t *crowd) {
   tessi_board_t *board = &crowd->board;
   TESSI_TRY(tessi_grid_init(call, &board->grid, crowd->world));
+  board->spots.size = sizeof(tessi_spot_t) + TESSI_FEW_HEADINGS;
   TESSI_TRY(fit_spots(crowd));
   if (!board->grid.paged) return TESS_OK;
   return tessi_cursor_create(call, crowd->world, &(tess_cursor_desc_t){0}, &board->residency);
@@ -23,15 +49,14 @@ tess_status_t tessi_board_init(tessi_call_t call, tess_crowd_t *crowd) {
 
 void tessi_board_free(tessi_env_t *env, tessi_board_t *board) {
   tessi_cursor_destroy(board->residency);
-  tessi_release(env, board->spots.items);
+  tessi_release(env, board->spots.bytes);
   tessi_release(env, board->signs.items);
   tessi_release(env, board->sign_by_tile.entries);
   tessi_release(env, board->sign_order.items);
 }
 
 void tessi_board_wipe(tessi_board_t *board) {
-  if (board->spots.count > 0)
-    memset(board->spots.items, 0, board->spots.count * sizeof *board->spots.items);
+  if (board->spots.count > 0) memset(board->spots.bytes, 0, board->spots.count * board->spots.size);
   board->signs.count = board->pins = board->gates = 0;
   tessi_map_clear(&board->sign_by_tile);
   tessi_touch(&board->signs_stamp);
@@ -41,8 +66,7 @@ void tessi_board_wipe(tessi_board_t *board) {
  * and ways home may lead there. */
 static void rebuild_page(tess_crowd_t *crowd, const tess_change_t *change) {
   const tessi_board_t *board = &crowd->board;
-  memset(tessi_spot_at(crowd, change->bounds.min), 0,
-         board->grid.page_nodes * sizeof(tessi_spot_t));
+  memset(tessi_spot_at(crowd, change->bounds.min), 0, board->grid.page_nodes * board->spots.size);
   for (uint32_t i = 0; i < board->signs.count; i++) {
     const tessi_sign_t *sign = &board->signs.items[i];
     if (tessi_box_contains(change->bounds, sign->tile))

@@ -8,11 +8,24 @@
 tess_status_t tessi_board_init(tessi_call_t call, tess_crowd_t *crowd);
 void tessi_board_free(tessi_env_t *env, tessi_board_t *board);
 
+/* Makes room on each spot for the traffic of a class. */
+tess_status_t tessi_board_admit(tess_crowd_t *crowd, const tess_nav_t *nav);
+
 /* Takes off every agent and sign, at the cost of every spot. */
 void tessi_board_wipe(tessi_board_t *board);
 
+static inline tessi_spot_t *tessi_spot_in(tessi_spots_t spots, tessi_node_t node) {
+  return (tessi_spot_t *)(void *)(spots.bytes + node * spots.size);
+}
+
 static inline tessi_spot_t *tessi_spot(const tess_crowd_t *crowd, tessi_node_t node) {
-  return &crowd->board.spots.items[node];
+  return tessi_spot_in(crowd->board.spots, node);
+}
+
+/* A spot may lie across two cache lines. */
+TESSI_INLINE void tessi_prefetch_spot(const tess_crowd_t *crowd, tessi_node_t node) {
+  TESSI_PREFETCH(tessi_spot(crowd, node));
+  TESSI_PREFETCH(&tessi_spot(crowd, node)->leaving[TESSI_FEW_HEADINGS - 1]);
 }
 
 /* Gives NULL for a tile that is outside the world or not resident. */

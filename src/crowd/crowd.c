@@ -160,6 +160,7 @@ tess_status_t tessi_crowd_know_class(tessi_call_t call, tess_crowd_t *crowd, tes
   for (*index = 0; *index < crowd->known_classes; ++*index)
     if (crowd->classes.items[*index].nav == nav) return TESS_OK;
   TESSI_TRY(TESSI_RESERVE(tessi_crowd_env(crowd), &crowd->classes, crowd->known_classes + 1));
+  TESSI_TRY(tessi_board_admit(crowd, nav));
   tessi_class_t *added = &crowd->classes.items[*index];
   TESSI_TRY(tessi_nav_add_reader(call, nav, &added->changes));
   added->nav = nav;

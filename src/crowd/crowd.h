@@ -11,7 +11,8 @@
 #include "nav/distances.h"
 #include "pool/pool.h"
 
-enum { TESSI_HEADINGS = 8 };
+/* A spot counts traffic in the few directions that most classes have, until one has more. */
+enum { TESSI_FEW_HEADINGS = 4, TESSI_HEADINGS = 8 };
 
 /* What is on one tile. All of it follows from the agents and the signs. */
 typedef struct {
@@ -19,7 +20,7 @@ typedef struct {
   uint8_t marks;
   uint8_t homes;    /* how many resting agents count it as theirs */
   uint16_t traffic; /* laid steps that leave it: all of them, then by direction */
-  uint8_t leaving[TESSI_HEADINGS];
+  uint8_t leaving[];
 } tessi_spot_t;
 
 enum {
@@ -37,9 +38,16 @@ typedef struct {
   uint32_t marks;
 } tessi_sign_t;
 
+/* By node. */
+typedef struct {
+  uint8_t *bytes;
+  size_t size; /* of one */
+  uint32_t count, capacity;
+} tessi_spots_t;
+
 typedef struct {
   tessi_grid_t grid;
-  TESSI_VEC(tessi_spot_t) spots; /* by node */
+  tessi_spots_t spots;
   tess_cursor_t *residency;
   TESSI_VEC(tessi_sign_t) signs; /* in no fixed order */
   tessi_map_t sign_by_tile;

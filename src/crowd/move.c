@@ -177,7 +177,7 @@ static bool commit(tess_crowd_t *crowd, bool first_round) {
   tessi_agent_t *agent;
   TESSI_FOR_WALKERS(agent, crowd) {
     if (tessi_crowd_is_large(crowd))
-      TESSI_PREFETCH(tessi_spot(crowd, tessi_prefetch_wanted(crowd, agent->place)->node));
+      tessi_prefetch_spot(crowd, tessi_prefetch_wanted(crowd, agent->place)->node);
     const bool going = agent->stage == TESSI_GOING;
     release_claim(crowd, agent);
     agent->haste = (uint8_t)(agent->haste - (agent->haste > 0));

@@ -62,7 +62,7 @@ static inline const tessi_agent_t *tessi_walker_ahead(const tess_crowd_t *crowd,
 TESSI_INLINE void tessi_prefetch_node(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                       tessi_node_t node) {
   if (node >= crowd->board.spots.count) return;
-  TESSI_PREFETCH(tessi_spot(crowd, node));
+  tessi_prefetch_spot(crowd, node);
   TESSI_PREFETCH(&tessi_nav_of(crowd, agent)->cells.items[node]);
 }
 

@@ -85,10 +85,10 @@ TESSI_INLINE void tessi_trail_count(tess_crowd_t *crowd, tessi_trail_t *trail, u
     *trail = paged;
     return;
   }
-  tessi_spot_t *spots = crowd->board.spots.items;
+  const tessi_spots_t spots = crowd->board.spots;
   for (; steps > 0; steps--) {
     const uint32_t direction = *--trail->after;
-    tessi_count_traffic(&spots[trail->node], direction, change);
+    tessi_count_traffic(tessi_spot_in(spots, trail->node), direction, change);
     trail->node += trail->moves->offset[direction];
   }
 }

@@ -45,7 +45,8 @@ static void end_reservation(tess_crowd_t *crowd, tessi_sign_t sign) {
 }
 
 static tess_coord_t tile_of(const tess_crowd_t *crowd, const tessi_spot_t *spot) {
-  return tessi_grid_tile(&crowd->board.grid, (tessi_node_t)(spot - crowd->board.spots.items));
+  const size_t offset = (size_t)((const uint8_t *)spot - crowd->board.spots.bytes);
+  return tessi_grid_tile(&crowd->board.grid, (tessi_node_t)(offset / crowd->board.spots.size));
 }
 
 tess_move_status_t tessi_signs_check(const tess_crowd_t *crowd, const tessi_agent_t *agent,

@@ -113,8 +113,8 @@ TESSI_INLINE void rewind_row(tess_crowd_t *crowd, uint32_t row, const tessi_agen
 TESSI_INLINE void look_ahead(const tess_crowd_t *crowd, const past_t *past, uint32_t row) {
   const tessi_agent_t *now = &crowd->agents.items[row], *then = &past->agents[row];
   if (now->node >= crowd->board.spots.count) return;
-  TESSI_PREFETCH(tessi_spot(crowd, now->node));
-  TESSI_PREFETCH(tessi_spot(crowd, then->node));
+  tessi_prefetch_spot(crowd, now->node);
+  tessi_prefetch_spot(crowd, then->node);
   if (then->laid) TESSI_PREFETCH(crowd->blocks.bytes.items + then->route_at + then->length - 1);
 }
 

@@ -91,7 +91,7 @@ static bool is_obstacle(const stretch_t *stretch, tessi_node_t node) {
  * because the next step, which it adds to `past`, leads onto an obstacle. */
 static bool extend(stretch_t *stretch, uint32_t steps, stretch_t *past) {
   const tess_nav_t *nav = stretch->nav;
-  const tessi_spot_t *spots = stretch->crowd->board.spots.items;
+  const tessi_spots_t spots = stretch->crowd->board.spots;
   stretch_t at = *stretch;
   const uint32_t uniform = nav->cheapest == nav->dearest ? nav->cheapest : 0;
   for (steps = TESSI_MIN(steps, at.agent->length); at.steps < steps;) {
@@ -99,10 +99,12 @@ static bool extend(stretch_t *stretch, uint32_t steps, stretch_t *past) {
     const tessi_node_t node =
         code < TESSI_FIRST_LINK ? tessi_step_target(nav, at.target_node, code) : TESSI_NO_NODE;
     if (node == TESSI_NO_NODE) break;
-    const bool barred = (spots[node].marks || at.wary) && is_obstacle(stretch, node);
+    const bool barred =
+        (tessi_spot_in(spots, node)->marks || at.wary) && is_obstacle(stretch, node);
     if (barred) *stretch = at;
-    at.tolls += toll_of(&spots[at.target_node], code, wrong_lanes_at(&nav->grid, at.target));
-    at.queue_tolls += toll_of_queue(nav, at.target_node, &spots[at.target_node]);
+    at.tolls +=
+        toll_of(tessi_spot_in(spots, at.target_node), code, wrong_lanes_at(&nav->grid, at.target));
+    at.queue_tolls += toll_of_queue(nav, at.target_node, tessi_spot_in(spots, at.target_node));
     at.cost += uniform ? nav->moves.factor[code] * uniform : tessi_nav_step_cost(nav, code, node);
     at.span += nav->moves.factor[code];
     at.steps++;
@@ -122,7 +124,7 @@ TESSI_INLINE void prefetch(const stretch_t *stretch) {
   const tessi_agent_t *agent = stretch->agent;
   tessi_node_t node = agent->node;
   for (uint32_t i = 0; i < STRETCH && node < nav->cells.count; i++) {
-    TESSI_PREFETCH(tessi_spot(stretch->crowd, node));
+    tessi_prefetch_spot(stretch->crowd, node);
     TESSI_PREFETCH(&nav->cells.items[node]);
     const uint32_t code = tessi_route_peek(stretch->crowd, agent, i);
     if (code >= TESSI_STAY) return;
@@ -201,7 +203,7 @@ TESSI_INLINE uint32_t open_ways(const tessi_visits_t *queue, const tess_nav_t *n
 TESSI_INLINE uint32_t search(tessi_visits_t *queue, const stretch_t *stretch, terms_t terms,
                              bool plain) {
   const stretch_t to = *stretch;
-  const tessi_spot_t *spots = to.crowd->board.spots.items;
+  const tessi_spots_t spots = to.crowd->board.spots;
   const uint32_t most = to.barred || to.queue_tolls ? TESSI_MAX_VISITS : OPTIONAL_VISITS;
   tessi_visits_push(queue, 0, visit_at(to.agent->node, tessi_coord_sub(to.agent->tile, to.target)));
   while (queue->full_words && queue->count <= most) {
@@ -210,7 +212,7 @@ TESSI_INLINE uint32_t search(tessi_visits_t *queue, const stretch_t *stretch, te
     if (from.node == to.target_node) return index;
     if (tessi_visits_closed(queue, from.node)) continue;
     tessi_visits_close(queue, from.node);
-    const tessi_spot_t *spot = &spots[from.node];
+    const tessi_spot_t *spot = tessi_spot_in(spots, from.node);
     if ((spot->marks || to.wary) && from.parent && is_obstacle(stretch, from.node)) continue;
 
     const tess_coord_t tile = tessi_coord_add(to.target, (tess_coord_t){from.x, from.y, from.z});

@@ -32,13 +32,13 @@ void watch_steps(tess_crowd_t *crowd) {
 }
 
 /* Gives a spot that nobody reads for a tile that is not resident. */
-static tessi_spot_t *model_spot(const tess_crowd_t *crowd, tessi_spot_t *model, tess_coord_t tile) {
+static tessi_spot_t *model_spot(const tess_crowd_t *crowd, tessi_spots_t model, tess_coord_t tile) {
   const tessi_node_t node = tessi_grid_node(&crowd->board.grid, tile);
-  return &model[node == TESSI_NO_NODE ? crowd->board.spots.count : node];
+  return tessi_spot_in(model, node == TESSI_NO_NODE ? model.count : node);
 }
 
 static void model_agent(const tess_crowd_t *crowd, const tessi_agent_t *agent,
-                        tessi_spot_t *model) {
+                        tessi_spots_t model) {
   const tess_nav_t *nav = tessi_nav_of(crowd, agent);
   const tess_coord_t end = tessi_record_of(crowd, agent)->end;
   const tess_box_t body = {{0, 0, 0}, nav->spread};
@@ -46,7 +46,7 @@ static void model_agent(const tess_crowd_t *crowd, const tessi_agent_t *agent,
   TESSI_FOR_ROWS(first, body) {
     for (tess_coord_t part = first; part.x <= body.max.x; part.x++) {
       tessi_spot_t *spot = model_spot(crowd, model, tessi_coord_add(agent->tile, part));
-      assert_true(spot != &model[crowd->board.spots.count]);
+      assert_true(spot != tessi_spot_in(model, model.count));
       if (tessi_crowd_collides(crowd)) assert_int_equal(spot->holder, 0);
       spot->holder += tessi_crowd_collides(crowd) ? tessi_row_of(crowd, agent) + 1 : 1;
       if (tessi_crowd_collides(crowd) && agent->flags & TESS_AGENT_PINNED)
@@ -67,8 +67,9 @@ static void model_agent(const tess_crowd_t *crowd, const tessi_agent_t *agent,
 
 static void audit_board(const tess_crowd_t *crowd) {
   const tessi_board_t *board = &crowd->board;
-  tessi_spot_t *model = calloc(board->spots.count + 1, sizeof *model);
-  assert_non_null(model);
+  tessi_spots_t model = board->spots;
+  model.bytes = calloc(model.count + 1, model.size);
+  assert_non_null(model.bytes);
   for (uint32_t row = 0; row < crowd->agents.count; row++)
     if (tessi_agent_is_placed(&crowd->agents.items[row]))
       model_agent(crowd, &crowd->agents.items[row], model);
@@ -77,9 +78,9 @@ static void audit_board(const tess_crowd_t *crowd) {
   const size_t page = board->grid.page_nodes;
   for (size_t slot = 0; slot < board->spots.count / page; slot++)
     if (!board->grid.paged || crowd->world->chunks.slots.items[slot].chunk.key)
-      assert_true(
-          !memcmp(&board->spots.items[slot * page], &model[slot * page], page * sizeof *model));
-  free(model);
+      assert_true(!memcmp(tessi_spot(crowd, slot * page), tessi_spot_in(model, slot * page),
+                          page * model.size));
+  free(model.bytes);
 }
 
 /* Whatever an agent waits for, something must be going to see to it. */
