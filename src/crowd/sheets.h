@@ -4,8 +4,6 @@
 
 #include "world/state.h"
 
-typedef TESSI_VEC(tessi_stamp_t) tessi_stamp_vec_t; /* only its capacity is kept */
-
 typedef struct {
   const char *name;
   const void *items;

@@ -81,10 +81,11 @@ static tess_status_t spawn(tessi_store_t *store, const tessi_change_t *change) {
   const uint32_t count = change->count;
   tessi_archetype_t *archetype;
   TESSI_TRY(tessi_archetype_of(store, change->components, change->component_count, &archetype));
-  TESSI_TRY(TESSI_RESERVE(&store->world->env, &ids->slots, ids->slots.count));
+  TESSI_TRY(tessi_ids_reserve_slots(&store->world->env, ids));
   TESSI_TRY(claim_for_spawn(store, archetype, change, places));
 
   tessi_rows_name(store, places, change->entities, count);
+  ids->placed += count;
   for (uint32_t k = 0; k < change->component_count; k++) {
     const tessi_component_t *component = tessi_component_of(store, &change->components[k]);
     const tessi_source_t source = tessi_source(component, &change->components[k]);
@@ -95,36 +96,19 @@ static tess_status_t spawn(tessi_store_t *store, const tessi_change_t *change) {
   return TESS_OK;
 }
 
-/* Ends the ids that are live entities', and lists where those were. Gives how many. */
-static uint32_t retire(tessi_ids_t *world_ids, const tess_entity_t *entities, uint32_t count,
-                       tessi_place_t *places) {
-  tessi_ids_t ids = *world_ids; /* a copy, which the stores below cannot alias */
-  uint32_t ended = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    const uint64_t id = entities[i].id;
-    const tessi_place_t place = tessi_id_place(&ids, id);
-    if (!place) continue;
-    places[ended++] = place;
-    tessi_ids_retire(&ids, id);
-  }
-  *world_ids = ids;
-  return ended;
-}
-
 static tess_status_t destroy(tessi_store_t *store, const tessi_change_t *change,
                              uint64_t *ignored) {
   tess_world_t *world = store->world;
-  /* Spawning sets no room aside for this, so that a world which only grows does not pay for it. */
-  TESSI_TRY(TESSI_RESERVE(&world->env, &world->ids.spare, world->ids.slots.count));
+  TESSI_TRY(tessi_ids_reserve_spare(&world->env, &world->ids, change->count));
   tessi_place_t *places = store->places.items;
   uint32_t ended = 0;
   if (store->observers.count == 0) {
-    ended = retire(&world->ids, change->entities, change->count, places);
+    ended = tessi_ids_retire_placed(&world->ids, &change->entities->id, change->count, places);
   } else {
     for (uint32_t i = 0; i < change->count; i++) {
       const tessi_place_t place = tessi_entity_place(world, change->entities[i]);
       if (place) tessi_tell_difference(store, false, place, NULL);
-      ended += retire(&world->ids, &change->entities[i], 1, places + ended);
+      ended += tessi_ids_retire_placed(&world->ids, &change->entities[i].id, 1, places + ended);
     }
   }
   tessi_rows_vacate(store, places, ended);

@@ -66,8 +66,7 @@ static tess_status_t spawn_into(tessi_store_t *store, tessi_change_t change,
   change.entities = entities;
   const tess_status_t status = apply(store, &change);
   if (status == TESS_OK || store->world->needs_restore) return status;
-  ids->spare.count = spare;
-  ids->slots.count = used;
+  tessi_ids_unpromise(ids, used, spare);
   memset(entities, 0, change.count * sizeof *entities);
   return status;
 }

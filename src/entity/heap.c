@@ -42,8 +42,11 @@ static void end_buffer(buffers_t *buffers, uint32_t index) {
   else if (buffer->owner.id)
     tessi_map_remove(&buffers->newest_by_owner, buffer->owner.id);
   buffer->owner.id = 0;
-  tessi_ids_retire(&buffers->ids,
-                   (uint64_t)buffers->ids.slots.items[index].generation << 32 | index);
+  const uint16_t generation = buffers->ids.slots.items[index].generation;
+  tessi_ids_retire(&buffers->ids, (uint64_t)generation << 32 | index);
+  if (generation < UINT16_MAX) return;
+  tessi_release(&buffers->world->env, buffer->bytes.items); /* no other will have its index */
+  buffer->bytes = (tessi_u8_vec_t){0};
 }
 
 static void end_owned(void *context, tess_entity_t owner, void *value) {
@@ -93,6 +96,7 @@ static tess_status_t load_buffers(buffers_t *buffers, tess_state_t *state) {
   tessi_env_t *env = &buffers->world->env;
   tessi_map_t *owners = &buffers->newest_by_owner;
   tessi_map_clear(owners);
+  if (state->archive) TESSI_TRY(tessi_ids_reserve(env, &buffers->ids, 0));
   TESSI_TRY(TESSI_RESERVE(env, &buffers->by_index, buffers->ids.slots.count));
   for (uint32_t i = 0; i < buffers->ids.slots.count; i++)
     buffers->by_index.items[i].previous = i; /* as no buffer that has begun is */
@@ -199,7 +203,7 @@ tess_status_t tess_buffer_create(tess_heap_t *heap, tess_entity_t owner, tess_bu
   tessi_env_t *env = &buffers->world->env;
   tessi_map_t *owners = &buffers->newest_by_owner;
   TESSI_TRY(tessi_ids_reserve(env, &buffers->ids, 1));
-  TESSI_TRY(TESSI_RESERVE(env, &buffers->by_index, buffers->ids.slots.capacity));
+  TESSI_TRY(TESSI_RESERVE(env, &buffers->by_index, buffers->ids.slots.count + 1));
   if (owner.id) TESSI_TRY(tessi_map_reserve(env, owners, owners->count + 1));
 
   buffer->id = tessi_ids_issue(&buffers->ids);

@@ -129,6 +129,7 @@ static tess_status_t check_entities(const loader_t *loader) {
                  "an entity is dead, or is listed twice");
     tessi_id_set_place(ids, entities[i].id, 1); /* until it has a row */
   }
+  ids->placed += loader->entities.count;
   return TESS_OK;
 }
 

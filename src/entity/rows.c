@@ -165,14 +165,14 @@ TESSI_INLINE void copy_sized(size_t size, const tessi_component_t *component,
 
 void tessi_rows_name(tessi_store_t *store, const tessi_place_t *places,
                      const tess_entity_t *entities, uint32_t count) {
-  tessi_id_slot_t *slots = store->world->ids.slots.items;
+  const tessi_ids_t ids = store->world->ids; /* a copy, which the stores below cannot alias */
   for (uint32_t i = 0; i < count;) {
     const uint32_t index = tessi_place_cluster(places[i]);
     tess_entity_t *column = store->clusters.items[index].entities;
     for (; i < count && tessi_place_cluster(places[i]) == index; i++) {
       const uint64_t id = entities[i].id;
       column[tessi_place_row(places[i])].id = id;
-      slots[tessi_id_index(id)] = (tessi_id_slot_t){tessi_id_generation(id), places[i]};
+      tessi_id_set_place(&ids, id, places[i]);
     }
     tessi_cluster_note_entry(store, index);
   }

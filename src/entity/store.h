@@ -87,7 +87,7 @@ struct tessi_store_t {
   tessi_archetype_vec_t archetypes;
   tessi_map_t archetype_by_key;
   TESSI_VEC(tessi_cluster_t) clusters;
-  TESSI_VEC(tessi_stamp_t) stamps; /* by cluster */
+  tessi_stamp_vec_t stamps;  /* by cluster */
   bool stamped;              /* it has been hashed or saved, so the stamps may say something */
   tessi_changelog_t changes; /* the cells in which a cluster came, went or got other columns */
   TESSI_VEC(tess_query_t *) queries;

@@ -66,6 +66,7 @@ static tess_status_t count_cluster(void *context, uint32_t cluster) {
 
 uint64_t tess_query_count(const tess_query_t *query) {
   counter_t counter = {query, 0};
-  if (query) tessi_query_walk(query, filter_of(query), count_cluster, &counter);
+  if (query && tessi_is_open(TESSI_CALL(&query->store->world->env)))
+    tessi_query_walk(query, filter_of(query), count_cluster, &counter);
   return counter.count;
 }

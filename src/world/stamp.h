@@ -2,13 +2,15 @@
 #ifndef TESSI_WORLD_STAMP_H
 #define TESSI_WORLD_STAMP_H
 
-#include <stdint.h>
+#include "base/vec.h"
 
 /* Pieces with the same nonzero serial hold the same bytes. All zero means "changed". */
 typedef struct {
   uint64_t serial;
   uint64_t hash; /* 0 until it has been needed */
 } tessi_stamp_t;
+
+typedef TESSI_VEC(tessi_stamp_t) tessi_stamp_vec_t; /* only its capacity is kept */
 
 /* Must follow every change to what a stamp covers. */
 static inline void tessi_touch(tessi_stamp_t *stamp) {

@@ -334,7 +334,8 @@ tess_status_t tess_tiers_set(tess_world_t *world, tess_box_t box, tess_tiers_t t
 }
 
 tess_tiers_t tess_tier_at(const tess_world_t *world, tess_coord_t tile) {
-  if (!world || !world->tiers || !tessi_box_contains(world->shape.bounds, tile)) return 0;
+  if (!world || !tessi_is_open(TESSI_CALL(&world->env))) return 0;
+  if (!world->tiers || !tessi_box_contains(world->shape.bounds, tile)) return 0;
   return 1U << world->tiers->current[tessi_cell_at(world->tiers, tile)];
 }
 

@@ -63,6 +63,11 @@ static tess_status_t transfer_ids(void *world, tess_state_t *state) {
   return tessi_state_is_current(state, &ids->stamp) ? TESS_OK : tessi_ids_transfer(ids, state);
 }
 
+static tess_status_t settle_ids(void *world, tess_state_t *state) {
+  return state->archive ? tessi_ids_reserve(&state->world->env, &((tess_world_t *)world)->ids, 0)
+                        : TESS_OK;
+}
+
 static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
                                  const tess_world_desc_t *desc) {
   TESSI_TRY(tessi_check_flags(call, desc->flags, TESS_WORLD_SPARSE | TESS_WORLD_LASTING_STORE));
@@ -72,7 +77,7 @@ static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
   TESSI_TRY(tessi_marks_create(world));
   const tess_part_desc_t chunks = {
       .context = world, .transfer = tessi_transfer_chunks, .hash = tessi_hash_chunks};
-  const tess_part_desc_t ids = {.context = world, .transfer = transfer_ids};
+  const tess_part_desc_t ids = {.context = world, .transfer = transfer_ids, .settle = settle_ids};
   TESSI_TRY(tessi_part_attach(call, world, chunks, TESSI_CHUNKS_PART, NULL));
   TESSI_TRY(tessi_part_attach(call, world, ids, "tess.ids", NULL));
 

@@ -1,3 +1,4 @@
+#include "support/archives.h"
 #include "support/entities.h"
 #include "world/world.h"
 
@@ -58,12 +59,47 @@ static void an_id_stays_dead_when_its_generation_runs_out(void **state) {
   const tess_component_t a = make_number(world, "a", 0);
   const tess_entity_t first = SPAWN(world, a);
   assert_ok(tess_entities_despawn(world, &first, 1));
-  world->ids.slots.items[0].generation = UINT32_MAX - 3;
+  world->ids.slots.items[0].generation = UINT16_MAX - 3;
   for (int i = 0; i < 4; i++) {
     const tess_entity_t next = SPAWN(world, a);
     assert_int_equal(tessi_id_index(next.id), i >= 2);
     assert_false(is_alive(world, first));
     assert_ok(tess_entities_despawn(world, &next, 1));
+  }
+  tess_world_destroy(world);
+}
+
+/* Ids are hashed and copied in blocks, and only those that have changed. */
+static void every_snapshot_returns_to_its_ids(void **state) {
+  enum { MOST = 5 * TESSI_ID_BLOCK, KEPT = 4 };
+  static struct {
+    tess_entity_t ids[MOST];
+    uint32_t count;
+  } now, then[KEPT];
+  tess_world_t *world = plain_world();
+  const tess_values_t a = {make_number(world, "a", 0)};
+  tess_snapshot_t *snapshots[KEPT];
+  for (uint32_t i = 0; i < KEPT; i++) snapshots[i] = make_snapshot(world);
+  dice_t dice = {9};
+  for (uint32_t round = 0; round < 200; round++) {
+    const uint32_t k = roll(&dice, KEPT), count = roll(&dice, MOST) >> roll(&dice, 12);
+    if (count > now.count)
+      assert_ok(tess_entities_spawn(world, &a, 1, now.ids + now.count, count - now.count));
+    else
+      assert_ok(tess_entities_despawn(world, now.ids + count, now.count - count));
+    now.count = count;
+    if (roll(&dice, 2)) {
+      assert_ok(tess_snapshot_take(snapshots[k]));
+      then[k] = now;
+    } else {
+      assert_ok(tess_snapshot_restore(snapshots[k]));
+      now = then[k];
+    }
+    assert_ok(tess_entities_get(world, a.component, now.ids, now.count, NULL, 0, NULL));
+    tess_world_t *fresh = plain_world();
+    make_number(fresh, "a", 0);
+    copy_state(world, fresh);
+    tess_world_destroy(fresh);
   }
   tess_world_destroy(world);
 }
@@ -210,7 +246,7 @@ static void any_allocation_may_fail(void **state) {
 RUN_TESTS(TEST(values_come_from_one_each_one_for_all_or_the_default),
           TEST(a_stale_id_is_refused_and_changes_nothing),
           TEST(an_id_stays_dead_when_its_generation_runs_out),
-          TEST(the_order_of_registration_does_not_matter),
+          TEST(every_snapshot_returns_to_its_ids), TEST(the_order_of_registration_does_not_matter),
           TEST(the_hash_sees_every_member_and_no_padding),
           TEST(a_visit_freezes_membership_and_passes_failures_on), TEST(mistakes_are_named),
           TEST(any_allocation_may_fail))

@@ -171,7 +171,7 @@ static bool works_on_a_spoiled_world(const function_t *function) {
       "tess_collector_begin_tick", "tess_collector_show_routes", "tess_collector_request_baseline",
       "tess_collector_clear",
       /* Not yet guarded. */
-      "tess_nav_refresh", "tess_tier_at", "tess_query_count"};
+      "tess_nav_refresh"};
   for (size_t i = 0; i < COUNT(names); i++)
     if (strcmp(function->name, names[i]) == 0) return true;
   const slot_t *first = function->parameters->slots;

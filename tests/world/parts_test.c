@@ -122,7 +122,7 @@ static void an_id_stays_dead_even_when_its_generations_run_out(void **state) {
   assert_false(tessi_ids_alive(&ids, 0));
   assert_true(tessi_ids_alive(&ids, first));
   tessi_ids_retire(&ids, first);
-  ids.slots.items[tessi_id_index(first)].generation = UINT32_MAX - 1;
+  ids.slots.items[tessi_id_index(first)].generation = UINT16_MAX - 1;
 
   const uint64_t last = tessi_ids_issue(&ids);
   assert_int_equal(tessi_id_index(last), tessi_id_index(first));
