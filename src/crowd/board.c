@@ -3,6 +3,7 @@
 #include "crowd/lines.h"
 #include "crowd/route.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static tess_status_t move_spots(tess_crowd_t *crowd, uint32_t capacity, size_t size) {
@@ -62,21 +63,36 @@ void tessi_board_wipe(tessi_board_t *board) {
   tessi_touch(&board->signs_stamp);
 }
 
-/* A chunk that has just been loaded may have another's page. Nobody stands in it yet, but routes
- * and ways home may lead there. */
-static void rebuild_page(tess_crowd_t *crowd, const tess_change_t *change) {
+/* A chunk that has just been loaded may have another's page. */
+static void wipe_page(tess_crowd_t *crowd, tess_box_t box) {
   const tessi_board_t *board = &crowd->board;
-  memset(tessi_spot_at(crowd, change->bounds.min), 0, board->grid.page_nodes * board->spots.size);
+  memset(tessi_spot_at(crowd, box.min), 0, board->grid.page_nodes * board->spots.size);
   for (uint32_t i = 0; i < board->signs.count; i++) {
     const tessi_sign_t *sign = &board->signs.items[i];
-    if (tessi_box_contains(change->bounds, sign->tile))
+    if (tessi_box_contains(box, sign->tile))
       tessi_spot_at(crowd, sign->tile)->marks = (uint8_t)sign->marks;
   }
-  const tessi_agent_t *agent;
-  TESSI_FOR_WALKERS(agent, crowd) {
-    tessi_route_lay_within(crowd, agent, change->bounds);
-    if (tessi_agent_has(agent, TESSI_RESTING))
+}
+
+/* Whether an agent's laid steps, or its home, may lie in a box. */
+static bool may_reach(const tessi_agent_t *agent, tess_box_t box) {
+  const tess_coord_t gap = tessi_gap_to_box(agent->tile, box);
+  return TESSI_MAX(TESSI_MAX(abs(gap.x), abs(gap.y)), abs(gap.z)) < agent->laid ||
+         tessi_agent_has(agent, TESSI_RESTING);
+}
+
+/* Nobody stands in a new chunk yet, but routes and ways home may lead there. */
+static void show_in_new_chunks(tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  const tess_cursor_t *cursor = crowd->board.residency;
+  for (uint32_t i = 0; i < cursor->changes.count; i++) {
+    const tess_change_t *change = &cursor->changes.items[i];
+    if (!(change->kinds & TESS_CHANGE_LOADED) || !may_reach(agent, change->bounds)) continue;
+    if (tessi_agent_has(agent, TESSI_RESTING)) {
       tessi_board_count_home(crowd, agent, 1, change->bounds);
+    } else {
+      tessi_trail_t trail = tessi_trail(crowd, agent, crowd->blocks.bytes.items);
+      tessi_trail_count_within(crowd, &trail, agent->laid, 1, change->bounds);
+    }
   }
 }
 
@@ -85,9 +101,16 @@ tess_status_t tessi_board_sync(tess_crowd_t *crowd) {
   if (!cursor || !tessi_cursor_is_behind(cursor)) return TESS_OK;
   TESSI_TRY(fit_spots(crowd));
   TESSI_TRY(tessi_cursor_peek(cursor));
-  for (uint32_t i = 0; i < cursor->changes.count; i++)
-    if (cursor->changes.items[i].kinds & TESS_CHANGE_LOADED)
-      rebuild_page(crowd, &cursor->changes.items[i]);
+  tess_box_t loaded = TESSI_EMPTY_BOX;
+  for (uint32_t i = 0; i < cursor->changes.count; i++) {
+    if (!(cursor->changes.items[i].kinds & TESS_CHANGE_LOADED)) continue;
+    wipe_page(crowd, cursor->changes.items[i].bounds);
+    loaded = tessi_box_union(loaded, cursor->changes.items[i].bounds);
+  }
+  const tessi_agent_t *agent;
+  if (!tessi_box_is_empty(loaded)) TESSI_FOR_WALKERS(agent, crowd) {
+      if (may_reach(agent, loaded)) show_in_new_chunks(crowd, agent);
+    }
   tessi_cursor_skip(cursor);
   return TESS_OK;
 }
@@ -97,12 +120,10 @@ tessi_spot_t *tessi_spot_at(const tess_crowd_t *crowd, tess_coord_t tile) {
   return node < crowd->board.spots.count ? tessi_spot(crowd, node) : NULL;
 }
 
-tessi_spot_t *tessi_covered_spot(const tess_crowd_t *crowd, const tessi_agent_t *agent,
-                                 tessi_node_t node, uint32_t index) {
-  const tess_coord_t spread = tessi_nav_of(crowd, agent)->spread;
-  const int32_t width = spread.x + 1, depth = spread.y + 1, at = (int32_t)index;
-  const tess_coord_t within = {at % width, at / width % depth, at / width / depth};
-  if (within.z > spread.z) return NULL;
+tessi_spot_t *tessi_covered_spot(const tess_crowd_t *crowd, tessi_node_t node, uint32_t at) {
+  const tess_coord_t within = {(int32_t)(at % TESSI_COVER_Y),
+                               (int32_t)(at % TESSI_COVER_Z / TESSI_COVER_Y),
+                               (int32_t)(at / TESSI_COVER_Z)};
   const tessi_grid_t *grid = &crowd->board.grid;
   if (!grid->paged) return tessi_spot(crowd, node + tessi_grid_offset(grid, within));
   return tessi_spot_at(crowd, tessi_coord_add(tessi_grid_tile(grid, node), within));

@@ -49,17 +49,26 @@ static inline tess_box_t tessi_cover(const tess_crowd_t *crowd, const tessi_agen
   return (tess_box_t){tile, tessi_coord_add(tile, tessi_nav_of(crowd, agent)->spread)};
 }
 
-/* Gives NULL past the last. */
-tessi_spot_t *tessi_covered_spot(const tess_crowd_t *crowd, const tessi_agent_t *agent,
-                                 tessi_node_t node, uint32_t index);
+/* The tiles of a footprint are counted by their offsets, with a byte for each axis. */
+enum { TESSI_COVER_Y = 1 << 8, TESSI_COVER_Z = 1 << 16, TESSI_COVER_END = 1 << 24 };
+
+static inline uint32_t tessi_cover_next(tess_coord_t spread, uint32_t at) {
+  if (at % TESSI_COVER_Y < (uint32_t)spread.x) return at + 1;
+  if (at % TESSI_COVER_Z / TESSI_COVER_Y < (uint32_t)spread.y)
+    return (at | (TESSI_COVER_Y - 1)) + 1;
+  return at / TESSI_COVER_Z < (uint32_t)spread.z ? (at | (TESSI_COVER_Z - 1)) + 1 : TESSI_COVER_END;
+}
+
+tessi_spot_t *tessi_covered_spot(const tess_crowd_t *crowd, tessi_node_t node, uint32_t at);
 
 /* Visits the spots that an agent covers when it is on `node`. All of them must be resident. */
 #define TESSI_FOR_COVER(spot, crowd, agent, node)                                                  \
   for (uint32_t covered = 0;                                                                       \
-       ((spot) = covered == 0                  ? tessi_spot(crowd, node)                           \
-                 : (agent)->flags & TESSI_WIDE ? tessi_covered_spot(crowd, agent, node, covered)   \
-                                               : NULL);                                            \
-       covered++)
+       covered != TESSI_COVER_END &&                                                               \
+       ((spot) = covered ? tessi_covered_spot(crowd, node, covered) : tessi_spot(crowd, node));    \
+       covered = (agent)->flags & TESSI_WIDE                                                       \
+                     ? tessi_cover_next(tessi_nav_of(crowd, agent)->spread, covered)               \
+                     : TESSI_COVER_END)
 
 /* The marks on any of those spots. */
 static inline uint32_t tessi_marks_under(const tess_crowd_t *crowd, const tessi_agent_t *agent,

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* ---- Traffic ---- */
@@ -28,13 +27,6 @@ void tessi_route_lay(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t count) 
   count_laid(crowd, agent, -1);
   agent->laid = (uint8_t)TESSI_MIN(count, TESSI_MAX_LAID);
   count_laid(crowd, agent, 1);
-}
-
-void tessi_route_lay_within(tess_crowd_t *crowd, const tessi_agent_t *agent, tess_box_t box) {
-  const tess_coord_t gap = tessi_gap_to_box(agent->tile, box);
-  if (TESSI_MAX(TESSI_MAX(abs(gap.x), abs(gap.y)), abs(gap.z)) >= agent->laid) return;
-  tessi_trail_t trail = tessi_trail(crowd, agent, crowd->blocks.bytes.items);
-  tessi_trail_count_within(crowd, &trail, agent->laid, 1, box);
 }
 
 /* ---- Hashing: the sum of a term for each word of steps, so that words can be taken out ---- */

@@ -96,9 +96,6 @@ TESSI_INLINE void tessi_trail_count(tess_crowd_t *crowd, tessi_trail_t *trail, u
 /* Makes the first `count` steps the laid ones. None of them may be a link. */
 void tessi_route_lay(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t count);
 
-/* Counts the laid steps again on tiles whose counters were wiped. */
-void tessi_route_lay_within(tess_crowd_t *crowd, const tessi_agent_t *agent, tess_box_t box);
-
 /* Makes the route end where the agent is. A resting agent's home moves there too. */
 void tessi_route_clear(tess_crowd_t *crowd, tessi_agent_t *agent);
 

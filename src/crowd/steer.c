@@ -247,7 +247,8 @@ void tessi_steer(const tess_crowd_t *crowd, tessi_visit_room_t *room, tessi_bend
                        agent,
                        nav,
                        bend->skirts,
-                       .wary = bend->skirts || tessi_agent_has(agent, TESSI_WIDE | TESSI_RESTING),
+                       .wary = bend->skirts || tessi_agent_has(agent, TESSI_RESTING) ||
+                               (tessi_agent_has(agent, TESSI_WIDE) && crowd->board.pins),
                        .target = agent->tile,
                        .target_node = agent->node};
   if (nav->cells.count > LARGE_MAP) prefetch(&stretch);
