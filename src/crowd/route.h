@@ -113,15 +113,4 @@ tess_status_t tessi_route_set(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_
 /* A hash of a route's steps, at the cost of those that were taken or replaced since the last. */
 uint64_t tessi_route_hash(const tess_crowd_t *crowd, const tessi_agent_t *agent);
 
-/* How an agent gets back to its route after another step than the route's own. */
-enum { TESSI_MAX_REJOIN = 4 };
-typedef struct {
-  uint32_t dropped, count;
-  tessi_code_t codes[TESSI_MAX_REJOIN];
-} tessi_rejoin_t;
-
-/* Gives false if there is no way back. It looks a few steps along the route, and searches not. */
-bool tessi_route_find_rejoin(const tess_crowd_t *crowd, const tessi_agent_t *agent,
-                             const tessi_step_t *step, tessi_rejoin_t *rejoin);
-
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "crowd/plan.h"
+#include "crowd/rejoin.h"
 
 /* What stops an agent from taking a step, and who. */
 tess_move_status_t tessi_check_move(const tess_crowd_t *crowd, const tessi_agent_t *agent,
