@@ -1,7 +1,7 @@
 /* What a crowd is made of.
  *
- * An agent gets one exact route from nav (planner.c). As it walks, the next stretch of that route is
- * bent round the traffic that other agents have laid (steer.c). Each round, a resolver picks one
+ * An agent gets one exact route from nav (planner.c). As it walks, the next stretch of that route
+ * is bent round the traffic that other agents have laid (steer.c). Each round, a resolver picks one
  * step for every walker (pibt.c, joint.c), and all of them are taken at once (move.c). */
 #ifndef TESSI_CROWD_CROWD_H
 #define TESSI_CROWD_CROWD_H

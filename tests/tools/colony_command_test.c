@@ -76,6 +76,17 @@ static void edits_change_walls_at_their_ticks_also_after_a_load(void **state) {
   }
 }
 
+static void errands_go_on_alike_after_an_edit_and_a_load(void **state) {
+  write_file("rooms.map", rooms);
+  write_file("door", "1 erase 0 0\n1 build 1 1\n2 build 2 1\n");
+#define ERRANDS "--map", "rooms.map", "--agents", "4", "--edits", "door"
+  const json_t *whole = COLONY(ERRANDS, "--ticks", "200");
+  COLONY(ERRANDS, "--ticks", "20", "--save", "edited");
+  assert_true(number_at(whole, "arrivals") > 20);
+  assert_string_equal(text_at(COLONY("--load", "edited", "--ticks", "180"), "hash"),
+                      text_at(whole, "hash"));
+}
+
 static void diff_names_a_tile_before_an_agent(void **state) {
   const char *const ticks[] = {"18", "19", "20"};
   for (int i = 0; i < 3; i++) COLONY("--agents", "3", "--ticks", ticks[i], "--save", ticks[i]);
@@ -115,4 +126,5 @@ RUN_TOOL_TESTS(TEST(a_run_that_is_told_to_end_still_saves),
                TEST(legs_ticks_and_switches_are_obeyed),
                TEST(a_saved_colony_goes_on_as_if_it_had_not_stopped),
                TEST(edits_change_walls_at_their_ticks_also_after_a_load),
+               TEST(errands_go_on_alike_after_an_edit_and_a_load),
                TEST(diff_names_a_tile_before_an_agent), TEST(impossible_requests_get_one_line))

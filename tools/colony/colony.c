@@ -104,6 +104,9 @@ static tess_status_t transfer(void *context, tess_state_t *state) {
   if (status == TESS_OK)
     status = tess_state_bytes(state, "goals taken", colony->errands.goals_taken,
                               colony->errands.goals_taken ? agents * sizeof(uint32_t) : 0);
+  if (status == TESS_OK)
+    status = tess_state_bytes(state, "errand map", colony->errand_map.walls,
+                              tool_map_tile_count(&colony->errand_map));
   return status;
 }
 
@@ -137,12 +140,21 @@ static void build_schedule(colony_t *colony, const colony_host_t *host) {
   tool_check(tess_schedule_seal(colony->schedule));
 }
 
+static tool_map_t empty_map(int32_t width, int32_t height) {
+  return (tool_map_t){width, height, TOOL_NEW(uint8_t, (size_t)width * (size_t)height)};
+}
+
 /* Everything but the agents. */
 static colony_t *set_up(const colony_settings_t *settings, const tool_map_t *map,
                         const colony_host_t *host) {
   colony_t *colony = TOOL_NEW(colony_t, 1);
   colony->settings = *settings;
   colony->agents = TOOL_NEW(tess_agent_t, settings->agents);
+  if (settings->scene == COLONY_ERRANDS) {
+    colony->errands = tool_errands_create(map, settings->agents);
+    colony->errand_map = empty_map(map->width, map->height);
+    memcpy(colony->errand_map.walls, map->walls, tool_map_tile_count(map));
+  }
   tess_world_t *world = colony->world = tool_map_create_world(
       map, &(tess_world_desc_t){TESS_SIZED(tess_world_desc_t), .pool = host->pool}, &colony->wall);
   const tess_nav_desc_t walkers = {TESS_SIZED(tess_nav_desc_t), .blocked_by = colony->wall};
@@ -158,24 +170,17 @@ static colony_t *set_up(const colony_settings_t *settings, const tool_map_t *map
   return colony;
 }
 
-static tool_map_t empty_map(int32_t width, int32_t height) {
-  return (tool_map_t){width, height, TOOL_NEW(uint8_t, (size_t)width * (size_t)height)};
-}
-
 colony_t *colony_create(const colony_settings_t *settings, const tool_map_t *map,
                         const colony_host_t *host) {
-  tool_errands_t errands = {0};
-  if (settings->scene == COLONY_ERRANDS) errands = tool_errands_create(map, settings->agents);
   tool_map_t field = empty_map(COLONY_SIDE, COLONY_SIDE);
   for (int32_t y = 0; settings->scene == COLONY_WALL && y < COLONY_SIDE; y++)
     field.walls[tool_map_index(&field, (tess_coord_t){WALL_X, y})] = !in_gap(y);
   colony_t *colony = set_up(settings, map ? map : &field, host);
   tool_map_free(&field);
 
-  colony->errands = errands;
   for (uint32_t i = 0; i < settings->agents; i++) {
     tess_agent_t *agent = &colony->agents[i];
-    const tess_coord_t start = errands.tiles ? errands.tiles[i] : home_of(i);
+    const tess_coord_t start = colony->errands.tiles ? colony->errands.tiles[i] : home_of(i);
     tool_check(tess_agent_spawn(colony->crowd, colony->walkers, start, agent));
     tool_check(tess_agent_set_user(colony->crowd, *agent, i));
   }
@@ -201,13 +206,14 @@ tool_map_t colony_walls(const colony_t *colony) {
 void colony_destroy(colony_t *colony) {
   tess_world_destroy(colony->world);
   tool_errands_free(&colony->errands);
+  tool_map_free(&colony->errand_map);
   free(colony->agents);
   free(colony);
 }
 
 /* ---- Going on from an archive ---- */
 
-static colony_settings_t saved_settings(const tess_archive_t *archive, tool_map_t *blank) {
+static colony_settings_t saved_settings(const tess_archive_t *archive, tool_map_t *map) {
   tess_archive_info_t info = {TESS_SIZED(tess_archive_info_t)};
   tool_check(tess_archive_info(archive, &info));
   const void *bytes;
@@ -215,15 +221,17 @@ static colony_settings_t saved_settings(const tess_archive_t *archive, tool_map_
   tool_check(tess_archive_find(archive, "colony", "settings", &bytes, &size));
   colony_settings_t settings = {0};
   if (size == sizeof settings) memcpy(&settings, bytes, size);
+  tool_check(tess_archive_find(archive, "colony", "errand map", &bytes, &size));
 
   const int64_t width = (int64_t)info.bounds.max.x + 1, height = (int64_t)info.bounds.max.y + 1;
   const bool errands = settings.scene == COLONY_ERRANDS;
-  const bool fits = errands ? width > 0 && height > 0 && width * height <= (int64_t)info.bytes
+  const bool fits = errands ? width > 0 && height > 0 && width * height == (int64_t)size
                             : width == COLONY_SIDE && height == COLONY_SIDE;
   if (!fits || settings.scene > COLONY_ERRANDS || settings.agents == 0 ||
       settings.agents > (errands ? width * height : COLONY_AGENTS))
     tool_refuse("the archive's colony has impossible settings");
-  *blank = empty_map((int32_t)width, (int32_t)height);
+  *map = empty_map((int32_t)width, (int32_t)height);
+  if (errands) memcpy(map->walls, bytes, size);
   return settings;
 }
 
@@ -232,21 +240,10 @@ colony_t *colony_load(const tess_archive_t *archive, const colony_host_t *host) 
   const colony_settings_t settings = saved_settings(archive, &map);
   colony_t *colony = set_up(&settings, &map, host);
   tool_map_free(&map);
-  if (settings.scene == COLONY_ERRANDS)
-    colony->errands.goals_taken = TOOL_NEW(uint32_t, settings.agents);
   tool_check(tess_archive_load(archive, colony->world, NULL));
 
   uint32_t count;
   tool_check(tess_crowd_list(colony->crowd, colony->agents, settings.agents, &count));
   if (count != settings.agents) tool_refuse("the archive's colony has lost some of its agents");
-  if (settings.scene != COLONY_ERRANDS) return colony;
-
-  /* The tiles that errands lead to follow from the walls, which have only just arrived. */
-  map = colony_walls(colony);
-  tool_errands_t errands = tool_errands_create(&map, settings.agents);
-  memcpy(errands.goals_taken, colony->errands.goals_taken, count * sizeof(uint32_t));
-  tool_errands_free(&colony->errands);
-  colony->errands = errands;
-  tool_map_free(&map);
   return colony;
 }

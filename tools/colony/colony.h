@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
   colony_settings_t settings;
   colony_progress_t progress;
+  tool_map_t errand_map; /* as it was at first: errands do not follow later walls */
   tool_errands_t errands;
   tess_agent_t *agents; /* each one's user value is its place here */
 
