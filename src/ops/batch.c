@@ -2,8 +2,6 @@
 
 #include "base/call.h"
 
-#include <string.h>
-
 _Static_assert(sizeof(tessi_entry_t) == 88, "an entry must have no padding");
 
 tess_status_t tessi_op_batch_reserve(tessi_env_t *env, tessi_op_batch_t *batch, uint64_t entries,
@@ -12,15 +10,6 @@ tess_status_t tessi_op_batch_reserve(tessi_env_t *env, tessi_op_batch_t *batch, 
   TESSI_TRY(TESSI_RESERVE(env, &batch->results, entries));
   /* One more, so that even an empty payload has an address. */
   return TESSI_RESERVE(env, &batch->words, words + 1);
-}
-
-tessi_entry_t *tessi_op_batch_append(tessi_op_batch_t *batch, tessi_entry_t entry) {
-  const uint32_t words = (uint32_t)tessi_entry_words(&entry);
-  entry.first_word = batch->words.count;
-  memset(tessi_entry_payload(batch, &entry), 0, words * sizeof(uint64_t));
-  batch->words.count += words;
-  TESSI_APPEND(&batch->entries, entry);
-  return &batch->entries.items[batch->entries.count - 1];
 }
 
 static const char *reason_for(const tessi_entry_t *entry) {

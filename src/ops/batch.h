@@ -72,7 +72,13 @@ static inline tess_status_t tessi_op_batch_reserve_more(tessi_env_t *env, tessi_
 }
 
 /* Adds an entry and its words, zeroed, to a batch that has room. */
-tessi_entry_t *tessi_op_batch_append(tessi_op_batch_t *batch, tessi_entry_t entry);
+static inline tessi_entry_t *tessi_op_batch_append(tessi_op_batch_t *batch, tessi_entry_t entry) {
+  const uint32_t words = (uint32_t)tessi_entry_words(&entry);
+  entry.first_word = batch->words.count;
+  for (uint32_t i = 0; i < words; i++) TESSI_APPEND(&batch->words, 0);
+  TESSI_APPEND(&batch->entries, entry);
+  return &batch->entries.items[batch->entries.count - 1];
+}
 
 tess_op_result_t tessi_entry_result(const tessi_op_batch_t *batch, const tessi_entry_t *entry);
 

@@ -34,10 +34,10 @@ static void merge_flags(tessi_op_batch_t *batch, tessi_entry_t *edit, uint32_t f
 }
 
 /* Adds an edit to a queue that has room. */
-static tess_op_outcome_t add_edit(tess_ops_t *ops, const tessi_layer_t *layer, tess_coord_t tile,
-                                  const void *value, uint32_t flags) {
+static tess_op_outcome_t add_edit(tess_ops_t *ops, const tessi_layer_t *layer,
+                                  const tess_coord_t *tile, const void *value, uint32_t flags) {
   tessi_op_batch_t *batch = &ops->pending;
-  const uint64_t key = tessi_shape_tile_key(&ops->world->shape, tile);
+  const uint64_t key = tessi_shape_tile_key(&ops->world->shape, *tile);
   const uint32_t last = tessi_map_get(&ops->last_edit, key);
   tessi_entry_t *edit = find_edit(ops, last, layer->field);
   const tess_op_outcome_t outcome = edit ? TESS_OP_MERGED : TESS_OP_QUEUED;
@@ -46,7 +46,7 @@ static tess_op_outcome_t add_edit(tess_ops_t *ops, const tessi_layer_t *layer, t
   } else {
     tessi_map_put(&ops->last_edit, key, batch->entries.count);
     edit = tessi_op_batch_append(batch, (tessi_entry_t){.flags = flags,
-                                                        .box = {tile, tile},
+                                                        .box = {*tile, *tile},
                                                         .payload_bytes = layer->layout.size,
                                                         .field = layer->field,
                                                         .earlier_edit = last});
@@ -69,7 +69,7 @@ static tess_status_t admit(tessi_call_t call, tess_ops_t *ops, const tessi_layer
     const tess_op_outcome_t outcome =
         if_vacant && tessi_world_is_occupied(ops->world, tiles[i])
             ? TESS_OP_OCCUPIED
-            : add_edit(ops, layer, tiles[i], values + i * layer->layout.size, flags);
+            : add_edit(ops, layer, &tiles[i], values + i * layer->layout.size, flags);
     if (outcomes) outcomes[i] = outcome;
   }
   if (if_vacant) tessi_world_thaw(ops->world);
@@ -99,8 +99,8 @@ tess_status_t tessi_ops_retry_edit(tess_ops_t *ops, const tessi_entry_t *edit) {
   const tessi_layer_t *layer = ops->world->layers.items[edit->field.id];
   TESSI_TRY(make_room(ops, layer, 1));
   if (edit->flags & TESSI_EDIT_HAS_FALLBACK)
-    add_edit(ops, layer, edit->box.min, tessi_entry_rest(&ops->set_aside, edit), 0);
-  add_edit(ops, layer, edit->box.min, tessi_entry_payload(&ops->set_aside, edit),
+    add_edit(ops, layer, &edit->box.min, tessi_entry_rest(&ops->set_aside, edit), 0);
+  add_edit(ops, layer, &edit->box.min, tessi_entry_payload(&ops->set_aside, edit),
            edit->flags & TESS_EDIT_IF_VACANT);
   return TESS_OK;
 }
