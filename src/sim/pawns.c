@@ -14,7 +14,10 @@ typedef struct {
   tess_query_t *query;
   tessi_destination_t *destinations;
   uint32_t destination_count;
-  tess_status_t first_failure; /* among this tick's orders */
+
+  /* Within one tick's orders. */
+  tess_status_t first_failure;
+  const tess_pawn_t *turned_away; /* the last of these rows that found no room, or NULL */
 } pawns_t;
 
 static tessi_call_t call_of(const pawns_t *pawns) {
@@ -95,9 +98,18 @@ static tess_status_t carry_out(const pawns_t *pawns, tess_agent_t agent, const t
   return tess_crowd_order(pawns->crowd, &agent, 1, order == TESS_PAWN_STOP ? NULL : &goal, 0);
 }
 
-static tess_status_t obey(const pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
+/* Of many that wait at one gate, only the first need look for room. */
+static tess_status_t try_again(pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
+  if (pawns->turned_away && tessi_coord_equal(pawns->turned_away->tile, pawn->tile))
+    return report(pawns, entity, pawn);
+  TESSI_TRY(appear(pawns, entity, pawn));
+  if (pawn->state == TESS_AGENT_PARKED) pawns->turned_away = pawn;
+  return TESS_OK;
+}
+
+static tess_status_t obey(pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
   if (!tessi_crowd_holds(pawns->crowd, entity.id)) {
-    TESSI_TRY(appear(pawns, entity, pawn));
+    TESSI_TRY(try_again(pawns, entity, pawn));
     if (pawn->state == TESS_AGENT_PARKED) return TESS_OK;
   }
   const tess_agent_t agent = {entity.id};
@@ -116,6 +128,7 @@ static tess_status_t obey(const pawns_t *pawns, tess_entity_t entity, tess_pawn_
 static tess_status_t obey_rows(void *context, const tess_rows_t *rows) {
   pawns_t *pawns = context;
   tess_pawn_t *values = rows->columns[0];
+  pawns->turned_away = NULL;
   for (uint32_t i = 0; i < rows->count; i++) {
     const tess_status_t status = obey(pawns, rows->entities[i], &values[i]);
     if (pawns->first_failure == TESS_OK) pawns->first_failure = status;
