@@ -66,6 +66,9 @@ bool rig_found(rig_t *rig);
 
 /* Goes through every place that the town has but the last, whatever fails on the way. */
 void rig_tour(rig_t *rig);
+
+/* Does only as much of that as usually leads through one place. */
+void rig_visit(rig_t *rig, town_place_t place);
 void rig_destroy(rig_t *rig);
 
 /* Shows `take` a sound value for a parameter, or NULL if there is no sample. */

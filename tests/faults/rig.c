@@ -43,24 +43,47 @@ bool rig_found(rig_t *rig) {
   return true;
 }
 
-void rig_tour(rig_t *rig) {
-  town_t *town = &rig->town;
+static void give_every_task_work(town_t *town) {
   tess_schedule_info_t clock = {TESS_SIZED(tess_schedule_info_t)};
   (void)tess_schedule_info(town->schedule, &clock);
   (void)tess_inputs_submit(town->inputs, &(tess_input_t){clock.tick + 1}, 1);
   (void)tess_task_request(town->schedule, town->survey);
   (void)tess_stream_send(town->schedule, town->news, &town->crow, 1, sizeof town->crow);
   (void)tess_ops_queue(town->ops, DESC(op, .kind = town->rain, .domain = TESS_OP_DOMAIN_RESIDENT));
-  (void)tess_snapshot_take(town->snapshot);
-  for (int tick = 0; tick < 2; tick++) (void)town_tick(town);
-  uint64_t digest;
-  (void)town_survey(town, &digest);
+}
+
+static void visit_the_wilds(town_t *town) {
   const tess_box_t wilds = BOX(24, 8, 31, 15);
   (void)tess_chunks_load(town->world, wilds);
   (void)tess_tile_set(town->world, town->mud, wilds.min, 2);
   (void)tess_chunks_evict(town->world, wilds);
+}
+
+void rig_tour(rig_t *rig) {
+  town_t *town = &rig->town;
+  give_every_task_work(town);
+  (void)tess_snapshot_take(town->snapshot);
+  for (int tick = 0; tick < 2; tick++) (void)town_tick(town);
+  (void)town_survey(town, &(uint64_t){0});
+  visit_the_wilds(town);
   (void)tess_snapshot_restore(town->snapshot);
   (void)tess_schedule_run_tick(town->schedule, NULL);
+}
+
+void rig_visit(rig_t *rig, town_place_t place) {
+  town_t *town = &rig->town;
+  if (place <= IN_INPUT) {
+    give_every_task_work(town);
+    (void)town_tick(town);
+  } else if (place == IN_TRANSFER) {
+    (void)tess_snapshot_take(town->snapshot);
+  } else if (place <= IN_RESTORED) {
+    (void)tess_snapshot_restore(town->snapshot);
+  } else if (place <= IN_STORE) {
+    visit_the_wilds(town);
+  } else {
+    (void)town_survey(town, &(uint64_t){0});
+  }
 }
 
 void rig_destroy(rig_t *rig) {

@@ -8,7 +8,7 @@ typedef enum { TOWN_SPARSE, TOWN_HEX, TOWN_STOREYS, TOWN_KINDS } town_kind_t;
 
 enum { TOWN_WIDTH = 32, TOWN_HEIGHT = 16, TOWN_CHUNKS = 8, TOWN_FIELDS = 3, TOWN_PAGE_BYTES = 512 };
 
-/* Where the library is running the game's code. */
+/* Where the library is running the game's code. rig_visit depends on their order. */
 typedef enum {
   IN_TASK,
   IN_DECLARED_TASK,

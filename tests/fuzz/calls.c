@@ -13,7 +13,12 @@ typedef struct {
   } spoils[3];
 } step_t;
 
-enum { MOST_STEPS = 40 };
+enum { MOST_STEPS = 12, FIRST_STEPS = 6 };
+
+typedef struct {
+  uint8_t kind;
+  step_t steps[MOST_STEPS];
+} input_t;
 
 static rig_t rig;
 static const step_t *step;
@@ -53,7 +58,7 @@ static void take_step(void) {
   if (is_one_of(function, "_world_create _world_destroy _pool_create _state_bytes")) return;
   if (step->place < TOWN_PLACE_COUNT) {
     rig.town.intrude = intrude;
-    rig_tour(&rig);
+    rig_visit(&rig, step->place);
     rig.town.intrude = NULL;
     return;
   }
@@ -65,23 +70,50 @@ static void take_step(void) {
 }
 
 void fuzz_sow(void (*plant)(const void *bytes, size_t size)) {
+  assert_true(function_count <= UINT8_MAX + 1);
   dice_t dice = {1};
-  for (uint32_t first = 0; first < function_count; first += MOST_STEPS / 2) {
-    struct {
-      uint8_t kind;
-      step_t steps[MOST_STEPS];
-    } input = {first % TOWN_KINDS};
-    for (uint32_t i = 0; i < MOST_STEPS; i++) {
+  for (uint32_t first = 0; first < function_count; first += FIRST_STEPS / 2) {
+    input_t input = {roll(&dice, TOWN_KINDS)};
+    for (uint32_t i = 0; i < FIRST_STEPS; i++) {
       step_t *next = &input.steps[i];
       *next = (step_t){first + i / 2, 0x80 + i, {{roll(&dice, 256), i % 2 * roll(&dice, 64)}}};
       if (strstr(function_of(next)->name, "_slice_") && i % 2) next->place = roll(&dice, IN_VIEW);
     }
-    plant(&input, sizeof input);
+    plant(&input, 1 + FIRST_STEPS * sizeof(step_t));
   }
 }
 
+/* NOLINTBEGIN(readability-identifier-naming): libFuzzer's names */
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t room);
+
+/* Bytes that are put in or taken out would turn all later steps into others, so most changes are
+ * of a whole step. */
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
+  dice_t dice = {seed};
+  const size_t most = room < sizeof(input_t) ? room : sizeof(input_t);
+  if (size == 0 || size > most || roll(&dice, 3) == 0)
+    return LLVMFuzzerMutate(bytes, size < most ? size : most, most);
+  step_t *steps = (step_t *)(bytes + 1);
+  const uint32_t count = (uint32_t)((size - 1) / sizeof *steps), at = roll(&dice, count + 1);
+  if (at < count && roll(&dice, 2)) {
+    const uint32_t which = roll(&dice, COUNT(steps->spoils));
+    steps[at].spoils[which].leaf = roll(&dice, 256);
+    steps[at].spoils[which].way = roll(&dice, SPOILING_WAYS + 1 + TOWN_WIDTH);
+  } else if (at < count && (size + sizeof *steps > most || roll(&dice, 3) == 0)) {
+    memmove(&steps[at], &steps[at + 1], (count - at - 1) * sizeof *steps);
+    size -= sizeof *steps;
+  } else if (size + sizeof *steps <= most) {
+    memmove(&steps[at + 1], &steps[at], (count - at) * sizeof *steps);
+    steps[at] = (step_t){roll(&dice, function_count), roll(&dice, 3 * TOWN_PLACE_COUNT)};
+    size += sizeof *steps;
+  }
+  return size;
+}
+/* NOLINTEND(readability-identifier-naming) */
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-  if (size == 0 || size > 1 + MOST_STEPS * sizeof *step) return 0;
+  if (size == 0) return 0;
+  if (size > sizeof(input_t)) size = sizeof(input_t);
   host_reset(NULL);
   host.byte_cap = 16 << 20;
   rig_set_up(&rig, bytes[0] % TOWN_KINDS);
