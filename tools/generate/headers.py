@@ -117,7 +117,8 @@ def read_headers(top):
 
     def visit(path):
         if path not in found:
-            for name in re.findall(r'^#include <tess/(.*)>', path.read_text(encoding='utf-8'), re.M):
+            text = path.read_text(encoding='utf-8')
+            for name in re.findall(r'^#include <tess/(.*)>', text, re.M):
                 visit(path.with_name(name))
             found[path] = read_header(path)
 
