@@ -4,14 +4,20 @@
 
 enum { FIRST_CAPACITY = 16, MAX_COUNT = 1 << 30 };
 
+static uint32_t capacity_for(uint32_t count) {
+  uint32_t capacity = FIRST_CAPACITY;
+  while (capacity / 2 < count) capacity *= 2;
+  return capacity;
+}
+
 tess_status_t tessi_map_reserve(tessi_env_t *env, tessi_map_t *map, uint32_t count) {
   if (count <= map->capacity / 2) return TESS_OK;
   if (count > MAX_COUNT) {
     tessi_log(env, TESS_ERROR_MEMORY, "a table would need more than 2^30 keys");
     return TESS_ERROR_MEMORY;
   }
-  tessi_map_t larger = {.capacity = FIRST_CAPACITY};
-  while (larger.capacity / 2 < count) larger.capacity *= 2;
+  tessi_map_t larger = {.capacity = capacity_for(count)};
+  larger.allocated = larger.capacity;
   larger.entries = TESSI_NEW(env, tessi_map_entry_t, larger.capacity);
   if (!larger.entries) return TESS_ERROR_MEMORY;
   for (uint32_t i = 0; i < map->capacity; i++)
@@ -46,4 +52,10 @@ void tessi_map_remove(tessi_map_t *map, uint64_t key) {
 void tessi_map_clear(tessi_map_t *map) {
   if (map->count) memset(map->entries, 0, map->capacity * sizeof *map->entries);
   map->count = 0;
+}
+
+tess_status_t tessi_map_restart(tessi_env_t *env, tessi_map_t *map, uint32_t count) {
+  tessi_map_clear(map);
+  if (map->allocated && count <= map->allocated / 2) map->capacity = capacity_for(count);
+  return tessi_map_reserve(env, map, count);
 }

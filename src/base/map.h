@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   tessi_map_entry_t *entries; /* release this to free the map */
   uint32_t count, capacity;
+  uint32_t allocated; /* entries; those beyond the capacity are free */
 } tessi_map_t;
 
 static inline uint32_t tessi_map_home(const tessi_map_t *map, uint64_t key) {
@@ -45,5 +46,9 @@ void tessi_map_remove(tessi_map_t *map, uint64_t key);
 
 /* Costs the map's capacity; to empty a large map of few keys, remove them. */
 void tessi_map_clear(tessi_map_t *map);
+
+/* Empties a map and makes room for `count` keys. It keeps its memory but uses only what those
+ * need, so that one large use does not slow all later ones. */
+tess_status_t tessi_map_restart(tessi_env_t *env, tessi_map_t *map, uint32_t count);
 
 #endif

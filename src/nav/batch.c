@@ -1,6 +1,6 @@
-/* Many queries at once. Trips are grouped by goal. A first round searches one trip of each group,
- * and if the work of that shows a field to be cheaper than searching the rest, answers them from
- * one. A second round searches the trips that are left. */
+/* Many queries at once. Trips are grouped by goal. A first round searches the farthest trip of each
+ * group, and if the work of that shows a field to be cheaper than searching the rest, answers them
+ * from one. A second round searches the trips that are left. */
 #include "nav/cache.h"
 #include "nav/query.h"
 #include "nav/searcher.h"
@@ -54,14 +54,32 @@ static uint64_t flood_work(const tess_nav_t *nav, uint32_t length) {
   return TESSI_FLOOD_WORK * TESSI_MIN(ball, nav->open_count);
 }
 
-static tess_status_t list_reachable_starts(const batch_t *batch, tess_search_t *lane,
-                                           const tessi_pair_t *group, uint32_t count) {
-  lane->nearest.count = 0;
+/* The trips of a group that can reach its goal, and their steps from it if there were no walls. */
+typedef struct {
+  uint32_t farthest;
+  uint64_t most_steps, all_steps;
+} party_t;
+
+/* Also lists their starts. */
+static tess_status_t muster(const batch_t *batch, tess_search_t *lane, const tessi_pair_t *group,
+                            uint32_t count, party_t *party) {
+  const tess_nav_t *nav = batch->nav;
+  lane->starts.count = 0;
   for (uint32_t i = 0; i < count; i++) {
     const tessi_request_t request = request_of(batch, (uint32_t)group[i].value);
     tess_path_status_t status;
-    TESSI_TRY(tessi_nav_reach(lane, batch->nav, &request, &status));
-    if (status == TESS_PATH_FOUND) TESSI_TRY(TESSI_PUSH(lane->env, &lane->nearest, request.start));
+    TESSI_TRY(tessi_nav_reach(lane, nav, &request, &status));
+    if (status != TESS_PATH_FOUND) continue;
+    TESSI_TRY(TESSI_PUSH(lane->env, &lane->starts, request.start));
+    uint32_t nearest = 0;
+    tessi_goal_squared(nav, &request.goal, request.start, &nearest);
+    const tess_coord_t target = tessi_goal_targets(&request.goal)[nearest];
+    const uint64_t steps =
+        1 + tessi_moves_steps(&nav->moves, tessi_coord_sub(target, request.start));
+    party->all_steps += steps;
+    if (steps <= party->most_steps) continue;
+    party->most_steps = steps;
+    party->farthest = (uint32_t)group[i].value;
   }
   return TESS_OK;
 }
@@ -88,27 +106,32 @@ static tess_status_t read_trip_from_field(const batch_t *batch, tess_search_t *l
 
 static tess_status_t start_group(const batch_t *batch, tess_search_t *lane,
                                  const tessi_pair_t *group, uint32_t count) {
-  const uint32_t first = (uint32_t)group->value, others = count - 1;
-  TESSI_TRY(search_trip(batch, lane, first));
-  if (others == 0 || batch->request.toll || batch->request.seed || batch->work_limit)
-    return TESS_OK;
-  const tess_trip_result_t *sample = &batch->results[first];
-  tessi_flood_t flood = {.goal = request_of(batch, first).goal, .heading = TESSI_BACKWARD};
+  if (count == 1) return search_trip(batch, lane, (uint32_t)group->value);
+  if (batch->request.toll || batch->request.seed || batch->work_limit) return TESS_OK;
+  party_t party = {0};
+  TESSI_TRY(muster(batch, lane, group, count, &party));
+  const uint64_t others = party.all_steps - party.most_steps;
+  if (others == 0) return TESS_OK;
+  TESSI_TRY(search_trip(batch, lane, party.farthest));
+
+  const tess_trip_result_t *sample = &batch->results[party.farthest];
+  tessi_flood_t flood = {.goal = request_of(batch, party.farthest).goal, .heading = TESSI_BACKWARD};
   const uint64_t flooding = flood_work(batch->nav, sample->length);
   const uint64_t waving = tessi_wave_applies(batch->nav, &flood)
                               ? batch->nav->open_count / TESSI_WAVE_TILES_PER_WORK
                               : UINT64_MAX;
-  if (sample->work <= TESSI_MIN(flooding, waving) / others) return TESS_OK;
+  /* The others are taken to need work in proportion to their steps. */
+  if (sample->work <= TESSI_MIN(flooding, waving) * party.most_steps / others) return TESS_OK;
 
-  TESSI_TRY(list_reachable_starts(batch, lane, group + 1, others));
-  const uint32_t sharers = lane->nearest.count;
-  if (sharers == 0) return TESS_OK;
-  if (flooding < waving) flood.until = lane->nearest.items;
-  flood.until_count = sharers;
+  if (flooding < waving) {
+    flood.until = lane->starts.items;
+    flood.until_count = lane->starts.count;
+  }
   TESSI_TRY(tessi_cached_flood(&lane->field, lane, batch->nav, &flood));
-  for (uint32_t i = 1; i < count; i++)
-    TESSI_TRY(
-        read_trip_from_field(batch, lane, (uint32_t)group[i].value, lane->field.work / sharers));
+  const uint64_t share = lane->field.work / (lane->starts.count - 1);
+  for (uint32_t i = 0; i < count; i++)
+    if (group[i].value != party.farthest)
+      TESSI_TRY(read_trip_from_field(batch, lane, (uint32_t)group[i].value, share));
   return TESS_OK;
 }
 

@@ -164,8 +164,7 @@ static void *costs_of(const tessi_distances_t *field, uint32_t nodes, size_t *by
 
 static tess_status_t recall_few(tessi_env_t *env, const record_t *record, tessi_map_t *few) {
   const tessi_map_t *kept = &record->answer.field.few;
-  tessi_map_clear(few);
-  TESSI_TRY(tessi_map_reserve(env, few, kept->count));
+  TESSI_TRY(tessi_map_restart(env, few, kept->count));
   for (size_t i = 0; i < kept->capacity; i++) {
     tessi_map_entry_t entry; /* the array is aligned only as tiles are */
     memcpy(&entry, (const char *)array_of(record) + i * sizeof entry, sizeof entry);

@@ -10,14 +10,25 @@
 /* ---- Refreshing ---- */
 
 static tess_status_t catch_up(tess_nav_t *nav, uint32_t needs) {
-  if (tessi_cursor_is_behind(nav->readers.items[0])) TESSI_TRY(tessi_compile(nav));
+  if (tessi_cursor_is_behind(nav->readers.items[0])) {
+    tessi_nav_outdate(nav);
+    TESSI_TRY(tessi_compile(nav));
+  }
   if (needs & TESSI_NEED_REGIONS) TESSI_TRY(tessi_regions_refresh(nav));
   if (needs & TESSI_NEED_JUMPS && tessi_jumps_apply(nav)) TESSI_TRY(tessi_jumps_refresh(nav));
+  needs |= atomic_load_explicit(&nav->fresh, memory_order_relaxed);
+  atomic_store_explicit(&nav->fresh, needs, memory_order_release);
   return TESS_OK;
 }
 
-/* Of several threads the first does the work. What it builds or repairs, nobody is reading yet. */
+/* Of several threads the first does the work. What it builds or repairs, nobody is reading yet.
+ * With no work to do they write nothing, so that they do not slow each other. */
 tess_status_t tessi_nav_refresh(tess_nav_t *nav, uint32_t needs) {
+  enum { CELLS = TESSI_NEED_ALL + 1 };
+  needs |= CELLS;
+  if (!tessi_cursor_is_behind(nav->readers.items[0]) &&
+      (needs & ~atomic_load_explicit(&nav->fresh, memory_order_acquire)) == 0)
+    return TESS_OK;
   tessi_nav_lock(nav);
   const tess_status_t status = catch_up(nav, needs);
   tessi_nav_unlock(nav);
@@ -25,13 +36,14 @@ tess_status_t tessi_nav_refresh(tess_nav_t *nav, uint32_t needs) {
 }
 
 void tessi_nav_drop_derived(tess_nav_t *nav) {
+  tessi_nav_outdate(nav);
   if (nav->regions) nav->regions->sound = false;
   if (nav->jumps) nav->jumps->built = false;
   if (nav->cache) tessi_cache_forget(nav->cache);
 }
 
 tess_status_t tess_nav_refresh(tess_nav_t *nav) {
-  TESSI_REQUIRE_GIVEN(TESSI_CALL(NULL), nav);
+  TESSI_ENTER(nav, &nav->world->env);
   return tessi_nav_refresh(nav, TESSI_NEED_ALL);
 }
 
@@ -137,9 +149,9 @@ tess_status_t tess_nav_info(const tess_nav_t *nav, tess_nav_info_t *info) {
   TESSI_REQUIRE_GIVEN(call, info);
   TESSI_TRY(TESSI_CHECK_RESULT(call, info));
   const tess_nav_info_t found = {.part = nav->part,
-                                 .footprint = 1 + (uint32_t)TESSI_MAX(nav->spread.x, nav->spread.y),
+                                 .footprint = tessi_nav_footprint(nav),
                                  .straight_cost = nav->moves.straight,
-                                 .link_count = nav->links.by_heading[TESSI_FORWARD].count,
+                                 .link_count = tessi_links_count(&nav->links),
                                  .cache_hits = nav->cache ? nav->cache->hits : 0};
   TESSI_WRITE_RESULT(info, &found);
   return TESS_OK;

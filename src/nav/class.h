@@ -53,8 +53,17 @@ struct tess_nav_t {
   tessi_cache_t *cache;
   tess_search_t *search;
   tess_search_t *spare_searches; /* for building fields, on whichever thread */
+  _Atomic uint32_t fresh;        /* the needs that are met, unless its own reader is behind */
   atomic_bool locked;
 };
+
+static inline uint32_t tessi_nav_footprint(const tess_nav_t *nav) {
+  return 1 + (uint32_t)TESSI_MAX(nav->spread.x, nav->spread.y);
+}
+
+static inline void tessi_nav_outdate(tess_nav_t *nav) {
+  atomic_store_explicit(&nav->fresh, 0, memory_order_relaxed);
+}
 
 /* Guards what readers of a class may change: derived data, the cache and the spare searches. It
  * spins, since a host's job must not park. */

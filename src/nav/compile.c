@@ -3,19 +3,21 @@
 /* Cells are made from the world's fields alone, never from other cells, so the order in which
  * boxes are compiled does not matter. */
 
-/* The ratings of a box of tiles. */
+/* Cells are made in groups of this many, which compilers turn into vectors. */
+enum { LANES = 16 };
+
+/* A box of tiles, in the compiler's arrays. */
 typedef struct {
-  uint32_t *ratings;
   tess_box_t box;
-  ptrdiff_t stride_y, stride_z;
+  ptrdiff_t stride_y, stride_z, count;
 } window_t;
 
 static ptrdiff_t window_offset(const window_t *window, tess_coord_t move) {
   return move.x + move.y * window->stride_y + move.z * window->stride_z;
 }
 
-static uint32_t *window_at(const window_t *window, tess_coord_t tile) {
-  return window->ratings + window_offset(window, tessi_coord_sub(tile, window->box.min));
+static ptrdiff_t window_index(const window_t *window, tess_coord_t tile) {
+  return window_offset(window, tessi_coord_sub(tile, window->box.min));
 }
 
 static uint32_t row_length(tess_box_t box) {
@@ -37,7 +39,7 @@ static void rate_piece(const tess_nav_t *nav, const window_t *window, const tess
   const tessi_slot_t slot = tessi_world_slot(nav->world, piece->chunk);
   const uint32_t length = row_length(piece->box);
   TESSI_FOR_ROWS(first, piece->box) {
-    uint32_t *ratings = window_at(window, first);
+    uint32_t *ratings = &nav->compiler->ratings[window_index(window, first)];
     if (slot != TESSI_NO_SLOT)
       tessi_rules_rate(&nav->compiler->rules, slot, first, length, ratings);
     else
@@ -57,31 +59,39 @@ static void spread_ratings(uint32_t *ratings, ptrdiff_t count, ptrdiff_t step, p
 }
 
 static window_t rate_surroundings(const tess_nav_t *nav, tess_box_t box) {
-  window_t window = {.ratings = nav->compiler->window, .box = surroundings(nav, box)};
+  window_t window = {.box = surroundings(nav, box)};
   const tess_coord_t extent = tessi_box_extent(window.box);
   window.stride_y = extent.x;
   window.stride_z = window.stride_y * extent.y;
-  const ptrdiff_t count = window.stride_z * extent.z;
-  for (ptrdiff_t i = 0; i < count; i++) window.ratings[i] = TESSI_RATED_BLOCKED;
+  window.count = window.stride_z * extent.z;
+  uint32_t *ratings = nav->compiler->ratings;
+  for (ptrdiff_t i = 0; i < window.count; i++) ratings[i] = TESSI_RATED_BLOCKED;
   for (tessi_pieces_t piece = tessi_pieces(&nav->world->shape, window.box);
        tessi_pieces_next(&piece);)
     rate_piece(nav, &window, &piece);
-  spread_ratings(window.ratings, count, 1, nav->spread.x + 1);
-  spread_ratings(window.ratings, count, window.stride_y, nav->spread.y + 1);
-  spread_ratings(window.ratings, count, window.stride_z, nav->spread.z + 1);
+  spread_ratings(ratings, window.count, 1, nav->spread.x + 1);
+  spread_ratings(ratings, window.count, window.stride_y, nav->spread.y + 1);
+  spread_ratings(ratings, window.count, window.stride_z, nav->spread.z + 1);
   return window;
 }
 
-static bool is_open(uint32_t rating) {
-  return rating <= TESS_MAX_TILE_COST;
+/* ---- From ratings to cells ---- */
+
+/* A tile's mask has the bits that it lets the cells round it have: any exit if it is open, a corner
+ * if it is not, and the fringe if it is unknown. */
+static tessi_cell_t mask_of(uint32_t rating) {
+  const tessi_cell_t unknown =
+      rating == TESSI_RATED_UNKNOWN ? TESSI_CELL_UNKNOWN | TESSI_CELL_FRINGE : 0;
+  return rating <= TESS_MAX_TILE_COST ? TESSI_CELL_EXITS | TESSI_CELL_OPEN
+                                      : (tessi_cell_t)(TESSI_CELL_CORNER | unknown);
 }
 
-/* The way from a rating in a window to those that its cell depends on. */
+/* The way from a tile in a window to those that its cell depends on. */
 typedef struct {
   ptrdiff_t neighbours[TESSI_MAX_DIRECTIONS];
   /* A tile that has both of these exits is a corner if the tile between them is not open. */
   struct {
-    uint32_t exits;
+    tessi_cell_t exits;
     ptrdiff_t between;
   } corners[2 * TESSI_MAX_DIRECTIONS];
   uint32_t corner_count;
@@ -95,41 +105,70 @@ static void make_stencil(stencil_t *stencil, const tessi_moves_t *moves, const w
     for (uint32_t side = 2; side < moves->side_count; side++) {
       /* A hex side that leans backwards is a neighbour of the tile before, too. */
       if (moves->vector[side].x * moves->vector[back].x > 0) continue;
-      stencil->corners[stencil->corner_count].exits = 1U << back | 1U << side;
+      stencil->corners[stencil->corner_count].exits = (tessi_cell_t)(1U << back | 1U << side);
       stencil->corners[stencil->corner_count++].between =
           window_offset(window, tessi_coord_add(moves->vector[back], moves->vector[side]));
     }
 }
 
-/* The rule for which steps are legal. */
-static uint32_t make_cell(const tessi_moves_t *moves, const stencil_t *stencil,
-                          const uint32_t *rating) {
-  if (!is_open(*rating)) return *rating == TESSI_RATED_UNKNOWN ? TESSI_CELL_UNKNOWN : 0;
-  uint32_t exits = 0, fringe = 0, corner = 0, direction = 0;
-  for (; direction < moves->side_count; direction++) {
-    const uint32_t other = rating[stencil->neighbours[direction]];
-    exits |= (uint32_t)is_open(other) << direction;
-    fringe |= other == TESSI_RATED_UNKNOWN;
+/* Gives cells those of `bits` that the masks allow, if they have all the exits in `needed`. */
+TESSI_INLINE void grant(tessi_cell_t *restrict cells, const tessi_cell_t *restrict masks,
+                        tessi_cell_t bits, tessi_cell_t needed) {
+  TESSI_UNROLL(1)
+  for (size_t i = 0; i < LANES; i++) {
+    const tessi_cell_t allowed = masks[i] & bits;
+    cells[i] |= (cells[i] & needed) == needed ? allowed : 0;
   }
-  const bool one_will_do = moves->diagonals == TESS_DIAGONALS_ONE_CLEAR;
-  for (; direction < moves->count; direction++) {
-    const uint32_t clear = exits & moves->beside[direction];
-    const bool fits = (clear == moves->beside[direction]) | (one_will_do & (clear != 0));
-    exits |= (uint32_t)(fits & is_open(rating[stencil->neighbours[direction]])) << direction;
+}
+
+/* The rule for which steps are legal, for one group of tiles. */
+static void make_cells(const tessi_moves_t *moves, const stencil_t *stencil,
+                       const tessi_cell_t *restrict masks, tessi_cell_t *restrict cells) {
+  for (size_t i = 0; i < LANES; i++) cells[i] = TESSI_CELL_OPEN;
+  for (uint32_t direction = 0; direction < moves->count; direction++) {
+    const tessi_cell_t *others = masks + stencil->neighbours[direction];
+    const tessi_cell_t exit = (tessi_cell_t)(1U << direction), beside = moves->beside[direction];
+    if (direction < moves->side_count) {
+      grant(cells, others, exit | TESSI_CELL_FRINGE, 0);
+    } else if (moves->diagonals == TESS_DIAGONALS_BOTH_CLEAR) {
+      grant(cells, others, exit, beside);
+    } else {
+      const tessi_cell_t one_side = beside & (beside - 1);
+      grant(cells, others, exit, one_side);
+      grant(cells, others, exit, beside ^ one_side);
+    }
   }
   for (uint32_t i = 0; i < stencil->corner_count; i++)
-    corner |=
-        ((stencil->corners[i].exits & ~exits) == 0) & !is_open(rating[stencil->corners[i].between]);
-  return exits | TESSI_CELL_OPEN | fringe * TESSI_CELL_FRINGE | corner * TESSI_CELL_CORNER;
+    grant(cells, masks + stencil->corners[i].between, TESSI_CELL_CORNER, stencil->corners[i].exits);
+  TESSI_UNROLL(1)
+  for (size_t i = 0; i < LANES; i++) {
+    const tessi_cell_t open = cells[i], closed = masks[i] & TESSI_CELL_UNKNOWN;
+    cells[i] = masks[i] & TESSI_CELL_OPEN ? open : closed;
+  }
 }
 
-static bool is_on_seam(const tess_nav_t *nav, tessi_slot_t slot, tess_coord_t tile) {
+/* Works out the cells of a box as if its window were one long row. */
+static void draft_cells(const tess_nav_t *nav, const window_t *window, tess_box_t box) {
+  const tessi_compiler_t *compiler = nav->compiler;
+  for (ptrdiff_t i = 0; i < window->count; i++) compiler->masks[i] = mask_of(compiler->ratings[i]);
+  stencil_t stencil;
+  make_stencil(&stencil, &nav->moves, window);
+  const ptrdiff_t last = window_index(window, box.max);
+  for (ptrdiff_t i = window_index(window, box.min); i <= last; i += LANES)
+    make_cells(&nav->moves, &stencil, &compiler->masks[i], &compiler->drafts[i]);
+}
+
+static void flag_seams(const tess_nav_t *nav, tessi_slot_t slot, tess_coord_t first,
+                       uint32_t length, tessi_cell_t *cells) {
   const tess_box_t chunk = nav->world->chunks.slots.items[slot].box;
-  return !tessi_box_contains(chunk, tessi_coord_sub(tile, nav->moves.stride)) ||
-         !tessi_box_contains(chunk, tessi_coord_add(tile, nav->moves.stride));
+  const tess_box_t inner = {tessi_coord_add(chunk.min, nav->moves.stride),
+                            tessi_coord_sub(chunk.max, nav->moves.stride)};
+  for (uint32_t i = 0; i < length; i++, first.x++)
+    if (!tessi_box_contains(inner, first)) cells[i] |= TESSI_CELL_SEAM;
 }
 
-static void flag_links(tess_nav_t *nav, tess_coord_t first, uint32_t length, tessi_cell_t *cells) {
+static void flag_links(const tess_nav_t *nav, tess_coord_t first, uint32_t length,
+                       tessi_cell_t *cells) {
   for (tessi_heading_t heading = TESSI_FORWARD; heading <= TESSI_BACKWARD; heading++) {
     const tessi_link_span_t links = tessi_links_in_row(nav, first, length, heading);
     for (uint32_t i = 0; i < links.count; i++)
@@ -137,22 +176,38 @@ static void flag_links(tess_nav_t *nav, tess_coord_t first, uint32_t length, tes
   }
 }
 
-static void set_cell(tess_nav_t *nav, tessi_node_t node, uint32_t cell) {
-  nav->corner_count +=
-      cell / TESSI_CELL_CORNER - nav->cells.items[node] / (uint32_t)TESSI_CELL_CORNER;
-  nav->cells.items[node] = (tessi_cell_t)cell;
+/* ---- Storing them ---- */
+
+/* Gives the bits that this changed in any of them. */
+static uint32_t set_cells(tess_nav_t *nav, tessi_node_t first, const tessi_cell_t *restrict drafts,
+                          size_t count) {
+  tessi_cell_t *restrict cells = &nav->cells.items[first];
+  uint32_t altered = 0, corners = nav->corner_count;
+  for (size_t i = 0; i < count; i++) {
+    altered |= cells[i] ^ drafts[i];
+    corners += (uint32_t)(drafts[i] / TESSI_CELL_CORNER - cells[i] / TESSI_CELL_CORNER);
+    cells[i] = drafts[i];
+  }
+  nav->corner_count = corners;
+  return altered;
 }
 
-static void set_cost(tess_nav_t *nav, tessi_node_t node, uint32_t cost) {
-  uint16_t *stored = &nav->costs.items[node];
-  if (*stored == cost) return;
-  if (*stored) nav->compiler->tally[TESSI_MIN(*stored, TESSI_TALLIED_COSTS)]--;
-  if (cost) nav->compiler->tally[TESSI_MIN(cost, TESSI_TALLIED_COSTS)]++;
-  nav->open_count = nav->open_count + (cost != 0) - (*stored != 0);
-  *stored = (uint16_t)cost;
-  if (!cost) return;
-  nav->cheapest = TESSI_MIN(nav->cheapest, cost);
-  nav->dearest = TESSI_MAX(nav->dearest, cost);
+static void set_costs(tess_nav_t *nav, tessi_node_t first, const uint32_t *ratings, size_t count) {
+  uint16_t *costs = &nav->costs.items[first];
+  uint32_t *tally = nav->compiler->tally;
+  uint32_t cheapest = nav->cheapest, dearest = nav->dearest, opened = 0;
+  for (size_t i = 0; i < count; i++) {
+    const uint32_t cost = ratings[i] <= TESS_MAX_TILE_COST ? ratings[i] : 0;
+    tally[TESSI_MIN(costs[i], TESSI_TALLIED_COSTS)]--;
+    tally[TESSI_MIN(cost, TESSI_TALLIED_COSTS)]++;
+    opened += (uint32_t)((cost != 0) - (costs[i] != 0));
+    cheapest = TESSI_MIN(cheapest, ratings[i]);
+    dearest = TESSI_MAX(dearest, cost);
+    costs[i] = (uint16_t)cost;
+  }
+  nav->cheapest = cheapest;
+  nav->dearest = dearest;
+  nav->open_count += opened;
 }
 
 /* Narrows the bounds on costs to what the tally shows, so that they carry no history. */
@@ -173,27 +228,22 @@ static void tell_watches(const tess_nav_t *nav, tessi_slot_t slot, tess_box_t bo
 
 static void compile_box(tess_nav_t *nav, tessi_slot_t slot, tess_box_t box) {
   const window_t window = rate_surroundings(nav, box);
-  const uint32_t length = row_length(box);
-  stencil_t stencil;
-  make_stencil(&stencil, &nav->moves, &window);
+  draft_cells(nav, &window, box);
 
+  const uint32_t length = row_length(box);
   uint32_t altered = 0;
   tess_box_t changed = TESSI_EMPTY_BOX;
   TESSI_FOR_ROWS(first, box) {
     const tessi_node_t node = tessi_grid_node_in(&nav->grid, slot, first);
-    const uint32_t *ratings = window_at(&window, first);
-    tessi_cell_t *cells = &nav->cells.items[node];
-    for (uint32_t i = 0; i < length; i++) {
-      uint32_t cell = make_cell(&nav->moves, &stencil, &ratings[i]);
-      const tess_coord_t tile = {first.x + (int32_t)i, first.y, first.z};
-      if (nav->grid.paged && is_on_seam(nav, slot, tile)) cell |= TESSI_CELL_SEAM;
-      set_cost(nav, node + i, cell & TESSI_CELL_OPEN ? ratings[i] : 0);
-      if (cell == cells[i]) continue;
-      altered |= cell ^ cells[i];
-      changed = tessi_box_union(changed, (tess_box_t){tile, tile});
-      set_cell(nav, node + i, cell);
-    }
-    if (nav->links.by_heading[TESSI_FORWARD].count) flag_links(nav, first, length, cells);
+    const ptrdiff_t index = window_index(&window, first);
+    tessi_cell_t *drafts = &nav->compiler->drafts[index];
+    if (nav->grid.paged) flag_seams(nav, slot, first, length, drafts);
+    if (tessi_links_count(&nav->links)) flag_links(nav, first, length, drafts);
+    set_costs(nav, node, &nav->compiler->ratings[index], length);
+    const uint32_t in_row = set_cells(nav, node, drafts, length);
+    const tess_box_t row = {first, {box.max.x, first.y, first.z}};
+    if (in_row) changed = tessi_box_union(changed, row);
+    altered |= in_row;
   }
   if (altered & (TESSI_CELL_UNKNOWN | TESSI_CELL_FRINGE))
     tell_watches(nav, slot, changed, TESS_CHANGE_LOADED);
@@ -205,11 +255,13 @@ static void forget_chunk(tess_nav_t *nav, tess_chunk_t chunk) {
   const tessi_slot_t slot = tessi_map_get(&nav->compiler->slot_by_key, chunk.key);
   if (slot == TESSI_NO_SLOT) return;
   tessi_map_remove(&nav->compiler->slot_by_key, chunk.key);
-  for (uint32_t i = 0; i < nav->grid.page_nodes; i++) {
-    const tessi_node_t node = slot * nav->grid.page_nodes + i;
-    set_cell(nav, node, 0);
-    set_cost(nav, node, 0);
+  const uint32_t count = nav->grid.page_nodes;
+  for (uint32_t i = 0; i < count; i++) {
+    nav->compiler->ratings[i] = TESSI_RATED_BLOCKED;
+    nav->compiler->drafts[i] = 0;
   }
+  set_costs(nav, slot * count, nav->compiler->ratings, count);
+  set_cells(nav, slot * count, nav->compiler->drafts, count);
   tell_watches(nav, slot, TESSI_EMPTY_BOX, TESS_CHANGE_EVICTED);
 }
 
@@ -270,20 +322,24 @@ tess_status_t tessi_compiler_watch(tess_nav_t *nav, tessi_watch_t *watch) {
 tess_status_t tessi_compiler_create(tessi_call_t call, tess_nav_t *nav,
                                     const tess_nav_desc_t *desc) {
   tessi_env_t *env = &nav->world->env;
-  nav->compiler = TESSI_NEW(env, tessi_compiler_t, 1);
-  if (!nav->compiler) return TESS_ERROR_MEMORY;
-  TESSI_TRY(tessi_rules_init(call, &nav->compiler->rules, nav->world, desc));
+  tessi_compiler_t *compiler = nav->compiler = TESSI_NEW(env, tessi_compiler_t, 1);
+  if (!compiler) return TESS_ERROR_MEMORY;
+  TESSI_TRY(tessi_rules_init(call, &compiler->rules, nav->world, desc));
   const tess_box_t chunk = {{1, 1, 1}, tessi_shape_chunk_extent(&nav->world->shape)};
-  nav->compiler->window =
-      TESSI_NEW(env, uint32_t, (size_t)tessi_box_volume(surroundings(nav, chunk)));
-  return nav->compiler->window ? TESS_OK : TESS_ERROR_MEMORY;
+  const size_t count = (size_t)tessi_box_volume(surroundings(nav, chunk)) + LANES;
+  compiler->ratings = TESSI_NEW(env, uint32_t, count);
+  if (compiler->ratings) compiler->masks = TESSI_NEW(env, tessi_cell_t, 2 * count);
+  if (!compiler->masks) return TESS_ERROR_MEMORY;
+  compiler->drafts = compiler->masks + count;
+  return TESS_OK;
 }
 
 void tessi_compiler_destroy(tess_nav_t *nav) {
   tessi_env_t *env = &nav->world->env;
   if (!nav->compiler) return;
   tessi_rules_free(&nav->compiler->rules);
-  tessi_release(env, nav->compiler->window);
+  tessi_release(env, nav->compiler->ratings);
+  tessi_release(env, nav->compiler->masks);
   tessi_release(env, nav->compiler->slot_by_key.entries);
   tessi_release(env, nav->compiler->watches.items);
   tessi_release(env, nav->compiler);

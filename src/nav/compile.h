@@ -10,7 +10,9 @@ enum { TESSI_TALLIED_COSTS = 255 };
 
 struct tessi_compiler_t {
   tessi_rules_t rules;
-  uint32_t *window;        /* ratings of a chunk and its surroundings */
+  /* These have room for a chunk and its surroundings. The last two are one allocation. */
+  uint32_t *ratings;
+  tessi_cell_t *masks, *drafts;
   tessi_map_t slot_by_key; /* sparse: the chunks that have cells */
   uint32_t tally[TESSI_TALLIED_COSTS + 1];
   /* For derived data to learn which cells changed. A note's kind is TESS_CHANGE_TILES, or another

@@ -32,7 +32,7 @@ typedef struct {
 enum { TESSI_NARROW_LIMIT = UINT16_MAX - 2 /* its costs are below this */ };
 
 /* In a search's units: the work of a flood for each tile, and the tiles of a wave for each unit. */
-enum { TESSI_FLOOD_WORK = 2, TESSI_WAVE_TILES_PER_WORK = 8 };
+enum { TESSI_FLOOD_WORK = 1, TESSI_WAVE_TILES_PER_WORK = 8 };
 
 /* It needs only the cells to be fresh. `search` lends its memory, and forgets what it was doing. */
 tess_status_t tessi_distances_build(tessi_distances_t *field, tess_search_t *search,
@@ -43,6 +43,10 @@ tess_status_t tessi_distances_build(tessi_distances_t *field, tess_search_t *sea
 bool tessi_wave_applies(const tess_nav_t *nav, const tessi_flood_t *flood);
 tess_status_t tessi_wave_spread(tessi_distances_t *field, tess_search_t *search,
                                 const tess_nav_t *nav);
+
+/* The kernel for any flood, likewise. */
+tess_status_t tessi_tide_spread(tessi_distances_t *field, tess_search_t *search,
+                                const tess_nav_t *nav, const tessi_flood_t *flood);
 
 void tessi_distances_free(tessi_env_t *env, tessi_distances_t *field);
 

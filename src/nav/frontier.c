@@ -15,17 +15,17 @@ static uint32_t empty_bucket(tessi_frontier_t *frontier, uint32_t bucket) {
 }
 
 bool tessi_frontier_advance(tessi_frontier_t *frontier) {
-  empty_bucket(frontier, frontier->last_key % TESSI_DIGIT_BUCKETS);
+  empty_bucket(frontier, frontier->rank % TESSI_DIGIT_BUCKETS);
   while (frontier->used_words) {
     const uint32_t bucket = lowest_bucket(frontier);
     const uint32_t shift = bucket / TESSI_DIGIT_BUCKETS * TESSI_DIGIT_BITS;
     const tessi_arrival_t *first = &frontier->arrivals.items[frontier->heads[bucket]];
-    frontier->last_key = first->key;
+    frontier->rank = tessi_rank(frontier->rounding, first->key);
     if (shift == 0) return true;
-    if (first->next) frontier->last_key = first->key >> shift << shift;
+    if (first->next) frontier->rank = frontier->rank >> shift << shift;
     for (uint32_t index = empty_bucket(frontier, bucket); index;) {
       const tessi_arrival_t arrival = frontier->arrivals.items[index];
-      tessi_frontier_file(frontier, index, arrival.key);
+      tessi_frontier_file(frontier, index, tessi_rank(frontier->rounding, arrival.key));
       index = arrival.next;
     }
   }
@@ -36,7 +36,8 @@ tess_status_t tessi_frontier_reset(tessi_env_t *env, tessi_frontier_t *frontier,
   for (uint32_t i = 1; i < frontier->arrivals.count; i++)
     frontier->labels.items[frontier->arrivals.items[i].node] = 0;
   while (frontier->used_words) empty_bucket(frontier, lowest_bucket(frontier));
-  frontier->last_key = 0;
+  frontier->rank = 0;
+  frontier->rounding = (tessi_rounding_t){0};
   frontier->arrivals.count = 0;
   TESSI_TRY(TESSI_RESERVE(env, &frontier->labels, nodes));
   TESSI_TRY(TESSI_RESERVE(env, &frontier->arrivals, 2));

@@ -1,9 +1,9 @@
 /* The tiles that a search has come to, and a queue of those that it has yet to go on from.
  *
- * The queue gives the lowest key first, and no key may be put below the last one taken. It files a
- * key by the highest of its digits that differs from that one, so a bucket of the lowest digit
- * holds equal keys, newest first. When those run out, the next bucket is filed again by lower
- * digits. */
+ * The queue goes by ranks, which are keys rounded down. It gives the lowest first, and none may be
+ * put below the last one taken. It files a rank by the highest of its digits that differs from that
+ * one, so a bucket of the lowest digit holds equal ranks, newest first. When those run out, the
+ * next bucket is filed again by lower digits. */
 #ifndef TESSI_NAV_FRONTIER_H
 #define TESSI_NAV_FRONTIER_H
 
@@ -25,11 +25,24 @@ enum {
   TESSI_BUCKETS = 4 * TESSI_DIGIT_BUCKETS
 };
 
+/* Where more keys are equal, more arrivals can be expanded together. But a tile may then be
+ * expanded twice, and a route is the cheapest only once all the rest of its rank has been seen. */
+typedef struct {
+  uint32_t exact_below;
+  uint32_t shift; /* the bits that are dropped from the rest of a key */
+} tessi_rounding_t;
+
+static inline uint32_t tessi_rank(tessi_rounding_t rounding, uint32_t key) {
+  const uint32_t exact = TESSI_MIN(key, rounding.exact_below);
+  return exact + ((key - exact) >> rounding.shift);
+}
+
 /* All zero is an empty one. */
 typedef struct {
   TESSI_VEC(tessi_arrival_t) arrivals;
-  tessi_u32_vec_t labels; /* by node: the complement of its least cost so far, so 0 is none */
-  uint32_t last_key;
+  tessi_u32_vec_t labels;    /* by node: the complement of its least cost so far, so 0 is none */
+  tessi_rounding_t rounding; /* none after a reset */
+  uint32_t rank;             /* the last that was taken */
   uint64_t used_words, used[TESSI_BUCKETS / 64]; /* a bit for each word, and for each bucket */
   uint32_t heads[TESSI_BUCKETS];
 } tessi_frontier_t;
@@ -43,11 +56,11 @@ static inline uint32_t tessi_frontier_cost(const tessi_frontier_t *frontier, tes
   return ~frontier->labels.items[node];
 }
 
-static inline void tessi_frontier_file(tessi_frontier_t *frontier, uint32_t index, uint32_t key) {
-  uint32_t bucket = key % TESSI_DIGIT_BUCKETS;
-  if ((key ^ frontier->last_key) >= TESSI_DIGIT_BUCKETS) {
-    const uint32_t digit = tessi_highest_bit(key ^ frontier->last_key) / TESSI_DIGIT_BITS;
-    bucket = digit * TESSI_DIGIT_BUCKETS + (key >> digit * TESSI_DIGIT_BITS) % TESSI_DIGIT_BUCKETS;
+static inline void tessi_frontier_file(tessi_frontier_t *frontier, uint32_t index, uint32_t rank) {
+  uint32_t bucket = rank % TESSI_DIGIT_BUCKETS;
+  if ((rank ^ frontier->rank) >= TESSI_DIGIT_BUCKETS) {
+    const uint32_t digit = tessi_highest_bit(rank ^ frontier->rank) / TESSI_DIGIT_BITS;
+    bucket = digit * TESSI_DIGIT_BUCKETS + (rank >> digit * TESSI_DIGIT_BITS) % TESSI_DIGIT_BUCKETS;
   }
   frontier->arrivals.items[index].next = frontier->heads[bucket];
   frontier->heads[bucket] = index;
@@ -55,27 +68,28 @@ static inline void tessi_frontier_file(tessi_frontier_t *frontier, uint32_t inde
   frontier->used_words |= (uint64_t)1 << bucket / 64;
 }
 
-/* Queues an arrival whose label has been set. There must be room for it. */
-static inline void tessi_frontier_queue(tessi_frontier_t *frontier, tessi_arrival_t arrival) {
-  const uint32_t index = frontier->arrivals.count++;
-  frontier->arrivals.items[index] = arrival;
-  tessi_frontier_file(frontier, index, arrival.key);
-}
-
-/* The same, with its label, for one that is the cheapest so far. */
+/* Labels and queues an arrival that is the cheapest so far. There must be room for it. */
 static inline void tessi_frontier_add(tessi_frontier_t *frontier, tessi_arrival_t arrival) {
+  const uint32_t index = frontier->arrivals.count++;
   frontier->labels.items[arrival.node] = ~arrival.cost;
-  tessi_frontier_queue(frontier, arrival);
+  frontier->arrivals.items[index] = arrival;
+  tessi_frontier_file(frontier, index, tessi_rank(frontier->rounding, arrival.key));
 }
 
-/* Whether an arrival is waiting with the last key. */
-static inline bool tessi_frontier_has_equal(const tessi_frontier_t *frontier) {
-  return frontier->heads[frontier->last_key % TESSI_DIGIT_BUCKETS] != 0;
+/* Whether the search has outgrown the processor's caches, so that it does well to prefetch. */
+static inline bool tessi_frontier_sprawls(const tessi_frontier_t *frontier) {
+  return frontier->arrivals.count > 1 << 14;
+}
+
+/* The head of the list of arrivals that are waiting with the last rank, overtaken or not. To take
+ * some, move it on. */
+static inline uint32_t *tessi_frontier_equals(tessi_frontier_t *frontier) {
+  return &frontier->heads[frontier->rank % TESSI_DIGIT_BUCKETS];
 }
 
 /* The next of those that no cheaper one has overtaken, or 0. */
 static inline uint32_t tessi_frontier_take_equal(tessi_frontier_t *frontier) {
-  uint32_t *head = &frontier->heads[frontier->last_key % TESSI_DIGIT_BUCKETS];
+  uint32_t *head = tessi_frontier_equals(frontier);
   for (uint32_t index = *head; index; index = *head) {
     const tessi_arrival_t *arrival = &frontier->arrivals.items[index];
     *head = arrival->next;
@@ -84,15 +98,7 @@ static inline uint32_t tessi_frontier_take_equal(tessi_frontier_t *frontier) {
   return 0;
 }
 
-/* When none is left, moves on to the next key. Gives false if there is none. */
+/* When none is left, moves on to the next rank. Gives false if there is none. */
 bool tessi_frontier_advance(tessi_frontier_t *frontier);
-
-/* The next arrival with any key, or 0. */
-static inline uint32_t tessi_frontier_take(tessi_frontier_t *frontier) {
-  for (;;) {
-    const uint32_t index = tessi_frontier_take_equal(frontier);
-    if (index || !tessi_frontier_advance(frontier)) return index;
-  }
-}
 
 #endif

@@ -19,7 +19,7 @@ uint64_t tessi_guide_on_foot(const tessi_guide_t *guide, const tess_nav_t *nav, 
 
 /* The most that it can cost, on open ground, to cover a goal's range. */
 static uint64_t slack_of(const tessi_moves_t *moves, const tess_goal_t *goal) {
-  const uint64_t range = goal->kind == TESS_GOAL_BESIDE ? 1 : goal->range;
+  const uint64_t range = tessi_goal_reach(goal);
   if (goal->kind == TESS_GOAL_BESIDE || goal->metric == TESS_METRIC_STEPS)
     return range * (moves->diagonals ? TESS_COST_DIAGONAL : 1);
   /* Hundredths of the longest way round a straight line of length 1, rounded up. */
@@ -44,20 +44,49 @@ static void place_spots(tessi_guide_t *guide, const tess_nav_t *nav, const tess_
   }
 }
 
-void tessi_guide_init(tessi_guide_t *guide, const tess_nav_t *nav, const tess_goal_t *goal) {
+/* ---- Shortcuts ---- */
+
+/* Along the axis that counts most in a tile's key. */
+static int32_t major_part(const tess_nav_t *nav, tess_coord_t tile) {
+  return nav->grid.deep || nav->grid.v.z ? tile.z : tile.y;
+}
+
+/* Takes a link as it is seen from its nearer end. Gives false if that is too far from `area` along
+ * the major axis for this link, or any that lies further out, to lower the bound. */
+static bool consider_link(tessi_guide_t *guide, const tess_nav_t *nav, tess_box_t area,
+                          const tessi_link_t *link) {
+  const uint64_t rows = (uint32_t)abs(major_part(nav, tessi_gap_to_box(link->here, area)));
+  if (rows * nav->moves.straight * nav->cheapest >= guide->by_shortcut) return false;
+  const tess_box_t start = {link->there, link->there};
+  if (link->cost >= nav->cheapest * distance_to(nav, link->here, start)) return true;
+  const uint64_t onward = link->cost + tessi_guide_on_foot(guide, nav, link->here);
+  guide->shortcuts = tessi_box_union(guide->shortcuts, start);
+  guide->by_shortcut = TESSI_MIN(guide->by_shortcut, onward);
+  return true;
+}
+
+/* Of many links, it looks only at those that end near the goal. The rest may then start anywhere.
+ */
+static void find_shortcuts(tessi_guide_t *guide, const tess_nav_t *nav, tessi_heading_t heading) {
+  enum { FEW_LINKS = 128 };
+  const tessi_link_vec_t *links = &nav->links.by_heading[tessi_reverse(heading)];
+  tess_box_t area = links->count <= FEW_LINKS ? nav->world->shape.bounds : TESSI_EMPTY_BOX;
+  for (uint32_t i = 0; i < guide->spot_count; i++)
+    area = tessi_box_union(area, guide->spots[i].area);
+  uint32_t low = tessi_links_before(nav, area.min, tessi_reverse(heading)), high = low;
+  while (high < links->count && consider_link(guide, nav, area, &links->items[high])) high++;
+  while (low > 0 && consider_link(guide, nav, area, &links->items[low - 1])) low--;
+  if (high - low < links->count) guide->shortcuts = nav->world->shape.bounds;
+}
+
+void tessi_guide_init(tessi_guide_t *guide, const tess_nav_t *nav, const tess_goal_t *goal,
+                      tessi_heading_t heading) {
   place_spots(guide, nav, goal);
   guide->slack = slack_of(&nav->moves, goal);
-  guide->shortcuts = TESSI_EMPTY_BOX;
-  guide->by_shortcut = UINT64_MAX;
-  const tessi_link_vec_t *links = &nav->links.by_heading[TESSI_FORWARD];
-  for (uint32_t i = 0; nav->cheapest > nav->links.least_rate && i < links->count; i++) {
-    const tessi_link_t *link = &links->items[i];
-    const tess_box_t start = {link->here, link->here};
-    if (link->cost >= nav->cheapest * distance_to(nav, link->there, start)) continue;
-    const uint64_t onward = link->cost + tessi_guide_on_foot(guide, nav, link->there);
-    guide->shortcuts = tessi_box_union(guide->shortcuts, start);
-    guide->by_shortcut = TESSI_MIN(guide->by_shortcut, onward);
-  }
   guide->one_tile = guide->spot_count == 1 &&
                     tessi_coord_equal(guide->spots[0].area.min, guide->spots[0].area.max);
+  guide->shortcuts = TESSI_EMPTY_BOX;
+  guide->by_shortcut = UINT64_MAX;
+  if (guide->spot_count && tessi_links_count(&nav->links) && nav->cheapest > nav->links.least_rate)
+    find_shortcuts(guide, nav, heading);
 }

@@ -22,7 +22,9 @@ typedef struct {
   bool one_tile; /* is all that the spots hold */
 } tessi_guide_t;
 
-void tessi_guide_init(tessi_guide_t *guide, const tess_nav_t *nav, const tess_goal_t *goal);
+/* Heading backward, it bounds the cost from the goal instead. */
+void tessi_guide_init(tessi_guide_t *guide, const tess_nav_t *nav, const tess_goal_t *goal,
+                      tessi_heading_t heading);
 
 uint64_t tessi_guide_on_foot(const tessi_guide_t *guide, const tess_nav_t *nav, tess_coord_t tile);
 

@@ -1,6 +1,8 @@
 #include "nav/class.h"
 #include "world/state.h"
 
+#include <string.h>
+
 /* ---- Finding ---- */
 
 static bool is_before(const tessi_link_t *link, uint64_t here_key, uint64_t there_key) {
@@ -18,6 +20,11 @@ static uint32_t lower_bound(const tessi_link_vec_t *links, uint64_t here_key, ui
       high = middle;
   }
   return low;
+}
+
+uint32_t tessi_links_before(const tess_nav_t *nav, tess_coord_t tile, tessi_heading_t heading) {
+  return lower_bound(&nav->links.by_heading[heading],
+                     tessi_shape_tile_key(&nav->world->shape, tile), 0);
 }
 
 tessi_link_span_t tessi_links_in_row(const tess_nav_t *nav, tess_coord_t first, uint32_t length,
@@ -42,8 +49,8 @@ static tessi_link_t reversed(tessi_link_t link) {
                         link.here,      link.cost,     link.tile_cost};
 }
 
-/* A call changes many links in one pass over the list. First it opens a place, which costs 0, for
- * each new one; then it sets their costs; and last it closes the places that cost 0. */
+/* A call changes many links in one pass over the list. To add, it opens a place for each new one,
+ * and then fills those. To remove, it sets costs to 0, and then closes those places. */
 
 static tessi_link_t *find(const tessi_link_vec_t *links, uint64_t here_key, uint64_t there_key) {
   const uint32_t place = lower_bound(links, here_key, there_key);
@@ -54,32 +61,39 @@ static tessi_link_t *find(const tessi_link_vec_t *links, uint64_t here_key, uint
 
 /* The keys must be sorted, distinct and new, and the list must have room. */
 static void open_places(tessi_link_vec_t *links, const tessi_pair_vec_t *keys) {
-  uint32_t old = links->count;
-  links->count += keys->count;
+  const uint32_t total = links->count + keys->count;
   for (uint32_t waiting = keys->count; waiting > 0; waiting--) {
     const tessi_pair_t key = keys->items[waiting - 1];
-    for (; old > 0 && !is_before(&links->items[old - 1], key.key, key.value); old--)
-      links->items[old - 1 + waiting] = links->items[old - 1];
-    links->items[old + waiting - 1] = (tessi_link_t){.here_key = key.key, .there_key = key.value};
+    const uint32_t place = lower_bound(links, key.key, key.value);
+    tessi_link_t *later = &links->items[place];
+    memmove(later + waiting, later, (links->count - place) * sizeof *later);
+    later[waiting - 1] = (tessi_link_t){.here_key = key.key, .there_key = key.value};
+    links->count = place;
   }
+  links->count = total;
 }
 
 static void close_places(tessi_link_vec_t *links) {
   uint32_t kept = 0;
-  for (uint32_t i = 0; i < links->count; i++)
-    if (links->items[i].cost) links->items[kept++] = links->items[i];
+  for (uint32_t first = 0, end; first < links->count; first = end + 1) {
+    for (end = first; end < links->count && links->items[end].cost;) end++;
+    if (kept < first)
+      memmove(&links->items[kept], &links->items[first], (end - first) * sizeof *links->items);
+    kept += end - first;
+  }
   links->count = kept;
 }
 
-static void summarise(tess_nav_t *nav) {
-  const tessi_link_vec_t *links = &nav->links.by_heading[TESSI_FORWARD];
-  nav->links.least_rate = UINT64_MAX;
-  for (uint32_t i = 0; i < links->count; i++) {
-    const tessi_link_t *link = &links->items[i];
-    const uint64_t span =
-        tessi_moves_distance(&nav->moves, tessi_coord_sub(link->there, link->here));
-    if (span) nav->links.least_rate = TESSI_MIN(nav->links.least_rate, link->cost / span);
-  }
+static void note_rate(tess_nav_t *nav, const tessi_link_t *link) {
+  const uint64_t span = tessi_moves_distance(&nav->moves, tessi_coord_sub(link->there, link->here));
+  if (link->cost && span)
+    nav->links.least_rate = TESSI_MIN(nav->links.least_rate, link->cost / span);
+}
+
+static void note_change(tess_nav_t *nav) {
+  nav->links.version++;
+  nav->serial++;
+  tessi_nav_outdate(nav);
 }
 
 static void tell_reader(tess_cursor_t *reader, tess_coord_t tile) {
@@ -105,8 +119,8 @@ static void set_link(tess_nav_t *nav, tessi_link_t link) {
   *backward = reversed(link);
   tessi_touch(&nav->links.stamp);
   nav->links.settled = 0;
-  nav->links.version++;
-  nav->serial++;
+  note_rate(nav, &link);
+  note_change(nav);
   announce_end(nav, link.here);
   announce_end(nav, link.there);
 }
@@ -128,9 +142,6 @@ static void set_links(tess_nav_t *nav, const tess_link_t *links, uint32_t count,
     set_link(nav, link);
     if (links[i].flags & TESS_LINK_BOTH_WAYS) set_link(nav, reversed(link));
   }
-  close_places(&nav->links.by_heading[TESSI_FORWARD]);
-  close_places(&nav->links.by_heading[TESSI_BACKWARD]);
-  summarise(nav);
 }
 
 static tess_status_t check_links(tessi_call_t call, const tess_nav_t *nav, const tess_link_t *links,
@@ -192,6 +203,7 @@ static tess_status_t admit(tessi_call_t call, tess_nav_t *nav, const tess_link_t
 tess_status_t tess_nav_add_links(tess_nav_t *nav, const tess_link_t *links, uint32_t count) {
   TESSI_ENTER(nav, &nav->world->env);
   TESSI_TRY(check_links(call, nav, links, count));
+  if (tessi_links_count(&nav->links) == 0) nav->links.least_rate = UINT64_MAX;
   TESSI_TRY(admit(call, nav, links, count));
   set_links(nav, links, count, true);
   return TESS_OK;
@@ -201,6 +213,8 @@ tess_status_t tess_nav_remove_links(tess_nav_t *nav, const tess_link_t *links, u
   TESSI_ENTER(nav, &nav->world->env);
   TESSI_TRY(check_links(call, nav, links, count));
   set_links(nav, links, count, false);
+  close_places(&nav->links.by_heading[TESSI_FORWARD]);
+  close_places(&nav->links.by_heading[TESSI_BACKWARD]);
   return TESS_OK;
 }
 
@@ -266,10 +280,10 @@ tess_status_t tessi_links_settle(void *context, tess_state_t *state) {
   for (uint32_t i = 0; i < forward->count; i++)
     backward->items[i] = reversed(forward->items[links->new_keys.items[i].value]);
   backward->count = forward->count;
-  summarise(nav);
+  links->least_rate = UINT64_MAX;
+  for (uint32_t i = 0; i < forward->count; i++) note_rate(nav, &forward->items[i]);
   links->settled = links->stamp.serial;
-  links->version++;
-  nav->serial++;
+  note_change(nav);
   return TESS_OK;
 }
 

@@ -10,6 +10,10 @@
 /* Whether steps are followed as a unit takes them, or backwards. */
 typedef enum { TESSI_FORWARD, TESSI_BACKWARD } tessi_heading_t;
 
+static inline tessi_heading_t tessi_reverse(tessi_heading_t heading) {
+  return heading == TESSI_FORWARD ? TESSI_BACKWARD : TESSI_FORWARD;
+}
+
 /* A link, seen from one of its ends. */
 typedef struct {
   uint64_t here_key, there_key; /* see tessi_shape_tile_key */
@@ -29,6 +33,10 @@ typedef struct {
   tessi_pair_vec_t new_keys; /* scratch, with room for every link */
 } tessi_links_t;
 
+static inline uint32_t tessi_links_count(const tessi_links_t *links) {
+  return links->by_heading[TESSI_FORWARD].count;
+}
+
 /* The callbacks of a class's part. */
 tess_state_fn tessi_links_transfer, tessi_links_settle;
 
@@ -42,7 +50,10 @@ typedef struct {
 /* The links out of a tile, or into it, whether or not their ends are open. */
 tessi_link_span_t tessi_links_at(const tess_nav_t *nav, tess_coord_t tile, tessi_heading_t heading);
 
-/* The same for the `length` tiles from `first` along x. */
+/* How many links start, or end, on tiles with lower keys. */
+uint32_t tessi_links_before(const tess_nav_t *nav, tess_coord_t tile, tessi_heading_t heading);
+
+/* The links of the `length` tiles from `first` along x. */
 tessi_link_span_t tessi_links_in_row(const tess_nav_t *nav, tess_coord_t first, uint32_t length,
                                      tessi_heading_t heading);
 

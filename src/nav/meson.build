@@ -23,5 +23,6 @@ library_sources += files(
   'sight.c',
   'step_search.c',
   'steps.c',
+  'tide.c',
   'wave.c',
 )

@@ -65,7 +65,8 @@ void tessi_moves_init(tessi_moves_t *moves, const tessi_grid_t *grid, const tess
   beside[1] = MINUS_U | MINUS_V;
   beside[2] = PLUS_U | MINUS_V;
   beside[3] = MINUS_U | PLUS_V;
-  for (uint32_t direction = 0; !grid->deep && direction < moves->count; direction++)
+  for (uint32_t direction = 0; moves->side_count == TESSI_PLANE_SIDES && direction < moves->count;
+       direction++)
     for (uint32_t open = 0; open < TESSI_COUNT(moves->onward[0]); open++)
       moves->onward[direction][open] = (uint8_t)ways_onward(moves, direction, open);
 }

@@ -28,9 +28,8 @@ typedef struct {
   uint32_t factor[TESSI_MAX_DIRECTIONS];         /* times the cost of the tile that is entered */
   uint16_t beside[TESSI_MAX_DIRECTIONS];         /* for a diagonal, the bits of its two sides */
   tessi_brink_t brinks[TESSI_MAX_DIRECTIONS][2]; /* for its first axis and its last */
-  /* With diagonals in a plane whose tiles cost the same: the directions that are worth taking after
-   * a step, by its direction and the open sides of the tile that it left or, if one clear side is
-   * enough, of the tile that it entered. */
+  /* For tessi_nav_ways_on: by a step's direction, and the open sides of the tile that it left or,
+   * if one clear side is enough, of the tile that it entered. */
   uint8_t onward[8][1 << TESSI_PLANE_SIDES];
 } tessi_moves_t;
 

@@ -57,18 +57,36 @@ static uint32_t overlay_toll(const void *overlay, tessi_node_t from, tessi_node_
   return toll_between(overlay, TESSI_NO_NODE, to) | toll_between(overlay, from, to);
 }
 
+static void add_toll(tess_search_t *search, tessi_node_t from, tessi_node_t to, uint32_t cost) {
+  const uint64_t sum = (uint64_t)toll_between(&search->overlay, from, to) + cost;
+  tessi_map_put(&search->overlay, overlay_key(from, to), ~(uint32_t)TESSI_MIN(sum, TESS_NO_COST));
+}
+
+/* A tile that has links is never taken for a plain one, so it need not be marked. */
+static void block_tile(tess_search_t *search, const tess_nav_t *nav, tessi_node_t node) {
+  add_toll(search, TESSI_NO_NODE, node, TESS_NO_COST);
+  for (uint32_t exits = tessi_nav_exits(nav, node); exits; exits &= exits - 1)
+    tessi_map_put(&search->tolled,
+                  (uint64_t)tessi_nav_neighbour(nav, node, tessi_lowest_bit(exits)) + 1, 0);
+}
+
 /* Nodes change with residency, so the tiles are kept, and this is done again after changes. */
-static tess_status_t index_overlay(tess_search_t *search, const tessi_grid_t *grid) {
-  tessi_map_clear(&search->overlay);
-  TESSI_TRY(tessi_map_reserve(search->env, &search->overlay, search->tolls.count));
+static tess_status_t index_overlay(tess_search_t *search, const tess_nav_t *nav) {
+  const uint64_t sources = (uint64_t)search->tolls.count * nav->moves.count;
+  TESSI_TRY(tessi_map_restart(search->env, &search->overlay, search->tolls.count));
+  TESSI_TRY(tessi_map_restart(search->env, &search->tolled,
+                              (uint32_t)TESSI_MIN(sources, nav->cells.count)));
   for (uint32_t i = 0; i < search->tolls.count; i++) {
     const tess_toll_t *toll = &search->tolls.items[i];
-    const bool blocks = i >= search->toll_count;
-    const tessi_node_t from = blocks ? TESSI_NO_NODE : tessi_grid_node(grid, toll->from);
-    const tessi_node_t to = tessi_grid_node(grid, toll->to);
-    if (to == TESSI_NO_NODE || (from == TESSI_NO_NODE && !blocks)) continue;
-    const uint64_t sum = (uint64_t)toll_between(&search->overlay, from, to) + toll->cost;
-    tessi_map_put(&search->overlay, overlay_key(from, to), ~(uint32_t)TESSI_MIN(sum, TESS_NO_COST));
+    const tessi_node_t from = tessi_grid_node(&nav->grid, toll->from);
+    const tessi_node_t to = tessi_grid_node(&nav->grid, toll->to);
+    if (to == TESSI_NO_NODE) continue;
+    if (i >= search->toll_count) {
+      block_tile(search, nav, to);
+    } else if (from != TESSI_NO_NODE) {
+      add_toll(search, from, to, toll->cost);
+      tessi_map_put(&search->tolled, (uint64_t)from + 1, 0);
+    }
   }
   return TESS_OK;
 }
@@ -82,7 +100,7 @@ static tess_status_t keep_overlay(const tess_nav_t *nav, const tess_path_query_t
   for (uint32_t i = 0; i < query->toll_count; i++) TESSI_APPEND(&search->tolls, query->tolls[i]);
   for (uint32_t i = 0; i < query->blocked_count; i++)
     TESSI_APPEND(&search->tolls, (tess_toll_t){.to = query->blocked[i], .cost = TESS_NO_COST});
-  return index_overlay(search, &nav->grid);
+  return index_overlay(search, nav);
 }
 
 /* ---- Queries ---- */
@@ -116,6 +134,7 @@ tess_status_t tessi_query_prepare(tess_nav_t *nav, const tess_path_query_t *quer
   if (query->blocked_count || query->toll_count) {
     request->toll = overlay_toll;
     request->toll_context = &query->search->overlay;
+    request->tolled = &query->search->tolled;
   }
   TESSI_TRY(tessi_nav_refresh(nav, tessi_request_needs(request)));
   return request->toll ? keep_overlay(nav, query) : TESS_OK;
@@ -169,8 +188,7 @@ tess_status_t tess_nav_resume_path(tess_nav_t *nav, tess_search_t *search, uint6
   if (search->progress != TESSI_SEARCHING || search->nav != nav)
     return TESSI_FAIL(call, TESS_ERROR_STATE, "the search has no unfinished query on this class");
   TESSI_TRY(tessi_nav_refresh(nav, tessi_request_needs(&search->request)));
-  if (search->request.toll && search->serial != nav->serial)
-    TESSI_TRY(index_overlay(search, &nav->grid));
+  if (search->request.toll && search->serial != nav->serial) TESSI_TRY(index_overlay(search, nav));
   tessi_outcome_t outcome;
   TESSI_TRY(tessi_search_resume(search, work_limit, &outcome));
   return report(search, nav, search->request.start, &outcome, path);

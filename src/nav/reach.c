@@ -61,6 +61,15 @@ static uint32_t how_reached(const tessi_reach_t *reach, const tessi_regions_t *r
   return reach->meets_unknown && regions->regions.items[region].fringe_pieces ? PERHAPS : UNMARKED;
 }
 
+static bool holds_piece(const tessi_reach_t *reach, const tessi_regions_t *regions,
+                        uint32_t piece) {
+  return piece && how_reached(reach, regions, tessi_region_of_piece(regions, piece)) == SURELY;
+}
+
+bool tessi_reach_holds(const tessi_reach_t *reach, const tess_nav_t *nav, tessi_node_t node) {
+  return holds_piece(reach, nav->regions, nav->regions->piece_by_node.items[node]);
+}
+
 /* ---- Judging a goal ---- */
 
 /* What the tiles of a goal have shown so far. */
@@ -81,6 +90,20 @@ static void look_at(const tessi_reach_t *reach, const tess_nav_t *nav, tessi_nod
   findings->perhaps |= how == PERHAPS;
 }
 
+/* Whether the tiles of a chunk could show anything more. */
+static bool may_tell_more(const tessi_reach_t *reach, const tess_nav_t *nav, tessi_slot_t slot,
+                          const findings_t *findings) {
+  const tessi_regions_t *regions = nav->regions;
+  /* Only a footprint can make a resident tile unknown. */
+  if (nav->grid.paged && tessi_nav_footprint(nav) > 1 && !findings->unknown) return true;
+  for (uint32_t piece = regions->first_by_slot.items[slot]; piece;
+       piece = regions->pieces.items[piece].next) {
+    const uint32_t how = how_reached(reach, regions, tessi_region_of_piece(regions, piece));
+    if (!findings->open || how == SURELY || (how == PERHAPS && !findings->perhaps)) return true;
+  }
+  return false;
+}
+
 static void look_round(const tessi_reach_t *reach, const tess_nav_t *nav, const tess_goal_t *goal,
                        tess_coord_t target, findings_t *findings) {
   if (!tessi_box_contains(nav->world->shape.bounds, target)) return;
@@ -89,7 +112,11 @@ static void look_round(const tessi_reach_t *reach, const tess_nav_t *nav, const 
     return;
   }
   tessi_goal_walk_t walk = tessi_goal_walk(nav, goal, target);
-  while (!findings->surely && tessi_goal_next(&walk)) look_at(reach, nav, walk.node, findings);
+  while (!findings->surely && tessi_goal_next_chunk(&walk)) {
+    if (!may_tell_more(reach, nav, walk.chunks.slot, findings)) continue;
+    while (!findings->surely && tessi_goal_next_in_chunk(&walk))
+      look_at(reach, nav, walk.node, findings);
+  }
   findings->unknown |=
       walk.chunk_count < tessi_shape_count_chunks(&nav->world->shape, walk.chunks.pieces.whole);
 }
@@ -123,65 +150,94 @@ tess_status_t tessi_reach_judge(tessi_reach_t *reach, const tess_nav_t *nav,
   return TESS_OK;
 }
 
-/* ---- The nearest reachable tiles ---- */
+/* ---- The nearest reachable tiles ----
+ *
+ * Ever wider discs round the targets are searched for a chunk that can be reached, which bounds
+ * the distance. Only the chunks within that bound are then searched tile by tile. */
 
 typedef struct {
   const tessi_reach_t *reach;
   const tess_nav_t *nav;
-  uint64_t least;           /* squared distance */
-  tessi_coord_vec_t *tiles; /* NULL while that is not final */
+  uint64_t least;           /* squared distance; some tile is at least this near */
+  tessi_coord_vec_t *tiles; /* those that are; NULL while only chunks are looked at */
 } hunt_t;
 
-static bool is_reached(const hunt_t *hunt, uint32_t piece) {
+static bool holds_chunk(const hunt_t *hunt, tessi_slot_t slot) {
   const tessi_regions_t *regions = hunt->nav->regions;
-  return piece &&
-         how_reached(hunt->reach, regions, tessi_region_of_piece(regions, piece)) == SURELY;
+  uint32_t piece = regions->first_by_slot.items[slot];
+  while (piece && !holds_piece(hunt->reach, regions, piece))
+    piece = regions->pieces.items[piece].next;
+  return piece != 0;
+}
+
+/* Bounds on the squared distance from a unit within a box to a target. Axial axes are skewed, so on
+ * a hex lattice it is from half to one and a half times the sum of the squares. */
+static uint64_t sum_of_squares(tess_coord_t gap) {
+  return (uint64_t)((int64_t)gap.x * gap.x + (int64_t)gap.y * gap.y + (int64_t)gap.z * gap.z);
+}
+
+static uint64_t at_least(const tess_nav_t *nav, tess_box_t box, tess_coord_t target) {
+  box.max = tessi_coord_add(box.max, nav->spread);
+  return sum_of_squares(tessi_gap_to_box(target, box)) >> nav->moves.hex;
+}
+
+static uint64_t at_most(const tess_nav_t *nav, tess_box_t box, tess_coord_t target) {
+  const uint64_t sum = sum_of_squares(
+      tessi_coord_max(tessi_coord_sub(target, box.min), tessi_coord_sub(box.max, target)));
+  return nav->moves.hex ? sum + sum / 2 : sum;
 }
 
 static tess_status_t hunt_in_chunk(hunt_t *hunt, tess_coord_t target,
                                    const tessi_chunk_walk_t *walk) {
   const tess_nav_t *nav = hunt->nav;
-  uint32_t piece = nav->regions->first_by_slot.items[walk->slot];
-  while (piece && !is_reached(hunt, piece)) piece = nav->regions->pieces.items[piece].next;
-  if (!piece) return TESS_OK;
   TESSI_FOR_ROWS(first, walk->box) {
     tessi_node_t node = tessi_grid_node_in(&nav->grid, walk->slot, first);
     for (tess_coord_t tile = first; tile.x <= walk->box.max.x; tile.x++, node++) {
       const uint64_t squared = tessi_moves_squared(&nav->moves, tessi_goal_gap(nav, tile, target));
-      if (squared > hunt->least || !is_reached(hunt, nav->regions->piece_by_node.items[node]))
-        continue;
+      if (squared > hunt->least || !tessi_reach_holds(hunt->reach, nav, node)) continue;
+      if (squared < hunt->least) hunt->tiles->count = 0;
       hunt->least = squared;
-      if (hunt->tiles) TESSI_TRY(TESSI_PUSH(&nav->world->env, hunt->tiles, tile));
+      TESSI_TRY(TESSI_PUSH(&nav->world->env, hunt->tiles, tile));
     }
   }
   return TESS_OK;
 }
 
 static tess_status_t hunt_within(hunt_t *hunt, const tess_goal_t *goal, uint32_t range) {
+  const tess_nav_t *nav = hunt->nav;
   const tess_goal_t disc = {
       .kind = TESS_GOAL_WITHIN, .range = range, .metric = TESS_METRIC_STRAIGHT};
   for (uint32_t i = 0; i < tessi_goal_count(goal); i++) {
     const tess_coord_t target = tessi_goal_targets(goal)[i];
-    const tess_box_t area = tessi_goal_area(hunt->nav, &disc, target);
-    for (tessi_chunk_walk_t walk = tessi_chunk_walk(hunt->nav->world, area);
-         tessi_chunk_next(&walk);)
-      TESSI_TRY(hunt_in_chunk(hunt, target, &walk));
+    for (tessi_chunk_walk_t walk =
+             tessi_chunk_walk(nav->world, tessi_goal_area(nav, &disc, target));
+         tessi_chunk_next(&walk);) {
+      if (at_least(nav, walk.box, target) > hunt->least || !holds_chunk(hunt, walk.slot)) continue;
+      if (hunt->tiles) {
+        TESSI_TRY(hunt_in_chunk(hunt, target, &walk));
+        continue;
+      }
+      const uint64_t most = at_most(nav, nav->world->chunks.slots.items[walk.slot].box, target);
+      hunt->least = TESSI_MIN(hunt->least, most);
+    }
   }
   return TESS_OK;
 }
 
 tess_status_t tessi_reach_nearest(const tessi_reach_t *reach, const tess_nav_t *nav,
                                   const tess_goal_t *goal, tessi_coord_vec_t *tiles) {
-  const uint32_t everywhere = 1U << 31;
+  const uint32_t close_by = 8, everywhere = 1U << 31;
   hunt_t hunt = {reach, nav, UINT64_MAX, NULL};
-  uint32_t range = 1;
-  do {
-    range *= 2;
+  for (uint32_t range = 2;; range *= 2) {
+    /* Close by, there are few tiles, and they are likely to settle it. */
+    hunt.tiles = range <= close_by ? tiles : NULL;
+    tiles->count = 0;
     TESSI_TRY(hunt_within(&hunt, goal, range));
-  } while (hunt.least > (uint64_t)range * range && range < everywhere);
-  hunt.tiles = tiles;
-  tiles->count = 0;
-  return hunt_within(&hunt, goal, range);
+    if (hunt.least > (uint64_t)range * range && range < everywhere) continue;
+    if (hunt.tiles) return TESS_OK;
+    hunt.tiles = tiles;
+    return hunt_within(&hunt, goal, range);
+  }
 }
 
 void tessi_reach_free(tessi_env_t *env, tessi_reach_t *reach) {

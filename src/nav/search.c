@@ -12,12 +12,23 @@ tess_search_t *tessi_search_create(tess_world_t *world) {
 void tessi_search_destroy(tess_search_t *search) {
   for (tess_search_t *next; search; search = next) {
     next = search->next;
-    void *const arrays[] = {
-        search->aim_nodes.entries, search->targets.items, search->nearest.items,
-        search->codes.items,       search->tolls.items,   search->overlay.entries,
-        search->route.items,       search->order.items,   search->groups.items,
-        search->notes.items,       search->hubs.items,    search->rays[0].items,
-        search->rays[1].items};
+    void *const arrays[] = {search->aim_index.last_by_cell.entries,
+                            search->aim_index.entries.items,
+                            search->targets.items,
+                            search->nearest.items,
+                            search->codes.items,
+                            search->tolls.items,
+                            search->overlay.entries,
+                            search->tolled.entries,
+                            search->route.items,
+                            search->order.items,
+                            search->groups.items,
+                            search->notes.items,
+                            search->hubs.items,
+                            search->rays[0].items,
+                            search->rays[1].items,
+                            search->settled.items,
+                            search->starts.items};
     for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(search->env, arrays[i]);
     tessi_reach_free(search->env, &search->reach);
     tessi_frontier_free(search->env, &search->frontier);
@@ -33,12 +44,8 @@ tess_status_t tessi_search_reserve(tess_search_t *search, const tess_nav_t *nav,
   return TESSI_RESERVE(search->env, &search->codes, entries);
 }
 
-static bool may_jump(const tessi_request_t *request) {
-  return !request->toll && !request->seed;
-}
-
 uint32_t tessi_request_needs(const tessi_request_t *request) {
-  return may_jump(request) ? TESSI_NEED_ALL : TESSI_NEED_REGIONS;
+  return tessi_request_is_plain(request) ? TESSI_NEED_ALL : TESSI_NEED_REGIONS;
 }
 
 tess_status_t tessi_nav_reach(tess_search_t *search, const tess_nav_t *nav,
@@ -73,8 +80,8 @@ static tess_status_t take_aim(tess_search_t *search) {
 /* Jumps start from every tile of an aim, so there must not be too many. */
 static bool is_small(const tess_nav_t *nav, const tess_goal_t *aim) {
   enum { MOST_TILES = 4096 };
-  const uint64_t side = 2 * (uint64_t)TESSI_MIN(aim->range + (uint64_t)1, MOST_TILES) +
-                        (uint64_t)TESSI_MAX(nav->spread.x, nav->spread.y) + 1;
+  const uint64_t side =
+      2 * (uint64_t)TESSI_MIN(aim->range + (uint64_t)1, MOST_TILES) + tessi_nav_footprint(nav);
   return (aim->kind == TESS_GOAL_ON ? 1 : side * side) * tessi_goal_count(aim) <= MOST_TILES;
 }
 
@@ -85,22 +92,29 @@ static bool is_long_way(const tess_search_t *search) {
   return tessi_moves_steps(&search->nav->moves, gap) >= LONG_WAY;
 }
 
-static tess_status_t begin(tess_search_t *search) {
-  search->serial = search->nav->serial;
-  search->overflowed = false;
-  TESSI_TRY(take_aim(search));
-  if (search->progress == TESSI_IDLE) return TESS_OK;
+static tess_status_t launch(tess_search_t *search, bool jumps) {
   const tess_nav_t *nav = search->nav;
-  const bool direct = may_jump(&search->request) && tessi_goal_is_one_tile(&search->aim);
-  const bool jumps =
-      may_jump(&search->request) && tessi_jumps_apply(nav) && is_small(nav, &search->aim);
+  const tessi_request_t *request = &search->request;
   search->kernel = jumps ? &tessi_jump_kernel : &tessi_step_kernel;
-  search->codes.count = 0;
+  search->progress = TESSI_SEARCHING;
+  search->overflowed = false;
+  search->last = search->codes.count = 0;
   TESSI_TRY(tessi_frontier_reset(search->env, &search->frontier, nav->cells.count));
-  const bool beeline = direct && (!jumps || is_long_way(search));
-  if (beeline || !jumps) tessi_guide_init(&search->guide, nav, &search->aim);
+  const bool one_tile = tessi_goal_is_one_tile(&search->aim);
+  const bool beeline = one_tile && (jumps ? is_long_way(search) : !request->toll && !request->seed);
+  if (beeline || !jumps || (one_tile && tessi_links_count(&nav->links)))
+    tessi_guide_init(&search->guide, nav, &search->aim, TESSI_FORWARD);
   if (beeline) TESSI_TRY(tessi_try_beeline(search));
   return search->progress == TESSI_SEARCHING ? search->kernel->begin(search) : TESS_OK;
+}
+
+static tess_status_t begin(tess_search_t *search) {
+  const tess_nav_t *nav = search->nav;
+  search->serial = nav->serial;
+  TESSI_TRY(take_aim(search));
+  if (search->progress == TESSI_IDLE) return TESS_OK;
+  return launch(search, tessi_request_is_plain(&search->request) && tessi_jumps_apply(nav) &&
+                            is_small(nav, &search->aim));
 }
 
 /* ---- Ending ---- */
@@ -175,18 +189,39 @@ static tess_status_t conclude(tess_search_t *search, tessi_outcome_t *outcome) {
 
 /* ---- Running ---- */
 
-static tess_status_t work(tess_search_t *search, bool afresh, uint64_t work_limit) {
+/* Jumps know no overlay. But tolls only add, so a cheapest route that pays none stays one. */
+static bool has_dodged_tolls(const tess_search_t *search, const tessi_outcome_t *outcome) {
+  const tessi_request_t *request = &search->request;
+  if (!request->toll || !outcome->has_route || search->kernel != &tessi_jump_kernel) return false;
+  tessi_step_t step = {.node = tessi_grid_node(&search->nav->grid, request->start)};
+  for (uint32_t i = 0; i < outcome->code_count; i++) {
+    const tessi_node_t from = step.node;
+    tessi_nav_take(search->nav, from, outcome->codes[i], &step);
+    if (request->toll(request->toll_context, from, step.node)) return true;
+  }
+  return false;
+}
+
+static tess_status_t work(tess_search_t *search, uint64_t until, tessi_outcome_t *outcome) {
+  if (search->progress == TESSI_SEARCHING) TESSI_TRY(search->kernel->run(search, until));
+  return conclude(search, outcome);
+}
+
+static tess_status_t work_on(tess_search_t *search, bool afresh, uint64_t work_limit,
+                             tessi_outcome_t *outcome) {
   if (afresh) TESSI_TRY(begin(search));
-  if (search->progress != TESSI_SEARCHING) return TESS_OK;
   const bool limited = work_limit && work_limit < UINT64_MAX - search->work;
-  return search->kernel->run(search, limited ? search->work + work_limit : UINT64_MAX);
+  const uint64_t until = limited ? search->work + work_limit : UINT64_MAX;
+  TESSI_TRY(work(search, until, outcome));
+  if (!has_dodged_tolls(search, outcome)) return TESS_OK;
+  TESSI_TRY(launch(search, false));
+  return work(search, until, outcome);
 }
 
 static tess_status_t proceed(tess_search_t *search, bool afresh, uint64_t work_limit,
                              tessi_outcome_t *outcome) {
-  const tess_status_t status = work(search, afresh, work_limit);
-  if (status == TESS_OK) return conclude(search, outcome);
-  search->progress = TESSI_IDLE;
+  const tess_status_t status = work_on(search, afresh, work_limit, outcome);
+  if (status != TESS_OK) search->progress = TESSI_IDLE;
   return status;
 }
 

@@ -15,6 +15,8 @@ typedef struct {
   tess_goal_t goal;
   tessi_toll_fn *toll; /* the overlay, if any */
   const void *toll_context;
+  /* If the overlay is on few tiles: by node + 1, all that a step with a toll may leave. */
+  const tessi_map_t *tolled;
 } tessi_request_t;
 
 typedef struct {
@@ -26,6 +28,11 @@ typedef struct {
   uint32_t code_count;
   const tessi_code_t *codes; /* they last until the search's next use */
 } tessi_outcome_t;
+
+/* Whether it leaves most steps as they are, and in their usual order. */
+static inline bool tessi_request_is_plain(const tessi_request_t *request) {
+  return (!request->toll || request->tolled) && !request->seed;
+}
 
 /* What to give tessi_nav_refresh first. TESSI_NEED_ALL is always enough. */
 uint32_t tessi_request_needs(const tessi_request_t *request);

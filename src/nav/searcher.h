@@ -52,27 +52,28 @@ struct tess_search_t {
   enum { TESSI_IDLE, TESSI_SEARCHING, TESSI_ARRIVED, TESSI_EXHAUSTED } progress;
   bool overflowed; /* it has passed over a route that costs too much */
   uint64_t work;
-  uint32_t last; /* the arrival that ends the route */
+  uint32_t last; /* the arrival that ends the best route so far, or 0 */
 
   tessi_guide_t guide;
-  uint64_t exact_below;  /* the keys that jumps do not round */
-  uint32_t least_left;   /* the lowest estimate so far */
-  tessi_map_t aim_nodes; /* by node + 1, if the aim is a large set */
+  uint32_t least_left;          /* the lowest estimate so far */
+  tessi_goal_index_t aim_index; /* if the aim is a large set */
   tessi_reach_t reach;
   tessi_coord_vec_t targets, nearest;
   tessi_u8_vec_t codes;
   tessi_mark_vec_t hubs, rays[2]; /* for wave.c */
+  tessi_u32_vec_t settled;        /* for tide.c */
 
   /* For public queries. */
   TESSI_VEC(tess_toll_t) tolls; /* then the blocked tiles, as tolls into them */
   uint32_t toll_count;
-  tessi_map_t overlay;
+  tessi_map_t overlay, tolled;
   tessi_coord_vec_t route;
 
   /* For batches. The searches of the other lanes, or the other spare ones, follow from `next`. */
   tess_search_t *next;
   tessi_pair_vec_t order;
   tessi_u32_vec_t groups;
+  tessi_coord_vec_t starts;
   TESSI_VEC(tessi_trip_note_t) notes;
   tessi_pace_t paces[2];
   tessi_distances_t field;
@@ -80,5 +81,27 @@ struct tess_search_t {
 
   tessi_frontier_t frontier;
 };
+
+/* The cost of the best route so far. */
+static inline uint32_t tessi_search_bound(const tess_search_t *search) {
+  return search->last ? search->frontier.arrivals.items[search->last].cost : TESS_NO_COST;
+}
+
+/* Rounds keys from a little above the first. On open ground very many tiles have those below that,
+ * and few of them need be seen if they go one at a time. */
+static inline void tessi_search_round_keys(tess_search_t *search, uint64_t first_key,
+                                           uint32_t exact_detour, uint32_t shift) {
+  search->frontier.rounding =
+      (tessi_rounding_t){(uint32_t)TESSI_MIN(first_key + exact_detour, TESS_NO_COST), shift};
+}
+
+/* Whether there is an arrival to take. If not, the search has ended. */
+static inline bool tessi_search_goes_on(tess_search_t *search) {
+  tessi_frontier_t *frontier = &search->frontier;
+  if (*tessi_frontier_equals(frontier) || (!search->last && tessi_frontier_advance(frontier)))
+    return true;
+  search->progress = search->last ? TESSI_ARRIVED : TESSI_EXHAUSTED;
+  return false;
+}
 
 #endif

@@ -3,25 +3,14 @@
 #include "base/hash.h"
 #include "nav/searcher.h"
 
-/* A set with more targets than the guide has spots is looked up by node, if each has few tiles. */
-static tess_status_t index_aim(tess_search_t *search) {
-  enum { SMALL_RANGE = 4 };
-  const tess_goal_t *aim = &search->aim;
-  tessi_map_t *nodes = &search->aim_nodes;
-  tessi_map_clear(nodes);
-  if (tessi_goal_count(aim) <= TESSI_MAX_SPOTS || aim->range > SMALL_RANGE) return TESS_OK;
-  for (uint32_t i = 0; i < aim->tile_count; i++)
-    for (tessi_goal_walk_t walk = tessi_goal_walk(search->nav, aim, aim->tiles[i]);
-         tessi_goal_next(&walk);) {
-      TESSI_TRY(tessi_map_reserve(search->env, nodes, nodes->count + 1));
-      tessi_map_put(nodes, (uint64_t)walk.node + 1, i);
-    }
-  return TESS_OK;
+static bool is_large_set(const tess_goal_t *aim) {
+  return tessi_goal_count(aim) > TESSI_MAX_SPOTS;
 }
 
-static bool is_aim(const tess_search_t *search, tessi_node_t node, tess_coord_t tile) {
-  if (search->aim_nodes.count == 0) return tessi_goal_is_met(search->nav, &search->aim, tile);
-  return tessi_map_get(&search->aim_nodes, (uint64_t)node + 1) != TESSI_ABSENT;
+static bool is_aim(const tess_search_t *search, tess_coord_t tile) {
+  return is_large_set(&search->aim)
+             ? tessi_goal_index_holds(&search->aim_index, search->nav, &search->aim, tile)
+             : tessi_goal_is_met(search->nav, &search->aim, tile);
 }
 
 static inline void arrive(tess_search_t *search, uint32_t parent, const tessi_step_t *step,
@@ -38,9 +27,14 @@ static inline void arrive(tess_search_t *search, uint32_t parent, const tessi_st
 static tess_status_t begin(tess_search_t *search) {
   const tess_coord_t start = search->request.start;
   const tessi_step_t entry = {tessi_grid_node(&search->nav->grid, start), 0, TESSI_FIRST_LINK};
+  enum { EXACT_DETOUR = 3 * TESS_COST_STRAIGHT, KEY_SHIFT = 8 };
+  if (search->nav->moves.diagonals)
+    tessi_search_round_keys(search, tessi_guide_estimate(&search->guide, search->nav, start),
+                            EXACT_DETOUR, KEY_SHIFT);
   arrive(search, 0, &entry, 0, start);
   search->least_left = TESS_NO_COST;
-  return index_aim(search);
+  if (!is_large_set(&search->aim)) return TESS_OK;
+  return tessi_goal_index(&search->aim_index, search->nav, &search->aim);
 }
 
 /* Any tile, under any request. */
@@ -77,7 +71,8 @@ static void expand_fully(tess_search_t *search, uint32_t index, tess_coord_t til
 enum { MAX_BEAM = 16 };
 
 typedef struct {
-  uint32_t index, cost, ways;
+  uint32_t index, cost;
+  uint32_t ways; /* if pruned, those to take; if manhattan, those that lead nearer */
   tessi_node_t node;
   tess_coord_t tile;
 } member_t;
@@ -90,7 +85,7 @@ typedef struct {
 /* What the kernel is compiled for. */
 typedef struct {
   uint32_t directions;
-  bool pruned;    /* see canonical_ways */
+  bool pruned;    /* see tessi_nav_can_prune */
   bool manhattan; /* each step raises or lowers the estimate by the cheapest cost */
 } variant_t;
 
@@ -122,16 +117,18 @@ TESSI_INLINE uint64_t lower_labels(tess_search_t *search, const beam_t *beam, va
   return gaining;
 }
 
-/* With diagonals in a plane whose tiles cost the same, some cheapest route takes them as early as
- * walls allow. The steps that no such route takes are left out. */
-TESSI_INLINE uint32_t canonical_ways(const tess_nav_t *nav, const tessi_frontier_t *frontier,
-                                     const tessi_arrival_t *arrival, uint32_t cell) {
-  const tessi_moves_t *moves = &nav->moves;
-  if (arrival->code >= moves->count) return cell & TESSI_CELL_EXITS;
-  const tessi_node_t before = frontier->arrivals.items[arrival->parent].node;
-  const uint32_t telling =
-      moves->diagonals == TESS_DIAGONALS_ONE_CLEAR ? cell : nav->cells.items[before];
-  return cell & moves->onward[arrival->code][telling % (1 << TESSI_PLANE_SIDES)];
+TESSI_INLINE uint32_t ways_on(const tess_nav_t *nav, const tessi_frontier_t *frontier,
+                              const tessi_arrival_t *arrival) {
+  if (arrival->code >= TESSI_FIRST_LINK) return tessi_nav_exits(nav, arrival->node);
+  return tessi_nav_ways_on(nav, frontier->arrivals.items[arrival->parent].node, arrival->code,
+                           arrival->node);
+}
+
+/* The sides that lead towards the goal, in a world whose u is x and whose v is y. */
+TESSI_INLINE uint32_t ways_nearer(tess_coord_t gap, variant_t variant) {
+  const uint32_t level =
+      (uint32_t)((gap.x > 0) + 2 * (gap.x < 0) + 4 * (gap.y > 0) + 8 * (gap.y < 0));
+  return variant.directions == 4 ? level : level + (uint32_t)(16 * (gap.z > 0) + 32 * (gap.z < 0));
 }
 
 TESSI_INLINE uint64_t list_ways(const beam_t *beam, variant_t variant) {
@@ -143,13 +140,15 @@ TESSI_INLINE uint64_t list_ways(const beam_t *beam, variant_t variant) {
 TESSI_INLINE void expand_beam(tess_search_t *search, const beam_t *beam, variant_t variant) {
   const tess_nav_t *nav = search->nav;
   tessi_frontier_t *frontier = &search->frontier;
-  const tess_coord_t goal = search->guide.spots[0].core.min;
-  const uint32_t key = frontier->last_key, cheapest = nav->cheapest;
+  const uint32_t key = frontier->rank, cheapest = nav->cheapest;
   uint64_t ways = variant.pruned ? list_ways(beam, variant) : lower_labels(search, beam, variant);
+  tessi_arrival_t *arrivals = frontier->arrivals.items;
+  const tessi_rounding_t rounding =
+      variant.directions < 8 ? (tessi_rounding_t){0} : frontier->rounding;
+  uint32_t count = frontier->arrivals.count;
   for (; ways; ways &= ways - 1) {
     const uint32_t bit = tessi_lowest_bit(ways), way = bit % variant.directions;
     const member_t *from = &beam->members[bit / variant.directions];
-    const tess_coord_t move = nav->moves.vector[way], gap = tessi_coord_sub(goal, from->tile);
     tessi_node_t node = from->node + nav->moves.offset[way];
     uint32_t step;
     if (variant.pruned) {
@@ -162,14 +161,26 @@ TESSI_INLINE void expand_beam(tess_search_t *search, const beam_t *beam, variant
     }
     uint32_t left;
     if (variant.manhattan) {
-      const bool nearer = gap.x * move.x + gap.y * move.y + gap.z * move.z > 0;
-      left = key - from->cost + cheapest - 2 * cheapest * nearer;
+      left = key - from->cost + cheapest - 2 * cheapest * (from->ways >> way & 1);
     } else {
-      left = (uint32_t)tessi_guide_estimate(&search->guide, nav, tessi_coord_add(from->tile, move));
+      left = (uint32_t)tessi_guide_estimate(&search->guide, nav,
+                                            tessi_coord_add(from->tile, nav->moves.vector[way]));
     }
     const uint32_t cost = from->cost + step;
-    tessi_frontier_queue(frontier, (tessi_arrival_t){node, cost, cost + left, from->index, 0, way});
+    arrivals[count] = (tessi_arrival_t){node, cost, cost + left, from->index, 0, way};
+    tessi_frontier_file(frontier, count++, tessi_rank(rounding, cost + left));
   }
+  frontier->arrivals.count = count;
+}
+
+/* Gives whether the arrival is on the aim. */
+static bool try_aim(tess_search_t *search, uint32_t index, tess_coord_t tile) {
+  const tessi_frontier_t *frontier = &search->frontier;
+  if (!is_aim(search, tile)) return false;
+  search->last = index;
+  if (frontier->rounding.shift == 0 || frontier->rank < frontier->rounding.exact_below)
+    search->progress = TESSI_ARRIVED;
+  return true;
 }
 
 /* Takes arrivals until the beam is full, and deals with any that are not plain. One that is nearer
@@ -178,29 +189,32 @@ TESSI_INLINE void fill_beam(tess_search_t *search, beam_t *beam, variant_t varia
   tessi_frontier_t *frontier = &search->frontier;
   const tess_nav_t *nav = search->nav;
   const tessi_grid_t grid = nav->grid;
-  const uint32_t key = frontier->last_key, least_left = search->least_left;
-  const uint32_t unusual = TESSI_CELL_LINKED | (variant.pruned ? 0 : TESSI_CELL_SEAM);
+  const uint32_t least_left = search->least_left, bound = tessi_search_bound(search);
+  const uint32_t unusual = (tessi_links_count(&nav->links) ? TESSI_CELL_LINKED : 0) |
+                           (grid.paged && !variant.pruned ? TESSI_CELL_SEAM : 0);
   const uint32_t special = plain ? unusual : TESSI_CELL_OPEN, width = 64 / variant.directions;
+  const tessi_map_t *tolled = search->request.tolled;
+  const tess_coord_t goal = search->guide.spots[0].core.min;
   size_t count = 0;
   uint32_t taken = 0;
   for (uint32_t index; taken < width && (index = tessi_frontier_take_equal(frontier)) != 0;) {
     const tessi_arrival_t *arrival = &frontier->arrivals.items[index];
-    const uint32_t cell = nav->cells.items[arrival->node];
-    const member_t member = {index, arrival->cost,
-                             variant.pruned ? canonical_ways(nav, frontier, arrival, cell) : 0,
-                             arrival->node, tessi_grid_tile(&grid, arrival->node)};
-    if (member.cost == key && is_aim(search, member.node, member.tile)) {
-      search->progress = TESSI_ARRIVED;
-      search->last = index;
-      break;
-    }
+    if (variant.directions >= 8 && arrival->key >= bound) continue;
+    const uint32_t left = arrival->key - arrival->cost;
+    const tess_coord_t tile = tessi_grid_tile(&grid, arrival->node);
+    if (left == 0 && try_aim(search, index, tile)) break;
     taken++;
-    if (cell & special)
-      expand_fully(search, index, member.tile);
-    else
-      beam->members[count++] = member;
-    if (key - member.cost >= least_left) continue;
-    search->least_left = key - member.cost;
+    if ((special && nav->cells.items[arrival->node] & special) ||
+        (tolled && tessi_map_get(tolled, (uint64_t)arrival->node + 1) != TESSI_ABSENT)) {
+      expand_fully(search, index, tile);
+    } else {
+      const uint32_t ways = variant.pruned      ? ways_on(nav, frontier, arrival)
+                            : variant.manhattan ? ways_nearer(tessi_coord_sub(goal, tile), variant)
+                                                : 0;
+      beam->members[count++] = (member_t){index, arrival->cost, ways, arrival->node, tile};
+    }
+    if (left >= least_left) continue;
+    search->least_left = left;
     break;
   }
   beam->count = count;
@@ -209,21 +223,18 @@ TESSI_INLINE void fill_beam(tess_search_t *search, beam_t *beam, variant_t varia
 
 TESSI_INLINE tess_status_t run_as(tess_search_t *search, uint64_t limit, variant_t variant) {
   /* Below this key, no step can overflow. */
-  const uint32_t safe_key = TESS_NO_COST - 2 * TESS_MAX_TILE_COST * TESS_COST_DIAGONAL;
-  const uint32_t links = search->nav->links.by_heading[TESSI_FORWARD].count;
+  const uint32_t safe_key = TESS_NO_COST - 2 * TESSI_DEAREST_STEP;
+  const uint32_t links = tessi_links_count(&search->nav->links);
   const uint32_t most_steps = 64 + MAX_BEAM * TESSI_MIN(links, TESS_MAX_TILE_LINKS);
   /* In an upright sparse world, a page's rows need not run along u. */
-  const bool plain =
-      !search->request.toll && !search->request.seed && search->nav->moves.offset[0] == 1;
+  const bool plain = tessi_request_is_plain(&search->request) && search->nav->moves.offset[0] == 1;
   tessi_frontier_t *frontier = &search->frontier;
-  while (search->progress == TESSI_SEARCHING && search->work < limit) {
+  const uint32_t safe_rank = tessi_rank(frontier->rounding, safe_key);
+  while (search->progress == TESSI_SEARCHING && search->work < limit &&
+         tessi_search_goes_on(search)) {
     TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, most_steps));
-    if (!tessi_frontier_has_equal(frontier) && !tessi_frontier_advance(frontier)) {
-      search->progress = TESSI_EXHAUSTED;
-      break;
-    }
     beam_t beam;
-    fill_beam(search, &beam, variant, plain && frontier->last_key < safe_key);
+    fill_beam(search, &beam, variant, plain && frontier->rank < safe_rank);
     expand_beam(search, &beam, variant);
   }
   return TESS_OK;
@@ -232,8 +243,8 @@ TESSI_INLINE tess_status_t run_as(tess_search_t *search, uint64_t limit, variant
 static tess_status_t run(tess_search_t *search, uint64_t limit) {
   const tessi_moves_t *moves = &search->nav->moves;
   const bool manhattan = search->guide.one_tile && search->guide.by_shortcut == UINT64_MAX &&
-                         !moves->hex && !moves->diagonals;
-  if (moves->diagonals && !moves->deep && search->nav->cheapest == search->nav->dearest)
+                         !moves->hex && !moves->diagonals && moves->vector[2].y;
+  if (tessi_nav_can_prune(search->nav) && !search->request.toll)
     return run_as(search, limit, (variant_t){8, .pruned = true});
   if (manhattan && moves->count == 4)
     return run_as(search, limit, (variant_t){4, .manhattan = true});

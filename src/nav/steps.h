@@ -9,6 +9,9 @@
 typedef uint8_t tessi_code_t;
 enum { TESSI_FIRST_LINK = 16, TESSI_MAX_STEPS = TESSI_MAX_DIRECTIONS + TESS_MAX_TILE_LINKS };
 
+enum { TESSI_EVERY_WAY = TESSI_CELL_EXITS };
+enum { TESSI_DEAREST_STEP = TESS_MAX_TILE_COST * TESS_COST_DIAGONAL };
+
 typedef struct {
   tessi_node_t node; /* at its other end */
   uint32_t cost;
@@ -39,6 +42,21 @@ static inline tessi_node_t tessi_nav_neighbour(const tess_nav_t *nav, tessi_node
 static inline uint32_t tessi_nav_step_cost(const tess_nav_t *nav, uint32_t direction,
                                            tessi_node_t entered) {
   return nav->moves.factor[direction] * nav->costs.items[entered];
+}
+
+/* With diagonals on floors whose tiles cost the same, some cheapest route takes them as early as
+ * walls allow. Then a search may leave out the steps that no such route takes. */
+static inline bool tessi_nav_can_prune(const tess_nav_t *nav) {
+  return nav->moves.diagonals && nav->moves.side_count == TESSI_PLANE_SIDES &&
+         nav->cheapest == nav->dearest;
+}
+
+/* The exits that are left, after a step in one direction from the node before. */
+static inline uint32_t tessi_nav_ways_on(const tess_nav_t *nav, tessi_node_t before,
+                                         uint32_t direction, tessi_node_t node) {
+  const tessi_node_t telling = nav->moves.diagonals == TESS_DIAGONALS_ONE_CLEAR ? node : before;
+  return nav->cells.items[node] &
+         nav->moves.onward[direction][nav->cells.items[telling] % (1 << TESSI_PLANE_SIDES)];
 }
 
 /* The legal steps out of an open node, or into it, in the order of their codes:

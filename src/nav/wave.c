@@ -28,7 +28,7 @@ bool tessi_wave_applies(const tess_nav_t *nav, const tessi_flood_t *flood) {
       flood->box || flood->until ||
       ((flood->max_cost || flood->bounded) && flood->max_cost < nav->open_count);
   return !nav->grid.paged && !nav->moves.diagonals && nav->dearest == 1 &&
-         nav->links.by_heading[TESSI_FORWARD].count == 0 && !may_stop_short;
+         tessi_links_count(&nav->links) == 0 && !may_stop_short;
 }
 
 /* Gives the mark that the tile had. */

@@ -63,9 +63,9 @@ tess_status_t tessi_cursor_peek(tess_cursor_t *cursor) {
 }
 
 void tessi_cursor_skip(tess_cursor_t *cursor) {
+  cursor->evicted.count = 0; /* first, for tessi_cursor_is_behind on another thread */
   for (uint32_t i = 0; i < cursor->subscriptions.count; i++)
     tessi_watch_clear(cursor->subscriptions.items[i].watch);
-  cursor->evicted.count = 0;
 }
 
 tess_status_t tessi_cursor_reserve_changes(tess_cursor_t *cursor) {

@@ -82,6 +82,8 @@ void tessi_cursors_note_eviction(tess_world_t *world, tessi_slot_t slot) {
     /* A stay that the reader never heard of needs no ending, which also bounds the list. */
     if (!(cursor->subscriptions.items[0].watch->by_slot.items[slot].kinds & TESS_CHANGE_LOADED))
       TESSI_APPEND(&cursor->evicted, world->chunks.slots.items[slot].chunk);
+    /* Listed with nothing to see, so that tessi_cursor_is_behind stops short of the evictions. */
+    tessi_watch_note(cursor->subscriptions.items[0].watch, slot, &TESSI_EMPTY_BOX, 0, 0);
     for (uint32_t k = 0; k < cursor->subscriptions.count; k++)
       cursor->subscriptions.items[k].watch->by_slot.items[slot].kinds = 0;
   }

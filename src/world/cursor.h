@@ -33,7 +33,8 @@ tess_status_t tessi_cursor_create(tessi_call_t call, tess_world_t *world,
                                   const tess_cursor_desc_t *desc, tess_cursor_t **cursor);
 void tessi_cursor_destroy(tess_cursor_t *cursor);
 
-/* False means that a take would find nothing. It only reads. */
+/* False means that a take would find nothing. It only reads, and may while another thread skips:
+ * if it then gives false, it has seen all that the other did before. */
 static inline bool tessi_cursor_is_behind(const tess_cursor_t *cursor) {
   for (uint32_t i = 0; i < cursor->subscriptions.count; i++)
     if (tessi_watch_count(cursor->subscriptions.items[i].watch) > 0) return true;

@@ -13,7 +13,7 @@ void tessi_watch_clear(tessi_watch_t *watch) {
     unseen->kinds = 0;
     unseen->listed = false;
   }
-  atomic_store_explicit(&watch->listed_count, 0, memory_order_relaxed);
+  atomic_store_explicit(&watch->listed_count, 0, memory_order_release);
 }
 
 void tessi_watch_free(tessi_env_t *env, tessi_watch_t *watch) {

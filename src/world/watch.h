@@ -42,7 +42,7 @@ TESSI_INLINE void tessi_watch_note(tessi_watch_t *watch, tessi_slot_t slot,
 }
 
 static inline uint32_t tessi_watch_count(const tessi_watch_t *watch) {
-  return atomic_load_explicit(&watch->listed_count, memory_order_relaxed);
+  return atomic_load_explicit(&watch->listed_count, memory_order_acquire);
 }
 
 #endif

@@ -169,9 +169,7 @@ static bool works_on_a_spoiled_world(const function_t *function) {
       "tess_snapshot_restore", "tess_archive_load", "tess_world_info", "tess_field_info",
       "tess_part_find", "tess_field_find", "tess_component_find", "tess_task_find", "tess_chunk_at",
       "tess_collector_begin_tick", "tess_collector_show_routes", "tess_collector_request_baseline",
-      "tess_collector_clear",
-      /* Not yet guarded. */
-      "tess_nav_refresh"};
+      "tess_collector_clear"};
   for (size_t i = 0; i < COUNT(names); i++)
     if (strcmp(function->name, names[i]) == 0) return true;
   const slot_t *first = function->parameters->slots;

@@ -41,6 +41,15 @@ static inline void fill_walls(const drawn_t *map, tess_box_t box, uint8_t wall) 
   assert_ok(tess_box_fill(map->world, map->wall, box, &wall, 1));
 }
 
+static inline drawn_t make_clutter(tess_nav_desc_t *desc, tess_coord_t extent, uint32_t one_in) {
+  const drawn_t map = open_ground(DESC(world, .extent = extent), desc);
+  dice_t dice = {7};
+  for (uint32_t i = 0; i < (uint32_t)(extent.x * extent.y * (extent.z ? extent.z : 1)) / one_in;
+       i++)
+    assert_ok(tess_tile_set(map.world, map.wall, roll_tile(&dice, world_bounds(map.world)), 1));
+  return map;
+}
+
 #define QUERY(...) (&(tess_path_query_t){TESS_SIZED(tess_path_query_t), __VA_ARGS__})
 
 static inline tess_path_t find_path(tess_nav_t *nav, const tess_path_query_t *query) {

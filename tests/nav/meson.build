@@ -1,5 +1,6 @@
 room_tests = [
   'classes',
+  'large_maps',
   'random_fields',
   'random_routes',
   'routes',

@@ -86,14 +86,6 @@ static void a_dead_end_of_one_class_is_nothing_to_another(void **state) {
 
 /* ---- A larger map ---- */
 
-static drawn_t make_clutter(tess_nav_desc_t *desc, tess_coord_t extent, uint32_t one_in) {
-  const drawn_t map = open_ground(DESC(world, .extent = extent), desc);
-  dice_t dice = {7};
-  for (uint32_t i = 0; i < (uint32_t)(extent.x * extent.y) / one_in; i++)
-    assert_ok(tess_tile_set(map.world, map.wall, roll_tile(&dice, world_bounds(map.world)), 1));
-  return map;
-}
-
 static uint64_t hash_route(tess_nav_t *nav, tess_search_t *search, uint32_t trip, uint32_t seed) {
   dice_t dice = {trip};
   const tess_coord_t start = roll_tile(&dice, BOX(0, 0, 63, 63));
@@ -116,7 +108,7 @@ static void ties_fall_the_same_way_everywhere(void **state) {
       hash = tessi_hash_word(hash, hash_route(map.nav, NULL, trip, trip % 2 * trip));
     tess_world_destroy(map.world);
   }
-  assert_int_equal(hash, 0x8b8c137da4061153U);
+  assert_int_equal(hash, 0x608b71fabee13b00U);
 }
 
 static void seeds_choose_different_routes(void **state) {
@@ -162,27 +154,6 @@ static void threads_query_one_class_without_a_refresh(void **state) {
   assert_true(helped_items(pool) > 0);
   tess_world_destroy(map.world);
   tess_pool_destroy(pool);
-}
-
-/* Scans and sweeps here outgrow what one entry of the tables holds. */
-static void long_jumps_stay_exact_under_edits(void **state) {
-  for (uint32_t kind = 0; kind < 4; kind++) {
-    const drawn_t map =
-        make_clutter(DESC(nav, .diagonals = kind % 2), kind < 2 ? AT(900, 40) : AT(40, 900), 2000);
-    dice_t dice = {kind};
-    for (int round = 0; round < 60; round++) {
-      const tess_coord_t at = roll_tile(&dice, BOX(0, 0, 39, 899));
-      const tess_box_t wall =
-          kind < 2 ? BOX(at.y, at.x / 2, at.y, at.x) : BOX(at.x / 2, at.y, at.x, at.y);
-      fill_walls(&map, round % 20 == 19 ? world_bounds(map.world) : wall, round % 20 != 19);
-      const tess_coord_t start = roll_tile(&dice, world_bounds(map.world));
-      const tess_coord_t goal = roll_tile(&dice, world_bounds(map.world));
-      const uint32_t stepped =
-          find_path(map.nav, QUERY(.start = start, .goal.tile = goal, .seed = 1)).cost;
-      assert_int_equal(route(map.nav, start, goal).cost, stepped);
-    }
-    tess_world_destroy(map.world);
-  }
 }
 
 /* ---- Limits ---- */
@@ -359,8 +330,8 @@ RUN_TESTS(TEST(every_tile_is_reached_across_ragged_chunks),
           TEST(smoothing_crosses_open_ground_in_one_line),
           TEST(a_dead_end_of_one_class_is_nothing_to_another),
           TEST(ties_fall_the_same_way_everywhere), TEST(seeds_choose_different_routes),
-          TEST(threads_query_one_class_without_a_refresh), TEST(long_jumps_stay_exact_under_edits),
-          TEST(costs_overflow_and_do_not_wrap), TEST(a_field_may_be_deeper_than_16_bits),
+          TEST(threads_query_one_class_without_a_refresh), TEST(costs_overflow_and_do_not_wrap),
+          TEST(a_field_may_be_deeper_than_16_bits),
           TEST(a_huge_sparse_world_costs_only_its_resident_chunks),
           TEST(the_cache_answers_until_an_edit), TEST(warm_edits_and_queries_allocate_nothing),
           TEST(any_allocation_may_fail))

@@ -1,0 +1,157 @@
+/* What happens only on maps that are too large for the model. Distance fields, which share no
+ * kernel with searches, stand in for it; and work is bounded where it could get out of hand. */
+#include "base/box.h"
+#include "drawn.h"
+
+static tess_coord_t roll_open_tile(const drawn_t *map, dice_t *dice) {
+  for (;;) {
+    const tess_coord_t tile = roll_tile(dice, world_bounds(map->world));
+    if (tile_cost(map->nav, tile)) return tile;
+  }
+}
+
+static void expect_cheapest(const drawn_t *map, tess_distances_t *field, dice_t *dice,
+                            tess_goal_t goal) {
+  assert_ok(tess_distances_build(field, DESC(distances, .goal = goal)));
+  for (int i = 0; i < 6; i++) {
+    const tess_path_t path =
+        find_path(map->nav, QUERY(.start = roll_open_tile(map, dice), .goal = goal));
+    if (path.status != TESS_PATH_FOUND) continue;
+    uint32_t least = 0, total = 0;
+    assert_ok(tess_distances_at(field, path.tiles[0], &least));
+    assert_int_equal(path.cost, least);
+    for (uint32_t at = 1; at < path.length; at++) {
+      tess_step_status_t status;
+      uint32_t cost = 0;
+      assert_ok(tess_nav_check_step(map->nav, path.tiles[at - 1], path.tiles[at], &status, &cost));
+      assert_int_equal(status, TESS_STEP_LEGAL);
+      total += cost;
+    }
+    assert_int_equal(total, least);
+    assert_ok(tess_distances_at(field, path.tiles[path.length - 1], &least));
+    assert_int_equal(least, 0);
+  }
+}
+
+/* Scans here outgrow the tables, in worlds both small and large enough to take turns for granted.
+ */
+static void long_jumps_stay_exact_under_edits(void **state) {
+  for (uint32_t kind = 0; kind < 8; kind++) {
+    const int32_t side = kind & 4 ? 1100 : 700;
+    const bool wide = kind & 2;
+    const drawn_t map =
+        make_clutter(DESC(nav, .diagonals = kind & 1), wide ? AT(side, 20) : AT(20, side), 1000);
+    tess_distances_t *field;
+    assert_ok(tess_distances_create(map.nav, &field));
+    dice_t dice = {kind};
+    for (int round = 0; round < 40; round++) {
+      for (int walls = round % 3; walls >= 0; walls--) {
+        const tess_coord_t at = roll_tile(&dice, BOX(0, 0, 18, side - 1));
+        fill_walls(&map, wide ? BOX(at.y, at.x / 2, at.y, at.x) : BOX(at.x / 2, at.y, at.x, at.y),
+                   1);
+      }
+      if (round % 8 == 7) fill_walls(&map, world_bounds(map.world), 0);
+      expect_cheapest(&map, field, &dice, (tess_goal_t){.tile = roll_open_tile(&map, &dice)});
+    }
+    tess_world_destroy(map.world);
+  }
+}
+
+static tess_link_t roll_link(const drawn_t *map, dice_t *dice, int32_t reach) {
+  const tess_coord_t from = roll_open_tile(map, dice), gap = {reach, reach, reach};
+  const tess_box_t near = {tessi_coord_sub(from, gap), tessi_coord_add(from, gap)};
+  tess_link_t link = {from, from, 1 + roll(dice, 4), roll(dice, 2)};
+  while (tessi_coord_equal(link.to, from))
+    link.to = roll_tile(dice, tessi_box_intersection(near, world_bounds(map->world)));
+  return link;
+}
+
+/* With few links and with many, which the guide treats differently; on one floor and on several. */
+static void jumps_take_links(void **state) {
+  for (uint32_t kind = 0; kind < 8; kind++) {
+    const drawn_t map = make_clutter(DESC(nav, .diagonals = kind & 1, .flags = TESS_NAV_LEVEL),
+                                     kind & 2 ? AT3(70, 50, 3) : AT3(130, 90, 1), 50);
+    tess_distances_t *field;
+    assert_ok(tess_distances_create(map.nav, &field));
+    dice_t dice = {kind};
+    tess_link_t links[120];
+    const uint32_t count = kind & 4 ? COUNT(links) : 6;
+    for (uint32_t i = 0; i < count; i++) links[i] = roll_link(&map, &dice, i % 3 ? 1 : 40);
+    assert_ok(tess_nav_add_links(map.nav, links, count));
+    for (uint32_t round = 0; round < 24; round++) {
+      tess_link_t *link = &links[roll(&dice, count)];
+      assert_ok(tess_nav_remove_links(map.nav, link, 1));
+      *link = roll_link(&map, &dice, 10);
+      assert_ok(tess_nav_add_links(map.nav, link, 1));
+      const tess_coord_t end = links[roll(&dice, count)].to;
+      fill_walls(&map, (tess_box_t){end, end}, round % 2);
+      expect_cheapest(&map, field, &dice,
+                      (tess_goal_t){.tile = roll_open_tile(&map, &dice), .kind = round % 3 == 0});
+    }
+    tess_world_destroy(map.world);
+  }
+}
+
+static void a_large_set_is_met_at_any_range(void **state) {
+  const drawn_t map = make_clutter(DESC(nav, .diagonals = 1, .footprint = 2), AT(200, 150), 40);
+  tess_distances_t *field;
+  assert_ok(tess_distances_create(map.nav, &field));
+  dice_t dice = {3};
+  tess_coord_t targets[30];
+  for (uint32_t range = 4; range < 20; range++) {
+    for (size_t i = 0; i < COUNT(targets); i++)
+      targets[i] = roll_tile(&dice, BOX(-5, -5, 204, 154));
+    expect_cheapest(&map, field, &dice,
+                    (tess_goal_t){.kind = TESS_GOAL_WITHIN,
+                                  .range = range,
+                                  .metric = range % 2,
+                                  .tiles = targets,
+                                  .tile_count = COUNT(targets)});
+  }
+  tess_world_destroy(map.world);
+}
+
+/* ---- Work ---- */
+
+static uint64_t work_of_batch(tess_nav_t *nav, const tess_trip_t *trips, uint32_t count) {
+  tess_trip_result_t results[256];
+  assert_ok(tess_nav_find_paths(nav, NULL, trips, count, results));
+  uint64_t work = 0;
+  for (uint32_t i = 0; i < count; i++) work += results[i].work;
+  return work;
+}
+
+static void a_batch_does_not_judge_by_an_odd_trip(void **state) {
+  const drawn_t map = make_clutter(DESC(nav, .diagonals = 1), AT(256, 256), 6);
+  dice_t dice = {1};
+  tess_trip_t trips[256];
+  const tess_coord_t goal = roll_open_tile(&map, &dice);
+  for (size_t i = 0; i < COUNT(trips); i++)
+    trips[i] = (tess_trip_t){roll_open_tile(&map, &dice), goal};
+
+  trips[0].start = route(map.nav, goal, trips[1].start).tiles[1];
+  uint64_t alone = 0;
+  for (size_t i = 0; i < 6; i++) alone += route(map.nav, trips[i].start, goal).work;
+  assert_in_range(work_of_batch(map.nav, trips, 6), 1, alone);
+
+  trips[0].start.x = -1;
+  assert_in_range(work_of_batch(map.nav, trips, COUNT(trips)), 1, 2 * 256 * 256);
+  tess_world_destroy(map.world);
+}
+
+static void an_overlay_off_the_route_costs_no_work(void **state) {
+  const drawn_t map = make_clutter(DESC(nav, .flags = 0), AT(128, 128), 8);
+  fill_walls(&map, BOX(64, 0, 64, 100), 1);
+  dice_t dice = {1};
+  const tess_coord_t start = roll_open_tile(&map, &dice), goal = roll_open_tile(&map, &dice);
+  const tess_path_t plain = route(map.nav, start, goal);
+  const tess_path_t overlaid = find_path(
+      map.nav, QUERY(.start = start, .goal.tile = goal, .blocked = &AT(64, 5), .blocked_count = 1));
+  assert_int_equal(overlaid.status, TESS_PATH_FOUND);
+  assert_int_equal(overlaid.work, plain.work);
+  tess_world_destroy(map.world);
+}
+
+RUN_TESTS(TEST(long_jumps_stay_exact_under_edits), TEST(jumps_take_links),
+          TEST(a_large_set_is_met_at_any_range), TEST(a_batch_does_not_judge_by_an_odd_trip),
+          TEST(an_overlay_off_the_route_costs_no_work))
