@@ -30,7 +30,8 @@ static void swap(tessi_pair_t *a, tessi_pair_t *b) {
 /* Moves the median of three to its place, with all that precede it before it, and gives that place.
  * Swapping every time costs less than a branch that cannot be predicted. */
 static uint32_t partition(tessi_pair_t *pairs, uint32_t count) {
-  tessi_pair_t *low = &pairs[count / 4], *middle = &pairs[count / 2], *high = &pairs[count / 4 * 3];
+  tessi_pair_t *low = &pairs[count / 4], *middle = &pairs[count / 2],
+               *high = &pairs[count - 1 - count / 4];
   if (precedes(*middle, *low)) swap(middle, low);
   if (precedes(*high, *middle)) middle = precedes(*high, *low) ? low : high;
   swap(middle, &pairs[count - 1]);

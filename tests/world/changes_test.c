@@ -76,7 +76,7 @@ static void one_changed_tile_of_a_long_row_is_found_in_every_type(void **state) 
       const tess_coord_t tile = roll_tile(&dice, box);
       const size_t bytes = tessi_box_volume(box) * size;
       const int64_t was = tile_value(world, field, tile);
-      uint8_t values[2 * WIDTH * sizeof(uint64_t)];
+      uint8_t values[sizeof(uint64_t) * 2 * WIDTH];
       assert_ok(tess_box_read(world, field, box, values, bytes));
       uint8_t *byte = &values[index_in(box, tile) * size + roll(&dice, size)];
       *byte = *byte ? 0 : 1 << roll(&dice, 8);
