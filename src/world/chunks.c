@@ -147,6 +147,7 @@ void tessi_chunks_add(tess_world_t *world, tess_chunk_t chunk) {
       chunks->spare.count ? chunks->spare.items[--chunks->spare.count] : chunks->slots.count++;
   tessi_chunks_occupy(world, slot, chunk);
   chunks->slots.items[slot].generation = ++chunks->loads;
+  chunks->slots.items[slot].counted_version = chunks->first_version;
   tessi_chunk_use(chunks, slot);
   tessi_page_t *marks = &world->layers.items[TESSI_MARKS]->pages.items[slot];
   marks->content_version = marks->topology_version = chunks->first_version;
@@ -158,21 +159,15 @@ void tessi_chunks_remove(tess_world_t *world, tessi_slot_t slot) {
 }
 
 void tessi_chunks_relink(tessi_chunks_t *chunks) {
-  tessi_pair_vec_t *by_use = &chunks->selected;
-  chunks->spare.count = chunks->active.count = by_use->count = 0;
+  chunks->spare.count = chunks->active.count = 0;
   for (tessi_slot_t slot = 0; slot < chunks->slots.count; slot++) {
     tessi_resident_t *resident = &chunks->slots.items[slot];
     resident->active_at = chunks->active.count;
     if (resident->active_mask) TESSI_APPEND(&chunks->active, slot);
     if (resident->chunk.key)
-      TESSI_APPEND(by_use, (tessi_pair_t){resident->used_at, slot});
+      rehash(chunks, slot);
     else
       TESSI_APPEND(&chunks->spare, slot);
-  }
-  tessi_sort_pairs(by_use->items, by_use->count);
-  for (uint32_t i = 0; i < by_use->count; i++) {
-    tessi_recency_renew(&chunks->by_use, (tessi_slot_t)by_use->items[i].value);
-    rehash(chunks, (tessi_slot_t)by_use->items[i].value);
   }
 }
 

@@ -11,10 +11,11 @@
 #include <tess/world.h>
 
 typedef struct {
-  tess_chunk_t chunk;  /* none while the slot is free */
-  tess_box_t box;      /* its tiles that are inside the world */
-  uint64_t generation; /* which of the world's loads began this stay */
-  uint64_t used_at;    /* on the clock of uses */
+  tess_chunk_t chunk;       /* none while the slot is free */
+  tess_box_t box;           /* its tiles that are inside the world */
+  uint64_t generation;      /* which of the world's loads began this stay */
+  uint64_t used_at;         /* on the clock of uses */
+  uint64_t counted_version; /* its content when its writes last counted as a use */
   uint32_t pins, active_mask;
   uint32_t active_at; /* where it is in `active` */
   uint64_t hash;      /* its share of the total below */
@@ -26,6 +27,7 @@ typedef struct {
   tessi_map_t slot_by_key;           /* only in a sparse world */
   tessi_u32_vec_t spare, active;
   tessi_recency_t by_use;
+  bool by_use_is_stale; /* since a restore or a load; only eviction needs it */
   uint32_t resident_count;
   uint64_t loads, uses;
   uint64_t first_version; /* of a newly loaded chunk: above that of every chunk evicted */
@@ -58,11 +60,11 @@ void tessi_chunks_add(tess_world_t *world, tess_chunk_t chunk);
 void tessi_chunks_remove(tess_world_t *world, tessi_slot_t slot);
 
 /* The halves of those that a load uses too. They tell cursors and hashes, and vacating frees the
- * pages, but the lists of spare, active and recently used slots are left for relinking. */
+ * pages, but the lists of spare and active slots are left for relinking. */
 void tessi_chunks_occupy(tess_world_t *world, tessi_slot_t slot, tess_chunk_t chunk);
 void tessi_chunks_vacate(tess_world_t *world, tessi_slot_t slot);
 
-/* Rebuilds those lists from the slots. `selected` must have room for all of them. */
+/* Rebuilds those lists from the slots. */
 void tessi_chunks_relink(tessi_chunks_t *chunks);
 
 void tessi_chunks_free(tessi_env_t *env, tessi_chunks_t *chunks);

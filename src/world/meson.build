@@ -19,6 +19,7 @@ library_sources += files(
   'tiles.c',
   'transfer_chunks.c',
   'transfer_layer.c',
+  'uses.c',
   'visit.c',
   'watch.c',
   'world.c',

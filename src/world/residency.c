@@ -1,9 +1,9 @@
 /* Loading, storing and evicting the chunks of a sparse world. */
 #include "base/hash.h"
-#include "world/cursor.h"
 #include "world/field.h"
 #include "world/parts.h"
 #include "world/store.h"
+#include "world/uses.h"
 
 static bool page_is_modified(const tessi_layer_t *layer, tessi_slot_t slot) {
   return layer->pages.items[slot].content_version != layer->pages.items[slot].stored_version;
@@ -98,17 +98,6 @@ static bool can_evict(tess_world_t *world, uint64_t count, tess_box_t wanted) {
   return true;
 }
 
-/* Writes may come from several workers at once, so they count as uses only now, in key order. */
-static tess_status_t count_writes_as_uses(tess_world_t *world) {
-  tess_cursor_t *writes = world->residency.writes;
-  TESSI_TRY(tessi_cursor_peek(writes));
-  for (uint32_t i = 0; i < writes->changes.count; i++)
-    if (writes->changes.items[i].kinds & TESS_CHANGE_TILES)
-      tessi_chunk_use(&world->chunks, tessi_world_slot(world, writes->changes.items[i].chunk));
-  tessi_cursor_skip(writes);
-  return TESS_OK;
-}
-
 static tess_status_t make_room(tessi_call_t call, tess_world_t *world, tess_box_t box) {
   tessi_chunks_t *chunks = &world->chunks;
   const uint64_t room = tessi_world_chunk_room(world);
@@ -118,13 +107,14 @@ static tess_status_t make_room(tessi_call_t call, tess_world_t *world, tess_box_
                       (unsigned long long)wanted, (unsigned long long)room);
   const uint64_t total = chunks->resident_count + wanted - world->residency.selected.count;
   uint64_t excess = total > room ? total - room : 0;
+  if (excess > 0) TESSI_TRY(tessi_uses_order(world));
   if (!can_evict(world, excess, box))
     return TESSI_FAIL(call, TESS_ERROR_LIMIT,
                       "%llu chunks must go to stay within the byte_budget, and too many are "
                       "pinned, active, or modified with no store hook",
                       (unsigned long long)excess);
   TESSI_TRY(tessi_chunks_reserve(world, (uint32_t)(total - excess)));
-  TESSI_TRY(count_writes_as_uses(world));
+  TESSI_TRY(tessi_uses_count_writes(world));
 
   for (tessi_slot_t kept = TESSI_NO_SLOT; excess > 0; excess--) {
     const tessi_slot_t victim = next_victim(world, kept, box);
@@ -157,7 +147,6 @@ static tess_status_t load_box(tessi_call_t call, tess_world_t *world, tess_box_t
   /* These come last, so that a load which fails half way and is made again counts as one. */
   for (tessi_pieces_t piece = tessi_pieces(&world->shape, box); tessi_pieces_next(&piece);)
     tessi_chunk_use(&world->chunks, tessi_world_slot(world, piece.chunk));
-  tessi_cursor_skip(world->residency.writes);
   return TESS_OK;
 }
 

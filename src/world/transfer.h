@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   tess_chunk_t chunk; /* none for a free slot */
-  uint64_t generation, used_at;
+  uint64_t generation, used_at, counted_version;
   uint32_t pins, active_mask;
 } tessi_saved_slot_t;
 

@@ -1,5 +1,4 @@
 /* Saving and loading which chunks are resident, and what is known of each. */
-#include "world/cursor.h"
 #include "world/field.h"
 #include "world/transfer.h"
 
@@ -22,8 +21,8 @@ static tess_status_t transfer_shape(tess_state_t *state) {
 }
 
 static tessi_saved_slot_t saved_form(const tessi_resident_t *live) {
-  return (tessi_saved_slot_t){live->chunk, live->generation, live->used_at, live->pins,
-                              live->active_mask};
+  return (tessi_saved_slot_t){live->chunk,           live->generation, live->used_at,
+                              live->counted_version, live->pins,       live->active_mask};
 }
 
 /* The image's match is set when the marks have been transferred, and covers the slots too. */
@@ -42,18 +41,25 @@ static tess_status_t save_slots(tess_state_t *state, tessi_chunks_t *chunks) {
   return TESS_OK;
 }
 
-/* Loads the slots that have changed. Gives false if more than pins and active masks have. */
+static void load_stay(tessi_chunks_t *chunks, tessi_resident_t *live,
+                      const tessi_saved_slot_t *saved) {
+  chunks->by_use_is_stale |= live->used_at != saved->used_at;
+  live->generation = saved->generation;
+  live->used_at = saved->used_at;
+  live->counted_version = saved->counted_version;
+}
+
+/* Loads just the slots that have changed. Gives false if one holds another chunk than it did. */
 static bool load_changed_slots(tessi_chunks_t *chunks, const tessi_saved_slot_t *saved,
                                tessi_match_t match) {
   if (match.pieces == 0 || match.pieces != chunks->slots.count) return false;
   TESSI_FOR_CHANGED(slot, &chunks->history, match.serial) {
-    const tessi_resident_t *live = &chunks->slots.items[slot];
-    if (live->chunk.key != saved[slot].chunk.key || live->generation != saved[slot].generation ||
-        live->used_at != saved[slot].used_at)
-      return false;
+    tessi_resident_t *live = &chunks->slots.items[slot];
+    if (live->chunk.key != saved[slot].chunk.key) return false;
     if (!live->chunk.key) continue;
+    load_stay(chunks, live, &saved[slot]);
     tessi_chunk_set_active(chunks, slot, saved[slot].active_mask);
-    tessi_chunk_add_pins(chunks, slot, (int32_t)(saved[slot].pins - live->pins));
+    tessi_chunk_add_pins(chunks, slot, (int32_t)(saved[slot].pins - live->pins)); /* rehashes */
   }
   return true;
 }
@@ -86,9 +92,9 @@ static tess_status_t place_chunk(tess_state_t *state, tessi_slot_t slot,
                  "a chunk is listed twice");
     TESSI_TRY(tessi_pages_create(world, slot));
     tessi_chunks_occupy(world, slot, saved->chunk);
+    world->chunks.by_use_is_stale = true;
   }
-  live->generation = saved->generation;
-  live->used_at = saved->used_at;
+  load_stay(&world->chunks, live, saved);
   live->pins = saved->pins;
   live->active_mask = saved->active_mask;
   return TESS_OK;
@@ -109,7 +115,6 @@ static tess_status_t load_slots(tess_state_t *state, tessi_chunks_t *chunks) {
   }
   TESSI_TRY(check_slots(state, saved, count));
   TESSI_TRY(tessi_chunks_reserve(world, count));
-  TESSI_TRY(TESSI_RESERVE(&world->env, &chunks->selected, chunks->slots.capacity));
 
   tessi_touch(&chunks->stamp);
   for (tessi_slot_t slot = 0; slot < chunks->slots.count; slot++) {
@@ -140,6 +145,5 @@ tess_status_t tessi_transfer_chunks(void *world, tess_state_t *state) {
   tessi_history_date(&chunks->history, &self->serial);
   TESSI_TRY(state->mode == TESSI_SAVING ? save_slots(state, chunks) : load_slots(state, chunks));
   tessi_history_date(&chunks->history, &self->serial);
-  TESSI_TRY(tessi_transfer_marks(state));
-  return self->residency.sparse ? tessi_cursor_transfer(self->residency.writes, state) : TESS_OK;
+  return tessi_transfer_marks(state);
 }

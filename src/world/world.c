@@ -81,7 +81,7 @@ static tess_status_t build_world(tessi_call_t call, tess_world_t *world,
   TESSI_TRY(tessi_part_attach(call, world, chunks, TESSI_CHUNKS_PART, NULL));
   TESSI_TRY(tessi_part_attach(call, world, ids, "tess.ids", NULL));
 
-  if (world->residency.sparse) return tess_cursor_create(world, NULL, &world->residency.writes);
+  if (world->residency.sparse) return TESS_OK;
   TESSI_TRY(tessi_chunks_reserve(world, (uint32_t)world->shape.chunk_count));
   for (uint64_t key = 1; key <= world->shape.chunk_count; key++)
     tessi_chunks_add(world, (tess_chunk_t){key});

@@ -16,7 +16,7 @@ typedef struct {
   uint64_t byte_budget; /* UINT64_MAX if there is none */
   tess_span_fn *generate, *load, *store;
   void *context;
-  tess_cursor_t *writes; /* tells which chunks have been used by writing to them */
+  uint64_t counted_at; /* the serial when writes were last counted as uses */
   TESSI_VEC(tessi_journal_t *) journals;
   tessi_pair_vec_t selected; /* scratch of its own, since hooks may select chunks meanwhile */
 } tessi_residency_t;

@@ -101,7 +101,7 @@ static void the_first_archive_format_still_opens_whole(void **state) {
   village_set_up(&villages[0], NULL);
   assert_ok(tess_archive_load(archive, villages[0].world, NULL));
   tess_archive_destroy(archive);
-  assert_int_equal(village_census(&villages[0]), 0xc2dd9749182e4254U);
+  assert_int_equal(village_census(&villages[0]), 0xae659e9fe8dcf50cU);
   village_run(&villages[0], 40);
   tess_world_destroy(villages[0].world);
 }
