@@ -17,16 +17,17 @@ void tessi_trail_count_within(tess_crowd_t *crowd, tessi_trail_t *trail, uint32_
   }
 }
 
-static void count_laid(tess_crowd_t *crowd, const tessi_agent_t *agent, int change) {
+void tessi_route_count_laid(tess_crowd_t *crowd, const tessi_agent_t *agent, const uint8_t *bytes,
+                            int change) {
   if (agent->laid == 0) return;
-  tessi_trail_t trail = tessi_trail(crowd, agent, crowd->blocks.bytes.items);
+  tessi_trail_t trail = tessi_trail(crowd, agent, bytes);
   tessi_trail_count(crowd, &trail, agent->laid, change);
 }
 
 void tessi_route_lay(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t count) {
-  count_laid(crowd, agent, -1);
+  tessi_route_count_laid(crowd, agent, crowd->blocks.bytes.items, -1);
   agent->laid = (uint8_t)TESSI_MIN(count, TESSI_MAX_LAID);
-  count_laid(crowd, agent, 1);
+  tessi_route_count_laid(crowd, agent, crowd->blocks.bytes.items, 1);
 }
 
 /* ---- Hashing: the sum of a term for each word of steps, so that words can be taken out ---- */

@@ -93,6 +93,10 @@ TESSI_INLINE void tessi_trail_count(tess_crowd_t *crowd, tessi_trail_t *trail, u
   }
 }
 
+/* The same for all that an agent has laid. */
+void tessi_route_count_laid(tess_crowd_t *crowd, const tessi_agent_t *agent, const uint8_t *bytes,
+                            int change);
+
 /* Makes the first `count` steps the laid ones. None of them may be a link. */
 void tessi_route_lay(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t count);
 

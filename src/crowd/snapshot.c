@@ -71,15 +71,18 @@ static uint32_t count_alike(const tessi_code_t *a, const tessi_code_t *b, uint32
 /* What is laid mostly ends as it did, and only its beginning has to change. */
 TESSI_INLINE void rewind_traffic(tess_crowd_t *crowd, const tessi_agent_t *now,
                                  const tessi_agent_t *then, const past_t *past) {
-  tessi_trail_t off = {0}, on = {0};
-  if (now->laid) off = tessi_trail(crowd, now, crowd->blocks.bytes.items);
-  if (then->laid) on = tessi_trail(crowd, then, find_steps(crowd, then, past));
-  const uint32_t shared = off.moves == on.moves
-                              ? count_alike(off.after - now->laid, on.after - then->laid,
-                                            TESSI_MIN(now->laid, then->laid))
-                              : 0;
-  tessi_trail_count(crowd, &off, now->laid - shared, -1);
-  tessi_trail_count(crowd, &on, then->laid - shared, 1);
+  const uint32_t laid_now = now->laid, laid_then = then->laid;
+  if (laid_now == 0 || laid_then == 0 || now->class_index != then->class_index) {
+    tessi_route_count_laid(crowd, now, crowd->blocks.bytes.items, -1);
+    tessi_route_count_laid(crowd, then, past->bytes, 1);
+    return;
+  }
+  tessi_trail_t off = tessi_trail(crowd, now, crowd->blocks.bytes.items);
+  tessi_trail_t on = tessi_trail(crowd, then, find_steps(crowd, then, past));
+  const uint32_t shared =
+      count_alike(off.after - laid_now, on.after - laid_then, TESSI_MIN(laid_now, laid_then));
+  tessi_trail_count(crowd, &off, laid_now - shared, -1);
+  tessi_trail_count(crowd, &on, laid_then - shared, 1);
   if (crowd->board.grid.paged ? tessi_coord_equal(off.tile, on.tile) : off.node == on.node) return;
   tessi_trail_count(crowd, &off, shared, -1);
   tessi_trail_count(crowd, &on, shared, 1);

@@ -130,9 +130,7 @@ static tess_status_t put_on_board(tess_crowd_t *crowd, tess_state_t *state, tess
   agent->node = tessi_grid_node(&crowd->board.grid, agent->tile);
   TESSI_EXPECT(state, !tessi_other_under(crowd, agent, agent->node), "two agents share a tile");
   tessi_board_count_agent(crowd, agent, 1);
-  const uint32_t laid = agent->laid;
-  agent->laid = 0;
-  tessi_route_lay(crowd, agent, laid);
+  tessi_route_count_laid(crowd, agent, crowd->blocks.bytes.items, 1);
   return TESS_OK;
 }
 
