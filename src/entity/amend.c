@@ -101,13 +101,17 @@ static uint32_t find_entities(const mover_t *mover, const tess_entity_t *entitie
   return dead;
 }
 
+static uint32_t cell_before(const mover_t *mover, uint32_t i) {
+  return tessi_cluster_at(mover->store, mover->from[i])->cell;
+}
+
 static uint32_t cell_after(const mover_t *mover, const tessi_archetype_t *next, uint32_t i) {
   const tessi_component_t *placer = next->placer;
   if (!placer) return 0;
   if (placer == mover->component)
     return tessi_position_cell(mover->store, placer, value_for(mover, i));
-  if (tessi_is_cell(placer))
-    return tessi_cluster_cell(tessi_cluster_at(mover->store, mover->from[i]));
+  const tessi_cluster_t *cluster = tessi_cluster_at(mover->store, mover->from[i]);
+  if (cluster->archetype->placer == placer && !cluster->strayed) return cluster->cell;
   return tessi_position_cell(mover->store, placer, tessi_value_at(placer, mover->from[i]));
 }
 
@@ -129,11 +133,11 @@ static tess_status_t claim_for_kin(const mover_t *mover, uint32_t first, uint32_
     return TESS_OK;
   for (uint32_t run_end; first < end; first = run_end) {
     const uint32_t cell = cell_after(mover, next, first);
-    const tessi_home_t *home = &next->homes[cell];
     run_end = first + 1;
-    if (tessi_cluster_at(mover->store, mover->from[first])->home == home) continue;
+    if (next == old && cell_before(mover, first) == cell) continue;
+    if (!next->placer) run_end = end;
     while (run_end < end && cell_after(mover, next, run_end) == cell &&
-           tessi_cluster_at(mover->store, mover->from[run_end])->home != home)
+           (next != old || cell_before(mover, run_end) != cell))
       run_end++;
     TESSI_TRY(tessi_rows_claim(mover->store, next, cell, mover->to + first, run_end - first,
                                run_end - first));

@@ -24,11 +24,23 @@ static bool touches(const finder_t *finder, tess_box_t box) {
   return false;
 }
 
-static bool has_position_in_area(const finder_t *finder, const tessi_component_t *position,
-                                 tessi_place_t place) {
-  const tess_coord_t tile =
-      tessi_position_tile(finder->query->store, position, tessi_value_at(position, place));
-  return touches(finder, (tess_box_t){tile, tile});
+/* Clears the bits of the rows whose position is not in the area, among 64 from `first` on. */
+static uint64_t keep_in_area(const finder_t *finder, const tessi_cluster_t *cluster,
+                             tessi_place_t first, uint64_t rows) {
+  _Static_assert(TESSI_TESTED_ROWS == 64, "a word of rows is tested at once");
+  const tessi_component_t *position = cluster->archetype->position;
+  const uint8_t *values = tessi_value_at(position, first);
+  const uint32_t count = tessi_highest_bit(rows) + 1;
+  uint8_t outside[TESSI_TESTED_ROWS];
+  if (tessi_find_outside(position, values, count, finder->box, outside))
+    for (uint32_t i = 0; i < count; i++) rows &= ~((uint64_t)outside[i] << i);
+  for (uint64_t left = finder->round ? rows : 0; left; left &= left - 1) {
+    const uint32_t i = tessi_lowest_bit(left);
+    const tess_coord_t tile = tessi_position_tile(finder->query->store, position,
+                                                  values + (size_t)i * position->layout.size);
+    rows &= ~((uint64_t)!tessi_round_contains(finder->round, tile) << i);
+  }
+  return rows;
 }
 
 static tess_status_t search_cluster(void *context, uint32_t index) {
@@ -36,19 +48,28 @@ static tess_status_t search_cluster(void *context, uint32_t index) {
   const tessi_store_t *store = finder->query->store;
   const tessi_cluster_t *cluster = &store->clusters.items[index];
   const tess_tiers_t tiers = finder->query->tiers;
-  if (tiers && !tessi_cell_in_tiers(store->world->tiers, tessi_cluster_cell(cluster), tiers))
+  if (tiers && !tessi_cell_in_tiers(store->world->tiers, cluster->cell, tiers)) return TESS_OK;
+  const bool has_position = cluster->archetype->position;
+  if (!has_position && !touches(finder, tessi_cell_box(store->world->tiers, cluster->cell)))
     return TESS_OK;
-  const tessi_component_t *position = cluster->archetype->position;
-  if (!position && !touches(finder, tessi_place_cell_box(store, tessi_place(index, 0))))
-    return TESS_OK;
-  const tessi_row_bits_t match = tessi_query_match(finder->query, index);
-  for (uint32_t row = 0; row < cluster->count; row++) {
-    if (!(match.words[row / 64] >> row % 64 & 1)) continue;
-    if (position && !has_position_in_area(finder, position, tessi_place(index, row))) continue;
-    if (finder->count < finder->capacity) finder->entities[finder->count] = cluster->entities[row];
-    finder->count++;
+  for (uint32_t first = 0; first < cluster->count; first += 64) {
+    uint64_t rows = tessi_query_match_word(finder->query, index, first / 64);
+    if (rows && has_position) rows = keep_in_area(finder, cluster, tessi_place(index, first), rows);
+    for (; rows && finder->count < finder->capacity; rows &= rows - 1)
+      finder->entities[finder->count++] = cluster->entities[first + tessi_lowest_bit(rows)];
+    if (rows) finder->count += tessi_count_bits(rows);
   }
   return TESS_OK;
+}
+
+/* Along an axis that a position lacks, it is on the world's lowest tile. */
+static bool can_reach(const finder_t *finder, const tessi_component_t *position) {
+  const tess_coord_t lowest = finder->query->store->world->shape.bounds.min;
+  const tess_coord_t above = tessi_coord_sub(finder->box.min, lowest);
+  const int32_t heights[] = {above.x, above.y, above.z};
+  for (uint32_t axis = 0; axis < 3; axis++)
+    if (position->axis_offsets[axis] == TESSI_NO_AXIS && heights[axis] > 0) return false;
+  return true;
 }
 
 static void search(finder_t *finder) {
@@ -58,7 +79,8 @@ static void search(finder_t *finder) {
                             tessi_shape_cell(&tiers->grid, finder->box.max)};
   for (uint32_t i = 0; i < finder->query->archetypes.count; i++) {
     const tessi_archetype_t *archetype = finder->query->archetypes.items[i];
-    if (!archetype->placer) continue;
+    if (!archetype->placer || (archetype->position && !can_reach(finder, archetype->position)))
+      continue;
     if (archetype->position && !tessi_follows_position(archetype)) {
       tessi_archetype_walk(store, archetype, 0, archetype->home_count, search_cluster, finder);
       continue;

@@ -40,8 +40,43 @@ tess_status_t tessi_change_check(tessi_call_t call, const tess_world_t *world,
 
 /* ---- Spawning and destroying ---- */
 
-/* Claims a row for each spawn. If they are placed, it goes cell by cell, so that each home
- * grows once and neighbouring cells are neighbours in memory. */
+/* Puts each spawn's cell in `cells`, counts it in that home's tally, and lists the homes. */
+static tess_status_t tally_spawns(tessi_store_t *store, tessi_archetype_t *archetype,
+                                  tessi_source_t source, uint32_t *cells, uint32_t count) {
+  tessi_env_t *env = &store->world->env;
+  for (uint32_t i = 0; i < count; i++) {
+    cells[i] = tessi_position_cell(store, archetype->placer, source.first + i * source.stride);
+    TESSI_TRY(tessi_street_ensure(env, archetype, cells[i]));
+    tessi_home_t *home = tessi_home(archetype, cells[i]);
+    if (home->tally == 0) TESSI_TRY(TESSI_PUSH(env, &store->order, (tessi_pair_t){cells[i]}));
+    home->tally++;
+  }
+  return TESS_OK;
+}
+
+/* Goes cell by cell, so that each home grows once and neighbouring cells are neighbours in memory.
+ * `places` holds the cells at first. */
+static tess_status_t claim_tallied(tessi_store_t *store, tessi_archetype_t *archetype,
+                                   tessi_place_t *places, uint32_t count) {
+  TESSI_TRY(TESSI_RESERVE(&store->world->env, &store->sources, count));
+  tessi_place_t *claimed = store->sources.items;
+  tessi_sort_pairs(store->order.items, store->order.count);
+  for (uint32_t i = 0, done = 0; i < store->order.count; i++) {
+    const uint32_t cell = (uint32_t)store->order.items[i].key;
+    tessi_home_t *home = tessi_home(archetype, cell);
+    const uint32_t rows = home->tally;
+    if (tessi_rows_claim(store, archetype, cell, claimed + done, rows, count - done) != TESS_OK) {
+      tessi_rows_unclaim(store, claimed, done);
+      return TESS_ERROR_MEMORY;
+    }
+    home->tally = done; /* from now on, where its next row is */
+    done += rows;
+  }
+  for (uint32_t i = 0; i < count; i++)
+    places[i] = claimed[tessi_home(archetype, places[i])->tally++];
+  return TESS_OK;
+}
+
 static tess_status_t claim_for_spawn(tessi_store_t *store, tessi_archetype_t *archetype,
                                      const tessi_change_t *change, tessi_place_t *places) {
   const uint32_t count = change->count;
@@ -53,26 +88,12 @@ static tess_status_t claim_for_spawn(tessi_store_t *store, tessi_archetype_t *ar
   if (source.stride == 0)
     return tessi_rows_claim(store, archetype, tessi_position_cell(store, placer, source.first),
                             places, count, count);
-  TESSI_TRY(TESSI_RESERVE(&store->world->env, &store->order, count));
-  TESSI_TRY(TESSI_RESERVE(&store->world->env, &store->sources, count));
-  tessi_pair_t *by_cell = store->order.items;
-  for (uint32_t i = 0; i < count; i++)
-    by_cell[i] =
-        (tessi_pair_t){tessi_position_cell(store, placer, source.first + i * source.stride), i};
-  tessi_sort_pairs(by_cell, count);
-
-  tessi_place_t *claimed = store->sources.items;
-  for (uint32_t first = 0, end = 0; first < count; first = end) {
-    const uint32_t cell = (uint32_t)by_cell[first].key;
-    while (end < count && by_cell[end].key == cell) end++;
-    if (tessi_rows_claim(store, archetype, cell, claimed + first, end - first, count - first) ==
-        TESS_OK)
-      continue;
-    tessi_rows_unclaim(store, claimed, first);
-    return TESS_ERROR_MEMORY;
-  }
-  for (uint32_t i = 0; i < count; i++) places[by_cell[i].value] = claimed[i];
-  return TESS_OK;
+  store->order.count = 0;
+  tess_status_t status = tally_spawns(store, archetype, source, places, count);
+  if (status == TESS_OK) status = claim_tallied(store, archetype, places, count);
+  for (uint32_t i = 0; i < store->order.count; i++)
+    tessi_home(archetype, (uint32_t)store->order.items[i].key)->tally = 0;
+  return status;
 }
 
 static tess_status_t spawn(tessi_store_t *store, const tessi_change_t *change) {

@@ -3,37 +3,6 @@
 #include "entity/copy.h"
 #include "world/tiers.h"
 
-/* Every tile coordinate is exact in a double. */
-static inline double read_axis(tess_type_t type, const uint8_t *member) {
-  union {
-    int32_t i32;
-    float f32;
-    double f64;
-  } value;
-  if (type == TESS_TYPE_F64) {
-    memcpy(&value, member, 8);
-    return value.f64;
-  }
-  memcpy(&value, member, 4);
-  return type == TESS_TYPE_F32 ? (double)value.f32 : (double)value.i32;
-}
-
-static int32_t axis_tile(const tessi_component_t *position, const uint8_t *value, uint32_t axis,
-                         int32_t lowest) {
-  if (position->axis_offsets[axis] == TESSI_NO_AXIS) return lowest;
-  const double at = read_axis(position->axis_type, value + position->axis_offsets[axis]);
-  if (at >= TESS_MAX_COORD) return TESS_MAX_COORD;
-  return at >= -TESS_MAX_COORD ? (int32_t)at - ((int32_t)at > at) : -TESS_MAX_COORD - 1;
-}
-
-tess_coord_t tessi_position_tile(const tessi_store_t *store, const tessi_component_t *position,
-                                 const uint8_t *value) {
-  const tess_coord_t lowest = store->world->shape.bounds.min;
-  return (tess_coord_t){axis_tile(position, value, 0, lowest.x),
-                        axis_tile(position, value, 1, lowest.y),
-                        axis_tile(position, value, 2, lowest.z)};
-}
-
 uint32_t tessi_position_cell(const tessi_store_t *store, const tessi_component_t *position,
                              const uint8_t *value) {
   const tess_box_t bounds = store->world->shape.bounds;
@@ -45,16 +14,13 @@ uint32_t tessi_position_cell(const tessi_store_t *store, const tessi_component_t
 tess_box_t tessi_place_cell_box(const tessi_store_t *store, tessi_place_t place) {
   const tessi_cluster_t *cluster = tessi_cluster_at(store, place);
   if (!cluster->archetype->placer) return TESSI_EMPTY_BOX;
-  return tessi_cell_box(store->world->tiers, tessi_cluster_cell(cluster));
+  return tessi_cell_box(store->world->tiers, cluster->cell);
 }
-
-/* How many rows are tested at once, without a branch for any: most stay where they are. */
-enum { BLOCK = 64 };
 
 TESSI_INLINE void test_axis(tess_type_t type, const uint8_t *first, size_t stride, uint32_t count,
                             double low, double high, uint8_t *restrict outside) {
   for (uint32_t i = 0; i < count; i++) {
-    const double at = read_axis(type, first + i * stride);
+    const double at = tessi_read_axis(type, first + i * stride);
     outside[i] |= !(at >= low) | !(at < high);
   }
 }
@@ -69,13 +35,12 @@ TESSI_INLINE void test_floats(size_t stride, const uint8_t *first, uint32_t coun
   }
 }
 
-/* Marks those of a block's rows that may be outside a box, and gives whether any is. */
-static bool find_outside(const tessi_component_t *position, const uint8_t *values, uint32_t count,
-                         tess_box_t box, uint8_t outside[BLOCK]) {
+bool tessi_find_outside(const tessi_component_t *position, const uint8_t *values, uint32_t count,
+                        tess_box_t box, uint8_t outside[TESSI_TESTED_ROWS]) {
   const int32_t lows[] = {box.min.x, box.min.y, box.min.z};
   const int32_t highs[] = {box.max.x + 1, box.max.y + 1, box.max.z + 1};
   const size_t size = position->layout.size;
-  memset(outside, 0, BLOCK);
+  memset(outside, 0, TESSI_TESTED_ROWS);
   for (uint32_t axis = 0; axis < 3; axis++) {
     if (position->axis_offsets[axis] == TESSI_NO_AXIS) continue;
     const uint8_t *first = values + position->axis_offsets[axis];
@@ -93,12 +58,12 @@ void tessi_note_strays(tessi_store_t *store, uint32_t cluster, uint32_t first, u
   tessi_cluster_t *noted = &store->clusters.items[cluster];
   const tessi_component_t *position = noted->archetype->position;
   if (noted->strayed || !tessi_follows_position(noted->archetype)) return;
-  const tess_box_t box = tessi_cell_box(store->world->tiers, tessi_cluster_cell(noted));
-  uint8_t outside[BLOCK];
+  const tess_box_t box = tessi_cell_box(store->world->tiers, noted->cell);
+  uint8_t outside[TESSI_TESTED_ROWS];
   while (first < end &&
-         !find_outside(position, tessi_value_at(position, tessi_place(cluster, first)),
-                       TESSI_MIN(end - first, BLOCK), box, outside))
-    first += BLOCK;
+         !tessi_find_outside(position, tessi_value_at(position, tessi_place(cluster, first)),
+                             TESSI_MIN(end - first, TESSI_TESTED_ROWS), box, outside))
+    first += TESSI_TESTED_ROWS;
   if (first >= end) return;
   noted->strayed = true;
   store->strayed.items[atomic_fetch_add_explicit(&store->strayed_count, 1, memory_order_relaxed)] =
@@ -111,31 +76,42 @@ void tessi_note_all_strays(tessi_store_t *store) {
       tessi_note_strays(store, i, 0, store->clusters.items[i].count);
 }
 
-static tess_status_t migrate_row(tessi_store_t *store, tessi_place_t from) {
-  const tessi_cluster_t *cluster = tessi_cluster_at(store, from);
-  if (tessi_id_generation(cluster->entities[tessi_place_row(from)].id) == 0)
-    return TESS_OK; /* a hole */
+/* Gives the cell that a row which may have left its own must go to, or its own. */
+static uint32_t destination_of(const tessi_store_t *store, tessi_place_t place) {
+  const tessi_cluster_t *cluster = tessi_cluster_at(store, place);
+  if (tessi_id_generation(tessi_entity_at(store, place).id) == 0) return cluster->cell; /* a hole */
   const tessi_component_t *position = cluster->archetype->position;
-  const uint32_t cell = tessi_position_cell(store, position, tessi_value_at(position, from));
-  if (cell == tessi_cluster_cell(cluster)) return TESS_OK; /* it is beyond the world's edge */
-  tessi_place_t to;
-  TESSI_TRY(tessi_rows_claim(store, cluster->archetype, cell, &to, 1, 1));
-  tessi_rows_move(store, &from, &to, 1);
-  return TESS_OK;
+  return tessi_position_cell(store, position, tessi_value_at(position, place));
+}
+
+/* Moves the strays among a block's rows, or as many as there is memory for. */
+static tess_status_t migrate_block(tessi_store_t *store, tessi_place_t first, uint32_t rows) {
+  const tessi_cluster_t cluster = *tessi_cluster_at(store, first);
+  const tessi_component_t *position = cluster.archetype->position;
+  uint8_t outside[TESSI_TESTED_ROWS];
+  if (!tessi_find_outside(position, tessi_value_at(position, first), rows,
+                          tessi_cell_box(store->world->tiers, cluster.cell), outside))
+    return TESS_OK;
+  tessi_rows_link_holes(store);
+  tessi_place_t from[TESSI_TESTED_ROWS], to[TESSI_TESTED_ROWS];
+  uint32_t count = 0;
+  tess_status_t status = TESS_OK;
+  for (uint32_t i = 0; status == TESS_OK && i < rows; i++) {
+    const uint32_t cell = outside[i] ? destination_of(store, first + i) : cluster.cell;
+    if (cell == cluster.cell) continue;
+    from[count] = first + i;
+    status = tessi_rows_claim(store, cluster.archetype, cell, &to[count], 1, 1);
+    count += status == TESS_OK;
+  }
+  tessi_rows_move(store, from, to, count);
+  return status;
 }
 
 static tess_status_t migrate(tessi_store_t *store, uint32_t index) {
-  const tessi_cluster_t cluster = store->clusters.items[index];
-  const tessi_component_t *position = cluster.archetype->position;
-  const tess_box_t box = tessi_cell_box(store->world->tiers, tessi_cluster_cell(&cluster));
-  for (uint32_t first = 0; first < cluster.count; first += BLOCK) {
-    const uint32_t count = TESSI_MIN(cluster.count - first, BLOCK);
-    const tessi_place_t place = tessi_place(index, first);
-    uint8_t outside[BLOCK];
-    if (!find_outside(position, tessi_value_at(position, place), count, box, outside)) continue;
-    for (uint32_t i = 0; i < count; i++)
-      if (outside[i]) TESSI_TRY(migrate_row(store, place + i));
-  }
+  const uint32_t rows = store->clusters.items[index].count;
+  for (uint32_t first = 0; first < rows; first += TESSI_TESTED_ROWS)
+    TESSI_TRY(migrate_block(store, tessi_place(index, first),
+                            TESSI_MIN(rows - first, TESSI_TESTED_ROWS)));
   return TESS_OK;
 }
 
@@ -145,7 +121,7 @@ static tess_status_t sort_strays(tessi_store_t *store, uint32_t count) {
   TESSI_TRY(TESSI_RESERVE(&store->world->env, &store->order, count));
   for (uint32_t i = 0; i < count; i++) {
     const tessi_cluster_t *cluster = &store->clusters.items[store->strayed.items[i]];
-    const uint64_t key = (uint64_t)tessi_cluster_cell(cluster) << 32 | cluster->rank;
+    const uint64_t key = (uint64_t)cluster->cell << 32 | cluster->rank;
     store->order.items[i] = (tessi_pair_t){key, store->strayed.items[i]};
   }
   tessi_sort_pairs(store->order.items, count);

@@ -159,18 +159,22 @@ tessi_moment_t tessi_query_changed_at(const tess_query_t *query, uint32_t cluste
 
 /* ---- Rows ---- */
 
-tessi_row_bits_t tessi_query_match(const tess_query_t *query, uint32_t cluster) {
-  const uint32_t rows = query->store->clusters.items[cluster].count;
-  tessi_row_bits_t match = {0};
-  for (uint32_t w = 0; w < rows / 64; w++) match.words[w] = UINT64_MAX;
-  if (rows % 64) match.words[rows / 64] = (UINT64_C(1) << rows % 64) - 1;
-  for (uint32_t i = 0; i < query->term_count; i++) {
+uint64_t tessi_query_match_word(const tess_query_t *query, uint32_t cluster, uint32_t word) {
+  const uint32_t rows = query->store->clusters.items[cluster].count - word * 64;
+  uint64_t match = rows < 64 ? (UINT64_C(1) << rows) - 1 : UINT64_MAX;
+  for (uint32_t i = 0; query->has_transient_terms && i < query->term_count; i++) {
     const tessi_term_t term = query->terms[i];
     if (!tessi_is_transient(term.component)) continue;
-    const uint64_t flip = term.mode == TESS_WITHOUT ? UINT64_MAX : 0;
-    for (uint32_t w = 0; w < TESSI_ROW_WORDS; w++)
-      match.words[w] &= term.component->presence.items[cluster].words[w] ^ flip;
+    const uint64_t present = term.component->presence.items[cluster].words[word];
+    match &= term.mode == TESS_WITHOUT ? ~present : present;
   }
+  return match;
+}
+
+tessi_row_bits_t tessi_query_match(const tess_query_t *query, uint32_t cluster) {
+  tessi_row_bits_t match = {0};
+  for (uint32_t word = 0; word * 64 < query->store->clusters.items[cluster].count; word++)
+    match.words[word] = tessi_query_match_word(query, cluster, word);
   return match;
 }
 

@@ -40,8 +40,10 @@ tess_status_t tessi_query_walk(const tess_query_t *query, tessi_cell_filter_t fi
 /* When a watched query's columns last changed in a cluster, or an entity entered it. */
 tessi_moment_t tessi_query_changed_at(const tess_query_t *query, uint32_t cluster);
 
-/* The rows of a cluster that match a query with transient terms. */
+/* The rows of a cluster that a query's transient terms let through: all, or one word that has some
+ * of its rows. */
 tessi_row_bits_t tessi_query_match(const tess_query_t *query, uint32_t cluster);
+uint64_t tessi_query_match_word(const tess_query_t *query, uint32_t cluster, uint32_t word);
 
 /* Points `columns` at a cluster's values from `row` on. */
 static inline void tessi_query_point(const tess_query_t *query, uint32_t cluster, uint32_t row,

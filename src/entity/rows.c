@@ -26,16 +26,20 @@ static tess_status_t make_spare(tessi_store_t *store, tessi_archetype_t *archety
 }
 
 static void link_spare(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t cell) {
-  tessi_home_t *home = &archetype->homes[cell];
+  tessi_home_t *home = tessi_home(archetype, cell);
   const uint32_t index = archetype->spare_cluster;
   tessi_cluster_t *cluster = &store->clusters.items[index];
   archetype->spare_cluster = cluster->next;
   cluster->home = home;
+  cluster->cell = cell;
   cluster->previous = home->last;
   cluster->next = 0;
   cluster->rank = home->last ? store->clusters.items[home->last].rank + 1 : 0;
-  for (uint32_t i = 0; i < store->timelines.count; i++)
-    store->timelines.items[i]->seen_at.items[index] = store->now - 1;
+  /* Closing up moves rows between a home's clusters, so they must keep the same time. */
+  for (uint32_t i = 0; i < store->timelines.count; i++) {
+    tessi_moment_t *seen_at = store->timelines.items[i]->seen_at.items;
+    seen_at[index] = home->last ? seen_at[home->last] : store->now - 1;
+  }
   /* Its last use may have been in a future that a restore has undone. */
   for (uint32_t i = 0; i < archetype->columns.count; i++)
     if (archetype->columns.items[i]->watched)
@@ -43,7 +47,7 @@ static void link_spare(tessi_store_t *store, tessi_archetype_t *archetype, uint3
   *(home->last ? &store->clusters.items[home->last].next : &home->first) = index;
   tessi_cluster_touch(store, home->last);
   home->last = index;
-  archetype->inhabited[cell / 64] |= UINT64_C(1) << cell % 64;
+  tessi_note_inhabited(cluster);
   tessi_cluster_note_change(store, cluster);
 }
 
@@ -55,15 +59,14 @@ static void unlink_last(tessi_store_t *store, tessi_home_t *home) {
   home->last = cluster->previous;
   tessi_cluster_touch(store, home->last);
   *(home->last ? &store->clusters.items[home->last].next : &home->first) = 0;
-  const uint32_t cell = tessi_cluster_cell(cluster);
-  if (!home->last) archetype->inhabited[cell / 64] &= ~(UINT64_C(1) << cell % 64);
+  tessi_note_inhabited(cluster);
   tessi_cluster_note_change(store, cluster);
 }
 
 /* Leaves the home's last cluster with room for `rows` more, or for as many as it can hold. */
 static tess_status_t extend_home(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t cell,
                                  uint32_t rows, uint32_t total) {
-  const uint32_t last = archetype->homes[cell].last;
+  const uint32_t last = tessi_home(archetype, cell)->last;
   const bool full = !last || store->clusters.items[last].count == TESS_CLUSTER_ROWS;
   /* A home that has filled one cluster is likely to fill the next. */
   if (full && last) rows = TESS_CLUSTER_ROWS;
@@ -79,10 +82,15 @@ static tess_status_t extend_home(tessi_store_t *store, tessi_archetype_t *archet
   return TESS_OK;
 }
 
-tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t cell,
-                               tessi_place_t *places, uint32_t count, uint32_t total) {
-  tessi_home_t *home = &archetype->homes[cell];
-  uint32_t done = 0;
+/* Takes up to `count` of a home's holes, newest first, and gives how many. */
+static uint32_t claim_holes(tessi_store_t *store, tessi_home_t *home,
+                            tessi_place_t *restrict places, uint32_t count) {
+  const uint32_t fresh = store->fresh_home == home ? TESSI_MIN(store->fresh_count, count) : 0;
+  store->fresh_count -= fresh;
+  const tessi_place_t *taken = store->fresh_holes + store->fresh_count;
+  for (size_t i = 0; i < fresh; i++) places[i] = taken[fresh - 1 - i];
+
+  uint32_t done = fresh;
   tessi_place_t hole = home->hole;
   while (hole && done < count) {
     /* Holes come in runs within one cluster, and then each step is a single load. */
@@ -94,6 +102,14 @@ tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetyp
     }
   }
   home->hole = hole;
+  return done;
+}
+
+tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetype, uint32_t cell,
+                               tessi_place_t *places, uint32_t count, uint32_t total) {
+  TESSI_TRY(tessi_street_ensure(&store->world->env, archetype, cell));
+  tessi_home_t *home = tessi_home(archetype, cell);
+  uint32_t done = claim_holes(store, home, places, count);
   while (done < count) {
     if (extend_home(store, archetype, cell, count - done, total - done) != TESS_OK) {
       tessi_rows_unclaim(store, places, done);
@@ -113,16 +129,30 @@ static void clear_presence(const tessi_archetype_t *archetype, tessi_place_t pla
     tessi_set_present(archetype->columns.items[i], place, false);
 }
 
+void tessi_rows_link_holes(tessi_store_t *store) {
+  if (store->fresh_count == 0) return;
+  const tessi_cluster_t *clusters = store->clusters.items;
+  tessi_place_t hole = store->fresh_home->hole;
+  for (uint32_t i = 0, count = store->fresh_count; i < count; i++) {
+    const tessi_place_t place = store->fresh_holes[i];
+    clusters[tessi_place_cluster(place)].entities[tessi_place_row(place)].id = hole;
+    hole = place;
+  }
+  store->fresh_home->hole = hole;
+  store->fresh_count = 0;
+}
+
 void tessi_rows_vacate(tessi_store_t *store, const tessi_place_t *places, uint32_t count) {
   for (uint32_t first = 0, end = 0; first < count; first = end) {
     const uint32_t index = tessi_place_cluster(places[first]);
     const tessi_cluster_t cluster = store->clusters.items[index];
-    tessi_place_t hole = cluster.home->hole;
-    for (; end < count && tessi_place_cluster(places[end]) == index; end++) {
-      cluster.entities[tessi_place_row(places[end])].id = hole;
-      hole = places[end];
-    }
-    cluster.home->hole = hole;
+    while (end < count && tessi_place_cluster(places[end]) == index) end++;
+    if (store->fresh_home != cluster.home || store->fresh_count + end - first > TESS_CLUSTER_ROWS)
+      tessi_rows_link_holes(store);
+    store->fresh_home = cluster.home;
+    tessi_place_t *fresh = store->fresh_holes + store->fresh_count;
+    for (uint32_t i = first; i < end; i++) *fresh++ = places[i];
+    store->fresh_count += end - first;
     if (cluster.archetype->own_count < cluster.archetype->columns.count)
       for (uint32_t i = first; i < end; i++) clear_presence(cluster.archetype, places[i]);
     tessi_cluster_touch(store, index);
@@ -249,6 +279,7 @@ static void close_holes(tessi_store_t *store, tessi_home_t *home) {
 }
 
 void tessi_store_settle(tessi_store_t *store) {
+  tessi_rows_link_holes(store);
   for (uint32_t i = 0; i < store->unsettled.count; i++) {
     close_holes(store, store->unsettled.items[i]);
     store->unsettled.items[i]->unsettled = false;

@@ -58,8 +58,8 @@ static tess_status_t save_clusters(const saver_t *saver) {
                              sizeof(tessi_archived_cluster_t), &room));
   for (uint32_t i = 0; i < count; i++) {
     const tessi_cluster_t *cluster = &store->clusters.items[saver->clusters.items[i]];
-    ((tessi_archived_cluster_t *)room)[i] = (tessi_archived_cluster_t){
-        tessi_cluster_cell(cluster), cluster->count, cluster->entered_at};
+    ((tessi_archived_cluster_t *)room)[i] =
+        (tessi_archived_cluster_t){cluster->cell, cluster->count, cluster->entered_at};
   }
   TESSI_TRY(
       tessi_state_room(saver->state, "times", NULL, count * width, sizeof(tessi_moment_t), &room));

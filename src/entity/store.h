@@ -13,8 +13,17 @@
 typedef struct {
   uint32_t first, last; /* clusters, or 0 */
   tessi_place_t hole;   /* the newest row that was vacated; its id holds the one before */
+  uint32_t tally;       /* scratch for a spawn; otherwise 0 */
   bool unsettled;       /* it is in the store's list of homes to close up */
 } tessi_home_t;
+
+/* The homes of so many consecutive cells are made together, when the first is needed. */
+enum { TESSI_STREET_CELLS = 512 };
+
+typedef struct {
+  uint64_t inhabited[TESSI_STREET_CELLS / 64]; /* a bit for each home that has a cluster */
+  tessi_home_t homes[];
+} tessi_street_t;
 
 /* An array for each column of an archetype. */
 typedef struct {
@@ -39,8 +48,7 @@ typedef struct {
   uint64_t has[(TESS_MAX_COMPONENTS + 1) / 64]; /* a bit for each of those, by id */
   const tessi_component_t *position;
   const tessi_component_t *placer; /* what says which cell: its cell, or else its position */
-  tessi_home_t *homes;             /* by cell */
-  uint64_t *inhabited;             /* a bit for each home that has a cluster */
+  tessi_street_t **streets;        /* each NULL until it is needed */
   uint32_t home_count;
   uint32_t spare_cluster; /* a chain of empty ones, kept for reuse */
   TESSI_VEC(tessi_slab_t) slabs;
@@ -57,6 +65,7 @@ typedef struct {
   tessi_home_t *home;
   uint16_t count, capacity;
   uint32_t previous, next, rank; /* in its home's chain */
+  uint32_t cell;
   tessi_plot_t plot;
   bool strayed;              /* it is in the store's list of clusters with rows to migrate */
   tessi_moment_t entered_at; /* when a row last came; transient components count only if the store
@@ -106,6 +115,12 @@ struct tessi_store_t {
   tessi_u32_vec_t strayed;
   _Atomic uint32_t strayed_count;
 
+  /* The newest holes, all of one home and oldest first, which are not yet linked into its chain.
+   * Those that are claimed again straight away never need to be. */
+  tessi_place_t fresh_holes[TESS_CLUSTER_ROWS];
+  uint32_t fresh_count;
+  tessi_home_t *fresh_home;
+
   /* Scratch. */
   tessi_u32_vec_t places, sources;
   tessi_pair_vec_t order;
@@ -149,13 +164,9 @@ static inline tess_entity_t tessi_entity_at(const tessi_store_t *store, tessi_pl
   return tessi_cluster_at(store, place)->entities[tessi_place_row(place)];
 }
 
-static inline uint32_t tessi_cluster_cell(const tessi_cluster_t *cluster) {
-  return (uint32_t)(cluster->home - cluster->archetype->homes);
-}
-
 /* For a cluster that is joining its home, leaving it, or moving in memory. */
 static inline void tessi_cluster_note_change(tessi_store_t *store, const tessi_cluster_t *cluster) {
-  tessi_changelog_note(&store->changes, tessi_cluster_cell(cluster));
+  tessi_changelog_note(&store->changes, cluster->cell);
 }
 
 /* ---- Archetypes ---- */
@@ -164,6 +175,22 @@ static inline bool tessi_archetype_has(const tessi_archetype_t *archetype,
                                        const tessi_component_t *component) {
   return archetype->has[component->id.id / 64] >> component->id.id % 64 & 1;
 }
+
+/* For a cell whose street has been made. */
+static inline tessi_home_t *tessi_home(const tessi_archetype_t *archetype, uint32_t cell) {
+  return &archetype->streets[cell / TESSI_STREET_CELLS]->homes[cell % TESSI_STREET_CELLS];
+}
+
+tess_status_t tessi_street_make(tessi_env_t *env, tessi_archetype_t *archetype, uint32_t cell);
+
+static inline tess_status_t tessi_street_ensure(tessi_env_t *env, tessi_archetype_t *archetype,
+                                                uint32_t cell) {
+  return archetype->streets[cell / TESSI_STREET_CELLS] ? TESS_OK
+                                                       : tessi_street_make(env, archetype, cell);
+}
+
+/* Must follow a change to the first cluster of this one's home. */
+void tessi_note_inhabited(const tessi_cluster_t *cluster);
 
 /* Finds or makes the archetype of a spawn, with columns for its transient components too. */
 tess_status_t tessi_archetype_of(tessi_store_t *store, const tess_values_t *components,
@@ -210,6 +237,9 @@ tess_status_t tessi_rows_claim(tessi_store_t *store, tessi_archetype_t *archetyp
                                tessi_place_t *places, uint32_t count, uint32_t total);
 
 void tessi_rows_vacate(tessi_store_t *store, const tessi_place_t *places, uint32_t count);
+
+/* Until this, a vacated row may still show its last entity. Afterwards its generation is 0. */
+void tessi_rows_link_holes(tessi_store_t *store);
 
 /* Gives back claimed rows that were not used. It passes over places that are 0. */
 void tessi_rows_unclaim(tessi_store_t *store, const tessi_place_t *places, uint32_t count);

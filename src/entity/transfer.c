@@ -25,8 +25,8 @@ static uint64_t hash_column(const tessi_component_t *component, uint32_t cluster
 
 static uint64_t hash_cluster(const tessi_store_t *store, uint32_t index) {
   const tessi_cluster_t *cluster = &store->clusters.items[index];
-  uint64_t sum = tessi_hash_bytes((uint64_t)tessi_cluster_cell(cluster) << 32 | cluster->rank,
-                                  cluster->entities, cluster->count * sizeof(tess_entity_t));
+  uint64_t sum = tessi_hash_bytes((uint64_t)cluster->cell << 32 | cluster->rank, cluster->entities,
+                                  cluster->count * sizeof(tess_entity_t));
   if (store->steering) sum = tessi_hash_word(sum, cluster->entered_at);
   for (uint32_t i = 0; i < cluster->archetype->columns.count; i++) {
     const tessi_component_t *component = cluster->archetype->columns.items[i];
@@ -110,7 +110,7 @@ static tess_status_t save_cluster(tessi_store_t *store, uint32_t index, tess_sta
   if (cluster->count > 0)
     header = (saved_cluster_t){cluster->entered_at,
                                cluster->count,
-                               tessi_cluster_cell(cluster),
+                               cluster->cell,
                                cluster->previous,
                                cluster->next,
                                cluster->rank,
@@ -128,13 +128,6 @@ static tess_status_t save_cluster(tessi_store_t *store, uint32_t index, tess_sta
   return TESS_OK;
 }
 
-static void note_inhabited(const tessi_cluster_t *cluster) {
-  const uint32_t cell = tessi_cluster_cell(cluster);
-  uint64_t *word = &cluster->archetype->inhabited[cell / 64];
-  *word = (*word & ~(UINT64_C(1) << cell % 64)) | (uint64_t)(cluster->home->first != 0)
-                                                      << cell % 64;
-}
-
 /* Its neighbours are not told: they are about to be emptied or restored too, or are right already.
  */
 static void empty_cluster(tessi_store_t *store, uint32_t index) {
@@ -142,7 +135,7 @@ static void empty_cluster(tessi_store_t *store, uint32_t index) {
   if (cluster->count == 0) return;
   if (cluster->home->first == index) cluster->home->first = 0;
   if (cluster->home->last == index) cluster->home->last = 0;
-  note_inhabited(cluster);
+  tessi_note_inhabited(cluster);
   const tessi_archetype_t *archetype = cluster->archetype;
   for (uint32_t i = archetype->own_count; i < archetype->columns.count; i++)
     archetype->columns.items[i]->presence.items[index] = (tessi_row_bits_t){0};
@@ -156,13 +149,14 @@ static tess_status_t load_cluster(tessi_store_t *store, uint32_t index, tess_sta
   if (!bytes) return TESS_OK;
   const saved_cluster_t *header = bytes;
   tessi_cluster_t *cluster = &store->clusters.items[index];
-  const bool stays = cluster->count > 0 && header->count > 0 &&
-                     tessi_cluster_cell(cluster) == header->cell && cluster->rank == header->rank;
+  const bool stays = cluster->count > 0 && header->count > 0 && cluster->cell == header->cell &&
+                     cluster->rank == header->rank;
   if (cluster->count > 0 && !stays) tessi_cluster_note_change(store, cluster);
   empty_cluster(store, index);
   if (header->count == 0) return TESS_OK;
 
-  cluster->home = &cluster->archetype->homes[header->cell];
+  cluster->home = tessi_home(cluster->archetype, header->cell);
+  cluster->cell = header->cell;
   cluster->count = (uint16_t)header->count;
   cluster->previous = header->previous;
   cluster->next = header->next;
@@ -170,7 +164,7 @@ static tess_status_t load_cluster(tessi_store_t *store, uint32_t index, tess_sta
   cluster->entered_at = header->entered_at;
   if (!cluster->previous) cluster->home->first = index;
   if (!cluster->next) cluster->home->last = index;
-  note_inhabited(cluster);
+  tessi_note_inhabited(cluster);
   if (!stays) tessi_cluster_note_change(store, cluster);
   spool_cluster(&(tape_t){(uint8_t *)bytes, .loading = true}, store, index, header);
   for (uint32_t i = header->timeline_count; i < store->timelines.count; i++)

@@ -59,8 +59,11 @@ typedef struct {
 
 static tess_status_t count_cluster(void *context, uint32_t cluster) {
   counter_t *counter = context;
-  const tessi_row_bits_t match = tessi_query_match(counter->query, cluster);
-  for (uint32_t w = 0; w < TESSI_ROW_WORDS; w++) counter->count += tessi_count_bits(match.words[w]);
+  const tess_query_t *query = counter->query;
+  const uint32_t rows = query->store->clusters.items[cluster].count;
+  if (!query->has_transient_terms) counter->count += rows;
+  for (uint32_t word = 0; query->has_transient_terms && word * 64 < rows; word++)
+    counter->count += tessi_count_bits(tessi_query_match_word(query, cluster, word));
   return TESS_OK;
 }
 

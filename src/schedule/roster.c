@@ -112,8 +112,7 @@ static tess_status_t list_cluster(void *context, uint32_t index) {
   void **columns = made->columns.items + (size_t)made->members.count * query->column_count;
   for (uint32_t i = 0; i < query->column_count; i++)
     columns[i] = query->terms[i].component->columns.items[index];
-  TESSI_APPEND(&made->members,
-               tessi_listed(cluster->archetype->index, tessi_cluster_cell(cluster), index));
+  TESSI_APPEND(&made->members, tessi_listed(cluster->archetype->index, cluster->cell, index));
   lister->task->stats.listed++;
   return TESS_OK;
 }

@@ -52,6 +52,17 @@ tess_status_t tessi_round_init(tessi_call_t call, tessi_round_t *round, tess_lat
   return TESS_OK;
 }
 
+bool tessi_round_contains(const tessi_round_t *round, tess_coord_t tile) {
+  const tess_coord_t from_centre = tessi_coord_sub(tile, round->centre);
+  const int64_t dx = from_centre.x, dy = from_centre.y, dz = from_centre.z;
+  if (round->metric == TESS_METRIC_STEPS) {
+    const range_t within = row_within(round, dy, dz);
+    return (dx >= within.low) & (dx <= within.high);
+  }
+  const int64_t skew = round->lattice == TESS_LATTICE_HEX ? dx * dy : 0;
+  return dx * dx + skew + dy * dy + dz * dz <= round->radius * round->radius;
+}
+
 bool tessi_round_clip(const tessi_round_t *round, tess_coord_t *first, uint32_t *length) {
   const tess_coord_t from_centre = tessi_coord_sub(*first, round->centre);
   const range_t within = row_within(round, from_centre.y, from_centre.z);

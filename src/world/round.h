@@ -15,6 +15,8 @@ typedef struct {
 tess_status_t tessi_round_init(tessi_call_t call, tessi_round_t *round, tess_lattice_t lattice,
                                tess_coord_t centre, uint32_t radius, tess_metric_t metric);
 
+bool tessi_round_contains(const tessi_round_t *round, tess_coord_t tile);
+
 /* Narrows a run of tiles along x to those that are in the area, or gives false if none is. */
 bool tessi_round_clip(const tessi_round_t *round, tess_coord_t *first, uint32_t *length);
 

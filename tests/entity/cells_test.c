@@ -79,6 +79,20 @@ static void an_archive_never_loses_cells_unasked(void **state) {
   tess_world_destroy(post.game.world);
 }
 
+static void millions_of_empty_cells_take_little_memory(void **state) {
+  tess_world_t *world =
+      make_world(DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {1 << 24, 1 << 24}));
+  assert_ok(tess_tiers_create(world, NULL));
+  const tess_component_t cell = make_cell(world, "cell");
+  const int64_t before = host.live_bytes;
+  const tess_coord_t corners[] = {AT(0, 0), AT(INT32_MAX, INT32_MAX)};
+  assert_ok(
+      tess_entities_spawn(world, &(tess_values_t){cell, 0, corners, sizeof corners}, 1, NULL, 2));
+  assert_int_equal(tess_query_count(make_query(world, NULL, 0)), 2);
+  assert_true(host.live_bytes - before < 200000);
+  tess_world_destroy(world);
+}
+
 static void mistakes_are_named(void **state) {
   const post_t post = make_post();
   tess_world_t *world = post.game.world;
@@ -112,4 +126,5 @@ static void mistakes_are_named(void **state) {
 
 RUN_TESTS(TEST(a_task_moves_entities_at_the_tick_boundary),
           TEST(a_cell_holds_an_entity_until_it_is_removed),
-          TEST(an_archive_never_loses_cells_unasked), TEST(mistakes_are_named))
+          TEST(an_archive_never_loses_cells_unasked),
+          TEST(millions_of_empty_cells_take_little_memory), TEST(mistakes_are_named))

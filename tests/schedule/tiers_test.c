@@ -151,6 +151,23 @@ static void a_migrant_gains_or_loses_less_than_a_period_a_move(void **state) {
   tess_world_destroy(world);
 }
 
+/* Otherwise a despawn, whose hole is filled from the last cluster, would upset another's time. */
+static void the_clusters_of_a_cell_keep_the_same_time(void **state) {
+  static hill_t hill;
+  static tess_entity_t crowd[TESS_CLUSTER_ROWS];
+  set_up_clocks(&hill, NULL);
+  tess_world_t *world = hill.game.world;
+  assert_ok(tess_tiers_reset(world, TESS_TIER_3));
+  run_ticks(hill.game, FAR_PERIOD / 2);
+  assert_ok(tess_entities_spawn(world, LIST(tess_values_t, {hill.place}, {hill.clock}), crowd,
+                                COUNT(crowd)));
+  const tess_entity_t first = crowd[0], last = crowd[COUNT(crowd) - 1];
+  assert_ok(tess_tiers_reset(world, TESS_TIER_0));
+  run_ticks(hill.game, 1);
+  assert_int_equal(number_of(world, last, hill.clock), number_of(world, first, hill.clock));
+  tess_world_destroy(world);
+}
+
 static tess_status_t aim_and_check(void *context, tess_slice_t *slice) {
   const tess_tiers_stats_t stats = tier_stats(slice->world);
   assert_int_equal(stats.work[0] == 0 && stats.time_ns[0] == 0 && stats.work_permille == 0,
@@ -278,6 +295,57 @@ static void entities_follow_their_position_at_the_tick_boundary(void **state) {
   tess_world_destroy(game.world);
 }
 
+static tess_status_t count_tiles(void *count, tess_coord_t first, uint32_t length,
+                                 const void *values) {
+  *(uint32_t *)count += length;
+  return TESS_OK;
+}
+
+/* With an entity on every tile, a radius finds as many as it has tiles. */
+static void a_radius_means_what_it_does_for_tiles(void **state) {
+  for (uint32_t kind = 0; kind < 4; kind++) {
+    static tess_coord_t tiles[16 * 16 * 4];
+    tess_world_t *world = make_world(DESC(world, .extent = {16, 16, kind < 2 ? 4 : 1},
+                                          .lattice = kind < 2 ? 0 : TESS_LATTICE_HEX));
+    assert_ok(tess_tiers_create(world, DESC(tiers, .cell_extent = {4, 4, 2})));
+    const uint32_t count = kind < 2 ? COUNT(tiles) : 16 * 16;
+    for (int32_t i = 0; i < (int32_t)count; i++) tiles[i] = AT3(i % 16, i / 16 % 16, i / 256);
+    const tess_values_t places = {make_position(world, "place"), 0, tiles, count * sizeof *tiles};
+    assert_ok(tess_entities_spawn(world, &places, 1, NULL, count));
+    const tess_query_t *all = make_query(world, NULL, 0);
+    const tess_field_t field = make_field(world, "field", TESS_TYPE_U8);
+    for (uint32_t radius = 0; radius < 12; radius++) {
+      const tess_area_t area = {TESS_SIZED(tess_area_t), TESS_AREA_RADIUS, .centre = AT(9, 6),
+                                .radius = radius, .metric = kind % 2};
+      uint32_t found, visited = 0;
+      assert_ok(tess_query_find(all, &area, NULL, 0, &found));
+      assert_ok(
+          tess_radius_visit(world, field, area.centre, radius, area.metric, count_tiles, &visited));
+      assert_int_equal(found, visited);
+    }
+    tess_world_destroy(world);
+  }
+}
+
+static void a_missing_axis_is_the_lowest(void **state) {
+  tess_world_t *world = make_world(DESC(world, .extent = {8, 8}));
+  assert_ok(tess_tiers_create(world, NULL));
+  tess_component_t along;
+  assert_ok(tess_component_create(world,
+                                  DESC(component, .name = "along", .flags = TESS_COMPONENT_POSITION,
+                                       .value_size = 8, .member_count = 1,
+                                       .members = &(tess_member_t){"x", TESS_TYPE_F64}),
+                                  &along));
+  SPAWN(world, along);
+  for (int32_t y = 0; y < 2; y++) {
+    const tess_area_t area = {TESS_SIZED(tess_area_t), TESS_AREA_BOX, BOX(0, y, 7, 7)};
+    uint32_t found;
+    assert_ok(tess_query_find(make_query(world, NULL, 0), &area, NULL, 0, &found));
+    assert_int_equal(found, y == 0);
+  }
+  tess_world_destroy(world);
+}
+
 /* ---- Changes and sleep ---- */
 
 static tess_status_t wind_down(void *given, tess_slice_t *slice) {
@@ -358,6 +426,8 @@ static void quiet_clusters_sleep_until_a_write_or_a_heartbeat(void **state) {
 
 RUN_TESTS(TEST(elapsed_time_adds_up_exactly_wherever_the_camera_goes),
           TEST(a_migrant_gains_or_loses_less_than_a_period_a_move),
+          TEST(the_clusters_of_a_cell_keep_the_same_time),
           TEST(changes_wait_for_the_next_tick_and_costs_come_from_the_last),
           TEST(mistakes_are_named), TEST(entities_follow_their_position_at_the_tick_boundary),
+          TEST(a_radius_means_what_it_does_for_tiles), TEST(a_missing_axis_is_the_lowest),
           TEST(quiet_clusters_sleep_until_a_write_or_a_heartbeat))
