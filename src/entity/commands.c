@@ -11,10 +11,6 @@ typedef struct {
 /* While the command waits, `values` is NULL, and `bytes` is 0 for the default. */
 typedef tess_values_t entry_t;
 
-static uint64_t words_for(uint64_t bytes) {
-  return (bytes + 7) / 8;
-}
-
 static entry_t *entries_of(header_t *header) {
   return (entry_t *)(void *)(header + 1);
 }
@@ -29,10 +25,10 @@ static header_t *header_at(const tessi_commands_t *commands, uint32_t word) {
 
 tess_entity_t *tessi_commands_record(tess_world_t *world, tessi_commands_t *commands,
                                      const tessi_change_t *change) {
-  uint64_t words = words_for(sizeof(header_t) + change->component_count * sizeof(entry_t));
+  uint64_t words = tessi_words_for(sizeof(header_t) + change->component_count * sizeof(entry_t));
   words += change->count;
   for (uint32_t i = 0; i < change->component_count; i++)
-    words += words_for(change->components[i].bytes);
+    words += tessi_words_for(change->components[i].bytes);
   if (TESSI_RESERVE_MORE(&world->env, &commands->words, words) != TESS_OK) return NULL;
 
   header_t *header = header_at(commands, commands->words.count);
@@ -44,7 +40,7 @@ tess_entity_t *tessi_commands_record(tess_world_t *world, tessi_commands_t *comm
     const tess_values_t *given = &change->components[i];
     entries_of(header)[i] = (entry_t){given->component, .bytes = given->bytes};
     if (given->bytes) memcpy(at, given->values, given->bytes);
-    at += words_for(given->bytes);
+    at += tessi_words_for(given->bytes);
   }
   return entities;
 }
@@ -55,7 +51,7 @@ static tessi_change_t open_command(header_t *header) {
   const tess_entity_t *at = entities_of(header) + header->count;
   for (uint32_t i = 0; i < header->component_count; i++) {
     entries[i].values = entries[i].bytes ? at : NULL;
-    at += words_for(entries[i].bytes);
+    at += tessi_words_for(entries[i].bytes);
   }
   return (tessi_change_t){header->kind, header->count, header->component_count, entities_of(header),
                           entries};

@@ -17,14 +17,24 @@ typedef struct {
   uint16_t kept; /* someone has its ticket */
 } tessi_job_t;
 
+/* What the pending jobs among so many neighbours in the list may be waiting for, so that a tick can
+ * pass over them all. It can err towards a look that finds nothing, and each look puts it right. */
+enum { TESSI_GROUP_JOBS = 64 };
+
+typedef struct {
+  uint64_t wake;
+  uint32_t streams; /* a bit for each, by its id modulo 32 */
+  bool has_budgets;
+} tessi_job_group_t;
+
 typedef struct {
   TESSI_VEC(tessi_job_t) list; /* by ticket */
+  TESSI_VEC(tessi_job_group_t) groups;
   tessi_u64_vec_t states;
   uint64_t last_ticket;
   uint32_t forgotten; /* jobs in the list that have ended and are not kept */
   uint64_t next_wake; /* no job without a budget is due before this tick, but for events */
   bool advancing;
-  bool waits_changed; /* since that was worked out */
 } tessi_jobs_t;
 
 static inline bool tessi_job_is_forgotten(const tessi_job_t *job) {
@@ -32,7 +42,7 @@ static inline bool tessi_job_is_forgotten(const tessi_job_t *job) {
 }
 
 static inline uint32_t tessi_state_words(const tessi_task_t *kind) {
-  return (kind->state.size + 7) / 8;
+  return (uint32_t)tessi_words_for(kind->state.size);
 }
 
 /* Finds a kind, and checks the state that a caller gave for a job of it. */
@@ -46,13 +56,15 @@ tess_status_t tessi_jobs_append(tess_schedule_t *schedule, tessi_job_t job, void
 tess_status_t tessi_job_add(tess_schedule_t *schedule, tessi_task_t *kind, const void *state,
                             uint64_t ticket, bool kept);
 
+void tessi_job_end(tess_schedule_t *schedule, tessi_job_t *job, tess_job_outcome_t outcome);
+
 /* The run of a kind that has a budget. */
 void tessi_jobs_advance(tess_schedule_t *schedule, tessi_task_t *kind);
 
 /* Runs the jobs without a budget whose wait is over. */
 void tessi_jobs_resume(tess_schedule_t *schedule);
 
-/* Works out when the next of those is due, and which events they wait for. */
+/* Works out anew when those are due, and which events they wait for. */
 void tessi_jobs_note_waits(tess_schedule_t *schedule);
 
 void tessi_jobs_end_tick(tess_schedule_t *schedule);

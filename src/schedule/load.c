@@ -279,7 +279,7 @@ tess_status_t tessi_schedule_settle(void *context, tess_state_t *state) {
   for (uint32_t i = 0; i < schedule->jobs.list.count; i++) {
     tessi_job_t *job = &schedule->jobs.list.items[i];
     if (job->outcome != TESS_JOB_PENDING) continue;
-    tessi_flow_admit(&schedule->tasks.items[job->kind.id - 1]->flow, 1);
+    tessi_flow_admit(&tessi_job_kind(schedule, job)->flow, 1);
     if (!job->stream.id) continue;
     const tessi_stream_t *stream = schedule->streams.items[job->stream.id - 1];
     job->next_event = within(stream, stream->held, job->next_event);

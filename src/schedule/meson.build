@@ -18,6 +18,7 @@ library_sources += files(
   'stream.c',
   'task.c',
   'tick.c',
+  'tickets.c',
   'trace.c',
   'turn.c',
 )

@@ -120,7 +120,7 @@ static message_t *message_at(const tessi_task_piece_t *piece, uint32_t word) {
 static tess_status_t post(tessi_slice_t *slice, message_t message, const void *payload,
                           size_t bytes) {
   tessi_task_piece_t *piece = piece_of(slice);
-  const uint64_t words = (sizeof message + (uint64_t)bytes + 7) / 8;
+  const uint64_t words = tessi_words_for(sizeof message + (uint64_t)bytes);
   TESSI_TRY(TESSI_RESERVE_MORE(&slice->shown.world->env, &piece->messages, words));
   message_t *posted = message_at(piece, piece->messages.count);
   piece->messages.count += (uint32_t)words;

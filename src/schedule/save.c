@@ -34,7 +34,7 @@ static tess_status_t save_jobs(const tess_schedule_t *schedule, tess_state_t *st
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < jobs->list.count; i++)
       if (!tessi_job_is_forgotten(&jobs->list.items[i]))
-        bytes += schedule->tasks.items[jobs->list.items[i].kind.id - 1]->state.size;
+        bytes += tessi_job_kind(schedule, &jobs->list.items[i])->state.size;
     if (bytes > INT32_MAX)
       return TESSI_FAIL(state->call, TESS_ERROR_LIMIT, "the jobs take 2 GiB or more");
     TESSI_TRY(tessi_state_room(state, "jobs", NULL, jobs->list.count - jobs->forgotten,
@@ -44,7 +44,7 @@ static tess_status_t save_jobs(const tess_schedule_t *schedule, tess_state_t *st
   for (uint32_t i = 0; i < jobs->list.count; i++) {
     const tessi_job_t *job = &jobs->list.items[i];
     if (tessi_job_is_forgotten(job)) continue;
-    const tessi_task_t *kind = schedule->tasks.items[job->kind.id - 1];
+    const tessi_task_t *kind = tessi_job_kind(schedule, job);
     const uint64_t *payload = jobs->states.items + job->state_at;
     const tessi_saved_job_t saved = {job->ticket,    kind->key,    job->started,
                                      job->last_run,  job->wake,    job->next_event,

@@ -22,6 +22,7 @@ static void destroy_schedule(void *context) {
     tessi_stream_destroy(env, schedule->streams.items[i]);
   tessi_release(env, schedule->streams.items);
   tessi_release(env, schedule->jobs.list.items);
+  tessi_release(env, schedule->jobs.groups.items);
   tessi_release(env, schedule->jobs.states.items);
   tessi_release(env, schedule->trace.spans);
   tessi_agenda_free(env, &schedule->agenda);

@@ -74,6 +74,11 @@ struct tess_schedule_t {
   tessi_trace_t trace;
 };
 
+static inline tessi_task_t *tessi_job_kind(const tess_schedule_t *schedule,
+                                           const tessi_job_t *job) {
+  return schedule->tasks.items[job->kind.id - 1];
+}
+
 /* Opens a public function that takes a schedule. */
 #define TESSI_ENTER_SCHEDULE(schedule) TESSI_ENTER(schedule, &(schedule)->world->env)
 

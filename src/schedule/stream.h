@@ -20,7 +20,7 @@ typedef struct {
   tessi_u64_vec_t ticks;
 
   uint32_t promised;  /* room, for what the task that is running alone has sent */
-  uint64_t jobs_next; /* the first event that a job waits for, or UINT64_MAX */
+  uint64_t jobs_next; /* no job waits for an earlier event; it is exact as a tick ends */
   tess_flow_t flow;
 } tessi_stream_t;
 

@@ -179,7 +179,95 @@ static void a_job_that_a_job_starts_runs_next_tick_without_allocating(void **sta
   tess_world_destroy(game.world);
 }
 
-RUN_TESTS(TEST(resumable_work_shares_a_budget_in_order),
+/* ---- Many sleepers, against a plain table ---- */
+
+enum { SLEEPERS = 1000, BELLS = 34 };
+
+static struct {
+  dice_t dice;
+  tess_stream_t bells[BELLS];
+  uint32_t turn; /* no sleeper before this one may still run in this tick */
+  struct {
+    tess_job_t job;
+    uint64_t wake;
+    uint32_t bell, rings;
+    bool ended;
+  } sleepers[SLEEPERS];
+} dorm;
+
+static void ring(uint32_t bell) {
+  for (uint32_t i = 0; i < SLEEPERS; i++) dorm.sleepers[i].rings += dorm.sleepers[i].bell == bell;
+}
+
+static bool is_due(uint32_t i, uint64_t tick) {
+  return !dorm.sleepers[i].ended && (dorm.sleepers[i].wake <= tick || dorm.sleepers[i].rings > 0);
+}
+
+static void pass_over_until(uint32_t end, uint64_t tick) {
+  assert_true(dorm.turn <= end);
+  for (; dorm.turn < end; dorm.turn++) assert_false(is_due(dorm.turn, tick));
+}
+
+static tess_status_t slumber(void *context, tess_slice_t *slice) {
+  const uint32_t i = ((const chore_t *)slice->state)->left;
+  pass_over_until(i, slice->tick);
+  assert_true(is_due(dorm.turn++, slice->tick));
+  assert_int_equal(slice->event_count, dorm.sleepers[i].rings);
+  if (roll(&dorm.dice, 8) == 0) {
+    const uint32_t bell = roll(&dorm.dice, BELLS);
+    assert_ok(tess_slice_send(slice, dorm.bells[bell], "", 1, 1));
+    dorm.sleepers[i].ended = true;
+    ring(bell);
+    return TESS_OK;
+  }
+  const uint32_t ticks = 1 + roll(&dorm.dice, 400), bell = roll(&dorm.dice, 20 * BELLS);
+  dorm.sleepers[i].wake = slice->tick + ticks;
+  dorm.sleepers[i].bell = bell;
+  dorm.sleepers[i].rings = 0;
+  return tess_slice_wait(slice, ticks, bell < BELLS ? dorm.bells[bell] : (tess_stream_t){0});
+}
+
+static uint64_t held_events(game_t game, uint32_t bell) {
+  tess_flow_t flow = {TESS_SIZED(tess_flow_t)};
+  assert_ok(tess_stream_flow(game.schedule, dorm.bells[bell], &flow));
+  return flow.outstanding;
+}
+
+static void each_of_many_sleepers_wakes_when_it_should(void **state) {
+  const game_t game = make_game(NULL);
+  for (uint32_t i = 0; i < BELLS; i++)
+    dorm.bells[i] = make_stream(game, (char[]){(char)('A' + i), 0}, TESS_TYPE_U8, 0);
+  const tess_task_t kind = make_kind(game, slumber, NULL, 0);
+  assert_ok(tess_schedule_seal(game.schedule));
+  for (uint32_t i = 0; i < SLEEPERS; i++) {
+    dorm.sleepers[i].job = start(game, kind, 's', i);
+    dorm.sleepers[i].bell = BELLS;
+  }
+  for (uint64_t tick = 1; tick < 700; tick++) {
+    dorm.turn = 0;
+    run_ticks(game, 1);
+    pass_over_until(SLEEPERS, tick);
+    uint32_t held[BELLS] = {0};
+    for (uint32_t i = 0; i < SLEEPERS; i++)
+      if (!dorm.sleepers[i].ended && dorm.sleepers[i].rings > 0 &&
+          dorm.sleepers[i].rings > held[dorm.sleepers[i].bell])
+        held[dorm.sleepers[i].bell] = dorm.sleepers[i].rings;
+    for (uint32_t bell = 0; TESSI_DIAGNOSTICS && bell < BELLS; bell++)
+      assert_int_equal(held_events(game, bell), held[bell]);
+
+    const uint32_t victim = (uint32_t)tick * 7 % SLEEPERS, bell = roll(&dorm.dice, BELLS);
+    assert_ok(tess_job_cancel(game.schedule, dorm.sleepers[victim].job));
+    assert_ok(tess_job_release(game.schedule, dorm.sleepers[victim].job));
+    dorm.sleepers[victim].ended = true;
+    if (tick % 3 > 0) continue;
+    assert_ok(tess_stream_send(game.schedule, dorm.bells[bell], "", 1, 1));
+    ring(bell);
+  }
+  tess_world_destroy(game.world);
+}
+
+RUN_TESTS(TEST(each_of_many_sleepers_wakes_when_it_should),
+          TEST(resumable_work_shares_a_budget_in_order),
           TEST(waiting_jobs_resume_in_the_order_they_started),
           TEST(jobs_wait_for_events_or_give_up),
           TEST(a_job_that_a_job_starts_runs_next_tick_without_allocating))
