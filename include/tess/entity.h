@@ -139,7 +139,8 @@ typedef struct tess_term_t {
 
 enum {
   /* Only the clusters that an entity has entered, or where a value in one of the query's columns
-   * has changed: for a task, since it last saw them; for a visit, since the tick given. */
+   * has changed: for a task, since it last saw them; for a visit, since the tick given. Those of
+   * a cell that has come into its tiers are not missed. */
   TESS_QUERY_CHANGED = 1 << 0
 };
 

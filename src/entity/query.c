@@ -70,6 +70,7 @@ static tess_status_t build_query(tessi_call_t call, tess_world_t *world, tess_qu
   for (uint32_t i = 0; i < store->archetypes.count; i++)
     tessi_query_consider(query, store->archetypes.items[i]);
   if (query->changed_only) TESSI_TRY(tessi_query_watch(query, false));
+  if (query->changed_only && query->tiers) TESSI_TRY(tessi_store_watch_tiers(store));
   return TESSI_PUSH(&world->env, &store->queries, query);
 }
 
@@ -155,6 +156,12 @@ tessi_moment_t tessi_query_changed_at(const tess_query_t *query, uint32_t cluste
   for (uint32_t i = 0; i < query->column_count; i++)
     latest = TESSI_MAX(latest, query->terms[i].component->changed_at.items[cluster]);
   return latest;
+}
+
+bool tessi_query_is_news(const tess_query_t *query, tess_tiers_t tiers, uint32_t cluster,
+                         uint64_t since_tick) {
+  return tessi_changed_after(tessi_query_changed_at(query, cluster), since_tick) ||
+         (tiers && tessi_changed_after(query->store->retiered->seen_at.items[cluster], since_tick));
 }
 
 /* ---- Rows ---- */

@@ -40,6 +40,11 @@ tess_status_t tessi_query_walk(const tess_query_t *query, tessi_cell_filter_t fi
 /* When a watched query's columns last changed in a cluster, or an entity entered it. */
 tessi_moment_t tessi_query_changed_at(const tess_query_t *query, uint32_t cluster);
 
+/* For a view or a visit, which goes by ticks: whether that was after one. If it is limited to
+ * `tiers`, it has also to be shown a cell that may have come into them since. */
+bool tessi_query_is_news(const tess_query_t *query, tess_tiers_t tiers, uint32_t cluster,
+                         uint64_t since_tick);
+
 /* The rows of a cluster that a query's transient terms let through: all, or one word that has some
  * of its rows. */
 tessi_row_bits_t tessi_query_match(const tess_query_t *query, uint32_t cluster);

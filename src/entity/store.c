@@ -1,3 +1,4 @@
+#include "base/hash.h"
 #include "entity/query.h"
 #include "entity/transfer.h"
 #include "world/parts.h"
@@ -85,8 +86,9 @@ void tessi_store_note_setup(tessi_store_t *store) {
 tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key,
                                    tessi_timeline_t **timeline) {
   for (uint32_t i = 0; i < store->timelines.count; i++) {
+    if (store->timelines.items[i]->key != key) continue;
     *timeline = store->timelines.items[i];
-    if ((*timeline)->key == key) return TESS_OK;
+    return TESS_OK;
   }
   tessi_env_t *env = &store->world->env;
   TESSI_TRY(TESSI_RESERVE_MORE(env, &store->timelines, 1));
@@ -101,4 +103,32 @@ tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key,
   tessi_store_note_setup(store);
   *timeline = made;
   return TESS_OK;
+}
+
+tess_status_t tessi_store_watch_tiers(tessi_store_t *store) {
+  return tessi_store_timeline(store, tessi_hash_text(0, "tess.tiers"), &store->retiered);
+}
+
+static tess_status_t note_retiered(void *context, uint32_t cluster) {
+  tessi_store_t *store = context;
+  store->retiered->seen_at.items[cluster] = store->now;
+  tessi_cluster_touch(store, cluster);
+  return TESS_OK;
+}
+
+void tessi_store_note_tiers(tessi_store_t *store) {
+  const tessi_tiers_t *tiers = store->world->tiers;
+  const tessi_u32_vec_t *log = &tiers->tier_changes.entries;
+  for (uint32_t k = 0; tiers->changed_cells > 0 && k < store->archetypes.count; k++) {
+    const tessi_archetype_t *archetype = store->archetypes.items[k];
+    if (!archetype->placer) continue;
+    if (tiers->changed_cells > TESSI_LOGGED_CELLS) {
+      tessi_archetype_walk(store, archetype, 0, archetype->home_count, note_retiered, store);
+      continue;
+    }
+    for (uint32_t i = log->count - tiers->changed_cells; i < log->count; i++) {
+      const uint32_t cell = tessi_tier_change_cell(log->items[i]);
+      tessi_archetype_walk(store, archetype, cell, cell + 1, note_retiered, store);
+    }
+  }
 }

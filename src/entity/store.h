@@ -102,6 +102,9 @@ struct tessi_store_t {
   TESSI_VEC(tess_query_t *) queries;
   TESSI_VEC(tessi_store_observer_t) observers;
   TESSI_VEC(tessi_timeline_t *) timelines;
+  /* One of those, if a view or a visit asks what has changed in some tiers: when each cluster's
+   * cell last changed its tier. It steers no task, so it is not hashed. */
+  tessi_timeline_t *retiered;
   tess_heap_t *heap;
   tess_part_t heap_part;
   uint32_t watched_count; /* of its components */
@@ -143,6 +146,10 @@ void tessi_store_note_setup(tessi_store_t *store);
 
 /* Finds or makes the timeline with this key. */
 tess_status_t tessi_store_timeline(tessi_store_t *store, uint64_t key, tessi_timeline_t **timeline);
+
+/* Starts keeping `retiered`, and brings it up to date once a tick's tiers have taken effect. */
+tess_status_t tessi_store_watch_tiers(tessi_store_t *store);
+void tessi_store_note_tiers(tessi_store_t *store);
 
 /* Where a live entity is, or 0. */
 static inline tessi_place_t tessi_entity_place(const tess_world_t *world, tess_entity_t entity) {

@@ -35,8 +35,9 @@ static uint64_t hash_cluster(const tessi_store_t *store, uint32_t index) {
       sum += tessi_hash_word(component->key, component->changed_at.items[index]);
   }
   for (uint32_t i = 0; i < store->timelines.count; i++)
-    sum += tessi_hash_word(store->timelines.items[i]->key,
-                           store->timelines.items[i]->seen_at.items[index]);
+    if (store->timelines.items[i] != store->retiered)
+      sum += tessi_hash_word(store->timelines.items[i]->key,
+                             store->timelines.items[i]->seen_at.items[index]);
   return tessi_mix(sum);
 }
 

@@ -17,7 +17,7 @@ static tess_status_t visit_cluster(void *context, uint32_t cluster) {
   const visitor_t *visitor = context;
   const tess_query_t *query = visitor->query;
   if (query->changed_only &&
-      !tessi_changed_after(tessi_query_changed_at(query, cluster), visitor->since_tick))
+      !tessi_query_is_news(query, query->tiers, cluster, visitor->since_tick))
     return TESS_OK;
   tessi_imprint_t imprint;
   tessi_query_imprint(query, cluster, tessi_query_watched_writes(query), &imprint);

@@ -6,9 +6,10 @@
 
 static bool needs_attention(const tessi_task_t *task, uint64_t tick, uint32_t cluster) {
   const tess_task_desc_t *desc = &task->desc;
-  const tessi_moment_t changed = tessi_query_changed_at(desc->query, cluster);
   if (tessi_task_is_view(task))
-    return tessi_changed_after(changed, tick - task->slice.shown.elapsed_ticks);
+    return tessi_query_is_news(desc->query, task->tiers, cluster,
+                               tick - task->slice.shown.elapsed_ticks);
+  const tessi_moment_t changed = tessi_query_changed_at(desc->query, cluster);
   const tessi_moment_t seen = task->timeline->seen_at.items[cluster];
   if (changed > seen) return true;
   if (desc->heartbeat && tick - tessi_moment_tick(seen) >= desc->heartbeat) return true;

@@ -97,7 +97,7 @@ static void read_changelogs(const lister_t *lister) {
        i++) {
     const uint32_t change = changelog->entries.items[i];
     const tess_tiers_t both = change >> TESSI_TIER_CHANGE_SHIFT, ours = both & lister->filter.tiers;
-    if (ours != 0 && ours != both) note_change(lister, change % (1U << TESSI_TIER_CHANGE_SHIFT));
+    if (ours != 0 && ours != both) note_change(lister, tessi_tier_change_cell(change));
   }
 }
 

@@ -112,6 +112,8 @@ static tess_status_t enlist(tess_schedule_t *schedule, tessi_task_t *task) {
 
 static tess_status_t start_keeping_time(tessi_task_t *task) {
   const tess_query_t *query = task->desc.query;
+  if (query && query->changed_only && task->tiers && tessi_task_is_view(task))
+    return tessi_store_watch_tiers(query->store);
   if (!query || !task->time_keeper) return TESS_OK;
   if (task->desc.sleep_after || query->changed_only) TESSI_TRY(tessi_query_watch(query, true));
   return tessi_store_timeline(query->store, task->time_keeper->key, &task->timeline);

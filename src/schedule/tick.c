@@ -84,6 +84,7 @@ static void run_everything(tess_schedule_t *schedule) {
   tess_world_t *world = schedule->world;
   if (world->tiers) tessi_tiers_begin_tick(world->tiers);
   if (world->entities) world->entities->now = tessi_moment(schedule->tick, 2);
+  if (world->entities && world->entities->retiered) tessi_store_note_tiers(world->entities);
   run_tasks(schedule);
   if (world->entities) world->entities->now = tessi_moment(schedule->tick, TESSI_LAST_TURN - 1);
 

@@ -11,9 +11,6 @@ enum { FEWEST_RUNS = 256, LONGEST_RUN_SHIFT = 8 };
 /* Each row's buckets start this far from the last row's, so that a narrow area spreads over all. */
 enum { ROW_SKEW = 67 };
 
-/* A changelog has room for two changes to every cell, but to no more than so many. */
-enum { LOGGED_CELLS = 1 << 15 };
-
 static void widen(tessi_stretch_t *stretch, tessi_stretch_t by) {
   if (by.end == 0) return;
   stretch->first = stretch->end ? TESSI_MIN(stretch->first, by.first) : by.first;
@@ -242,7 +239,7 @@ static tess_status_t build_tiers(tessi_call_t call, tessi_tiers_t *tiers, tess_c
       TESSI_MIN(tessi_highest_bit(tiers->cell_count / FEWEST_RUNS | 1), LONGEST_RUN_SHIFT);
   TESSI_TRY(TESSI_RESERVE(env, &tiers->painted_rows, tiers->row_count));
   TESSI_TRY(TESSI_RESERVE(env, &tiers->edited_rows, tiers->row_count));
-  const uint32_t entries = 2 * TESSI_MIN(tiers->cell_count, LOGGED_CELLS);
+  const uint32_t entries = 2 * TESSI_MIN(tiers->cell_count, TESSI_LOGGED_CELLS);
   TESSI_TRY(TESSI_RESERVE(env, &tiers->tier_changes.entries, entries));
   TESSI_TRY(TESSI_RESERVE(env, &tiers->chunk_changes.entries,
                           tiers->world->residency.sparse ? entries : 2));

@@ -48,11 +48,19 @@ static inline tess_box_t tessi_cell_box(const tessi_tiers_t *tiers, uint32_t cel
   return tessi_shape_chunk_box(&tiers->grid, (tess_chunk_t){cell + 1});
 }
 
+/* A changelog always has the last so many changes, or as many as there are cells if that is less.
+ */
+enum { TESSI_LOGGED_CELLS = 1 << 15 };
+
 /* A cell, and above it the bits of the tier that it left and the one that it entered. */
 enum { TESSI_TIER_CHANGE_SHIFT = 24 };
 
 static inline uint32_t tessi_tier_change(uint32_t cell, tess_tiers_t both) {
   return both << TESSI_TIER_CHANGE_SHIFT | cell;
+}
+
+static inline uint32_t tessi_tier_change_cell(uint32_t change) {
+  return change % (1U << TESSI_TIER_CHANGE_SHIFT);
 }
 
 /* A chunk is in the cell of its lowest tile. */

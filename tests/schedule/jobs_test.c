@@ -215,7 +215,7 @@ static tess_status_t slumber(void *context, tess_slice_t *slice) {
   assert_int_equal(slice->event_count, dorm.sleepers[i].rings);
   if (roll(&dorm.dice, 8) == 0) {
     const uint32_t bell = roll(&dorm.dice, BELLS);
-    assert_ok(tess_slice_send(slice, dorm.bells[bell], "", 1, 1));
+    assert_ok(tess_slice_send(slice, dorm.bells[bell], &(uint32_t){0}, 1, 4));
     dorm.sleepers[i].ended = true;
     ring(bell);
     return TESS_OK;
@@ -236,7 +236,7 @@ static uint64_t held_events(game_t game, uint32_t bell) {
 static void each_of_many_sleepers_wakes_when_it_should(void **state) {
   const game_t game = make_game(NULL);
   for (uint32_t i = 0; i < BELLS; i++)
-    dorm.bells[i] = make_stream(game, (char[]){(char)('A' + i), 0}, TESS_TYPE_U8, 0);
+    dorm.bells[i] = make_stream(game, (char[]){(char)('A' + i), 0}, TESS_TYPE_U32, 0);
   const tess_task_t kind = make_kind(game, slumber, NULL, 0);
   assert_ok(tess_schedule_seal(game.schedule));
   for (uint32_t i = 0; i < SLEEPERS; i++) {
@@ -260,7 +260,7 @@ static void each_of_many_sleepers_wakes_when_it_should(void **state) {
     assert_ok(tess_job_release(game.schedule, dorm.sleepers[victim].job));
     dorm.sleepers[victim].ended = true;
     if (tick % 3 > 0) continue;
-    assert_ok(tess_stream_send(game.schedule, dorm.bells[bell], "", 1, 1));
+    assert_ok(tess_stream_send(game.schedule, dorm.bells[bell], &(uint32_t){0}, 1, 4));
     ring(bell);
   }
   tess_world_destroy(game.world);

@@ -424,7 +424,40 @@ static void quiet_clusters_sleep_until_a_write_or_a_heartbeat(void **state) {
   tess_world_destroy(room.hill.game.world);
 }
 
-RUN_TESTS(TEST(elapsed_time_adds_up_exactly_wherever_the_camera_goes),
+static void changes_in_some_tiers_include_the_cells_that_enter_them(void **state) {
+  static dormitory_t room;
+  make_hill(&room.hill, NULL);
+  const game_t game = room.hill.game;
+  const uint64_t hash = world_hash(game.world);
+  assert_ok(tess_query_create(game.world,
+                              DESC(query, .flags = TESS_QUERY_CHANGED, .tiers = TESS_TIER_0,
+                                   .terms = &(tess_term_t){room.hill.clock}, .term_count = 1),
+                              &room.changed));
+  assert_int_equal(world_hash(game.world), hash);
+  TASK(game, .name = "watch", .run = count_given, .context = &room.watcher, .query = room.changed);
+  TASK(game, .name = "show", .run = count_given, .context = &room.view, .query = room.changed,
+       .cadence = TESS_CADENCE_VIEW);
+  assert_ok(tess_schedule_seal(game.schedule));
+  assert_ok(tess_tiers_reset(game.world, TESS_TIER_1));
+  assert_ok(tess_tiers_set(game.world, BOX(0, 0, 0, 0), TESS_TIER_0));
+  expect_given(&room, 0, 1, 1);
+  set_number(game.world, room.hill.ants[1], room.hill.clock, 5);
+  expect_given(&room, 0, 0, 0);
+  tess_snapshot_t *snapshot = make_snapshot(game.world);
+  assert_ok(tess_tiers_set(game.world, BOX(CELL, 0, CELL, 0), TESS_TIER_0));
+  expect_given(&room, 0, 1, 1);
+  uint32_t since[3] = {0};
+  assert_ok(tess_query_visit(room.changed, 2, count_rows, &since[0]));
+  assert_ok(tess_query_visit(room.changed, 3, count_rows, &since[1]));
+  assert_ok(tess_snapshot_restore(snapshot));
+  run_ticks(game, 1);
+  assert_ok(tess_query_visit(room.changed, 2, count_rows, &since[2]));
+  assert_true(since[0] == 1 && since[1] == 0 && since[2] == 0);
+  tess_world_destroy(game.world);
+}
+
+RUN_TESTS(TEST(changes_in_some_tiers_include_the_cells_that_enter_them),
+          TEST(elapsed_time_adds_up_exactly_wherever_the_camera_goes),
           TEST(a_migrant_gains_or_loses_less_than_a_period_a_move),
           TEST(the_clusters_of_a_cell_keep_the_same_time),
           TEST(changes_wait_for_the_next_tick_and_costs_come_from_the_last),
