@@ -140,7 +140,7 @@ static json_t *fight(const bench_t *bench, const terrain_t *terrain, movement_t 
   score->log_us += log(tess.us);
   score->cost += tess.check;
   score->count++;
-  return tool_json_rounded(plain.us / tess.us, 1);
+  return tool_json_rounded(plain.us / tess.us, 2);
 }
 
 typedef struct {

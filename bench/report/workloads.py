@@ -64,7 +64,7 @@ def terrains(runner):
 
 def crowd_costs(result):
     setup = result['setup']
-    return [figure(result['worst_tick_us'] / result['us'], 2), result['peak_mib'],
+    return [figure(result['worst_tick_us'] / result['us'], 2), f'{result["peak_mib"]:.1f}',
             f'{setup["ns_per_tile"]:.0f} ns, {setup["bytes_per_tile"]:.0f} bytes']
 
 
@@ -134,7 +134,7 @@ def state(runner):
                'all_but_agents': 'every tile and every component',
                'everything': 'all that, and a step of every agent'}
     calls = ['snapshot', 'restore', 'hash']
-    rows = [[changes.get(key, key.replace('_', ' ')), *(figure(times[call], 2) for call in calls)]
+    rows = [[changes.get(key, key.replace('_', ' ')), *(f'{times[call]:.3g}' for call in calls)]
             for key, times in result.items() if isinstance(times, dict)]
     return (table(['after writing', *calls], rows) + '\n\n' +
             f'The archive is {figure(result["archive_bytes"] / 1e6)} MB, and copying it takes '
