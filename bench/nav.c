@@ -248,16 +248,17 @@ static void verify_field(const course_t *course, tess_coord_t goal) {
   free(costs);
 }
 
-/* Gives the distance of the query's goal from its start. */
-static uint32_t flood_plainly(const course_t *course, const tool_query_t *query, bool whole_map) {
-  const int32_t start = plain_index(&course->grid, query->start);
-  plain_flood(&course->grid, plain_index(&course->grid, query->goal),
-              whole_map ? PLAIN_NO_TILE : start, course->distances, course->queue);
-  return course->distances[start] == PLAIN_UNREACHED ? TESS_NO_COST : course->distances[start];
+/* Gives the distance between two tiles. */
+static uint32_t flood_plainly(const course_t *course, tess_coord_t from, tess_coord_t to,
+                              bool whole_map) {
+  const int32_t end = plain_index(&course->grid, to);
+  plain_flood(&course->grid, plain_index(&course->grid, from), whole_map ? PLAIN_NO_TILE : end,
+              course->distances, course->queue);
+  return course->distances[end] == PLAIN_UNREACHED ? TESS_NO_COST : course->distances[end];
 }
 
 static uint32_t build_field(const course_t *course, const tool_query_t *query) {
-  if (course->plain) return flood_plainly(course, query, true);
+  if (course->plain) return flood_plainly(course, query->goal, query->start, true);
   const tess_distances_desc_t desc = {TESS_SIZED(tess_distances_desc_t), .goal.tile = query->goal};
   uint32_t cost = TESS_NO_COST;
   tool_check(tess_distances_build(course->field, &desc));
@@ -290,7 +291,7 @@ void bench_field(bench_t *bench) {
 /* ---- Reachability ---- */
 
 static bool reaches(const course_t *course, const tool_query_t *ends) {
-  if (course->plain) return flood_plainly(course, ends, false) != TESS_NO_COST;
+  if (course->plain) return flood_plainly(course, ends->start, ends->goal, false) != TESS_NO_COST;
   const tess_path_query_t query = make_query(ends);
   tess_path_status_t status = TESS_PATH_NOT_COMPUTED;
   tool_check(tess_nav_reachable(course->nav, &query, &status));
