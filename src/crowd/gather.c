@@ -43,6 +43,15 @@ bool tessi_should_gather(const tess_crowd_t *crowd, const tessi_agent_t *agent, 
          tessi_is_taken(crowd, agent, end);
 }
 
+bool tessi_borders_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  if (!may_gather(agent) || !tessi_crowd_collides(crowd) || tessi_goal_of(crowd, agent)->users == 1)
+    return false;
+  tessi_steps_t steps = tessi_steps(tessi_nav_of(crowd, agent), agent->node, TESSI_FORWARD);
+  for (tessi_step_t step; tessi_steps_next(&steps, &step);)
+    if (tessi_meets_gathering(crowd, agent, step.node)) return true;
+  return false;
+}
+
 static bool is_strained(const tessi_agent_t *agent, uint32_t strain) {
   return tessi_agent_has(agent, TESSI_GATHERING) && agent->strain >= strain;
 }
@@ -88,8 +97,24 @@ static uint32_t best_place(const tess_crowd_t *crowd, const tessi_agent_t *agent
   return best;
 }
 
+/* In a throng, a closer place can only be had by changing places with another who wants it too. */
+static bool is_hemmed_in(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  const tess_nav_t *nav = tessi_nav_of(crowd, agent);
+  if (tessi_is_narrow(nav, agent->node) || tessi_is_taken(crowd, agent, agent->node)) return false;
+  uint32_t free_sides = 0;
+  tessi_steps_t steps = tessi_steps(nav, agent->node, TESSI_FORWARD);
+  for (tessi_step_t step; tessi_steps_next(&steps, &step);)
+    free_sides += !tessi_other_under(crowd, agent, step.node);
+  return free_sides <= is_strained(agent, TESSI_STRAIN_PUSHY) &&
+         tessi_borders_gathering(crowd, agent);
+}
+
 tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budget_t *budget) {
   TESSI_TRY(TESSI_RESERVE_MORE(tessi_crowd_env(crowd), &crowd->events, 1));
+  if (is_hemmed_in(crowd, agent)) {
+    tessi_agent_arrive(crowd, agent);
+    return TESS_OK;
+  }
   tessi_survey_t survey = {.count = 0};
   survey_places(crowd, agent, &survey);
   tessi_budget_charge(crowd, budget, (uint64_t)survey.count * WORK_PER_PLACE);

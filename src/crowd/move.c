@@ -82,9 +82,14 @@ static void add_strain(tess_crowd_t *crowd, tessi_agent_t *agent) {
   /* Waiting in a queue is in order, and so is far less of a strain. */
   const bool queueing =
       tessi_spot(crowd, agent->node)->traffic > 1 || tessi_holds_back(crowd, agent);
-  if (queueing && crowd->ticks % QUEUEING_RELIEF != 0) return;
+  if (queueing && !tessi_agent_has(agent, TESSI_GATHERING) && crowd->ticks % QUEUEING_RELIEF != 0)
+    return;
   agent->strain = (uint8_t)TESSI_MIN(agent->strain + TESSI_STRAIN_PER_TICK, TESSI_STRAIN_HOMELESS);
-  if (tessi_agent_has(agent, TESSI_GATHERING) && agent->strain >= TESSI_STRAIN_PUSHY)
+  /* Those who have gathered are not pushed, so they may have walled it in. */
+  if (tessi_agent_has(agent, TESSI_GATHERING)
+          ? agent->strain >= TESSI_STRAIN_PUSHY
+          : agent->strain >= TESSI_STRAIN_WEARY && tessi_agent_is_routed(agent) &&
+                tessi_borders_gathering(crowd, agent))
     tessi_add_chore(crowd, agent, TESSI_CHORE_GATHER);
   if (agent->strain < TESSI_STRAIN_IMPATIENT) return;
   if (tessi_agent_has(agent, TESSI_RESTING)) {

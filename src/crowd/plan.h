@@ -44,6 +44,9 @@ void tessi_steering_free(tess_crowd_t *crowd);
 bool tessi_meets_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                            tessi_node_t node);
 
+/* Whether it stands beside such a one, and shares its goal. */
+bool tessi_borders_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent);
+
 /* Whether an agent has to plan round `node`. */
 static inline bool tessi_is_barred(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                    tessi_node_t node) {

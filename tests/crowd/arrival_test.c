@@ -133,6 +133,38 @@ static void many_sent_to_one_tile_gather_round_it_and_stop(void **state) {
   }
 }
 
+static void a_throng_settles_soon_after_it_has_formed(void **state) {
+  enum { SIDE = 24 };
+  stage_t stage = open_stage(80, 48, NULL);
+  for (int32_t k = 0; k < SIDE * SIDE; k++) spawn(&stage, AT(k % SIDE, 12 + k / SIDE));
+  assert_ok(
+      tess_crowd_order(stage.crowd, stage.agents, SIDE * SIDE, &(tess_goal_t){AT(55, 24)}, 0));
+  tick(&stage, 130);
+  assert_in_range(crowd_info(&stage).under_way, 0, SIDE * SIDE / 10);
+  finish(&stage, 150);
+  for (uint32_t k = 0; k < SIDE * SIDE; k++) {
+    const int32_t x = agent_info(&stage, k).tile.x - 55, y = agent_info(&stage, k).tile.y - 24;
+    assert_in_range(x * x + y * y, 0, SIDE * SIDE);
+  }
+  tess_world_destroy(stage.world);
+}
+
+/* Its route leads past one of two neighbours. The stranger cannot be pushed, and the other has
+ * gathered. */
+static void one_that_a_gathering_walls_in_stops_too(void **state) {
+  enum { COUNT = 24, LAST = COUNT - 1 };
+  for (uint32_t stranger = LAST - 2; stranger < LAST; stranger++) {
+    stage_t stage = open_stage(COUNT / 2, 2, DESC(crowd, .resolver = TESS_RESOLVER_JOINT));
+    for (int32_t k = 0; k < COUNT; k++) {
+      spawn(&stage, AT(k / 2, k % 2));
+      if (k != (int32_t)stranger) send_to(&stage, (uint32_t)k, AT(0, 0));
+      finish(&stage, 100);
+    }
+    assert_agent(&stage, LAST, TESS_AGENT_ARRIVED, AT(LAST / 2, 1));
+    tess_world_destroy(stage.world);
+  }
+}
+
 static void a_group_fills_a_range_and_lines_up_in_a_corridor(void **state) {
   stage_t stage = draw_stage("abcd.#######|"
                              "efgh........|"
@@ -307,6 +339,8 @@ RUN_TESTS(TEST(a_wall_on_the_next_tile_is_walked_round),
           TEST(an_idle_agent_steps_aside_and_returns),
           TEST(an_idle_agent_is_fetched_out_of_a_dead_end),
           TEST(many_sent_to_one_tile_gather_round_it_and_stop),
+          TEST(a_throng_settles_soon_after_it_has_formed),
+          TEST(one_that_a_gathering_walls_in_stops_too),
           TEST(a_group_fills_a_range_and_lines_up_in_a_corridor),
           TEST(an_exact_order_turns_an_idle_agent_out), TEST(a_lone_agent_walks_a_cheapest_route),
           TEST(crowds_in_clutter_all_arrive), TEST(a_crowd_spreads_over_parallel_doors),
