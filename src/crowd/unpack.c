@@ -110,8 +110,10 @@ static tess_status_t unpack_route(tess_crowd_t *crowd, tess_state_t *state, tess
   agent->length = length;
 
   const tess_nav_t *nav = tessi_nav_of(crowd, agent);
+  const bool uses_links = tessi_agent_has(agent, TESSI_USES_LINKS);
   for (uint32_t i = 0; i < length; i++)
-    TESSI_EXPECT(state, is_code(nav, codes[i]), "a step of a route is not one of its class");
+    TESSI_EXPECT(state, uses_links ? is_code(nav, codes[i]) : codes[i] < nav->moves.count,
+                 "a step of a route is not one of its class");
   tess_coord_t tile = agent->tile;
   for (uint32_t i = 0; i < agent->laid; i++) {
     const uint32_t code = tessi_route_peek(crowd, agent, i);

@@ -169,7 +169,7 @@ static void an_archive_may_not_list_an_agent_twice(void **state) {
   tess_world_destroy(stage.world);
 }
 
-static void every_step_of_a_route_is_hashed(void **state) {
+static void every_step_of_a_route_is_hashed_and_checked(void **state) {
   stage_t stage = draw_stage("a....................A|"
                              "......................|",
                              NULL);
@@ -186,6 +186,9 @@ static void every_step_of_a_route_is_hashed(void **state) {
     assert_int_not_equal(world_hash(stage.world), hash);
     steps[i] ^= 1;
   }
+  steps[0] = 16;
+  repair_checksum(saved);
+  assert_refused(load_saved(saved, stage.world, NULL), TESS_ERROR_CORRUPT, "not one of its class");
   free(saved.bytes);
   tess_world_destroy(stage.world);
 }
@@ -209,5 +212,5 @@ RUN_TESTS(TEST(no_tile_is_shared_and_every_step_is_legal), TEST(threads_change_n
           TEST(a_rollback_repeats_the_same_ticks), TEST(snapshots_come_back_in_any_order),
           TEST(a_fresh_world_after_every_tick_changes_nothing),
           TEST(forged_archives_are_refused_or_harmless),
-          TEST(an_archive_may_not_list_an_agent_twice), TEST(every_step_of_a_route_is_hashed),
-          TEST(a_restore_is_no_edit))
+          TEST(an_archive_may_not_list_an_agent_twice),
+          TEST(every_step_of_a_route_is_hashed_and_checked), TEST(a_restore_is_no_edit))
