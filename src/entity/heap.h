@@ -4,6 +4,40 @@
 
 #include "entity/store.h"
 
+enum { TESSI_MAX_BUFFER_BYTES = INT32_MAX };
+
+/* So many buffers with consecutive indices share a stamp. */
+enum { TESSI_SHELF_BUFFERS = 64 };
+
+typedef struct {
+  tessi_u8_vec_t bytes;    /* kept, when the buffer ends, for the next that has its index */
+  tess_entity_t owner;     /* none once it has ended */
+  uint32_t previous, next; /* the owner's newer and older buffers, or TESSI_ABSENT */
+} tessi_buffer_t;
+
+typedef struct tessi_buffers_t tessi_buffers_t;
+
+struct tess_heap_t {
+  tessi_buffers_t *buffers;
+};
+
+struct tessi_buffers_t {
+  tess_heap_t for_anyone, for_writer;
+  tess_world_t *world;
+  tessi_ids_t ids; /* a space of their own; its stamp covers the buffers too */
+  TESSI_VEC(tessi_buffer_t) by_index;
+  tessi_stamp_vec_t stamps; /* by shelf */
+  tessi_map_t newest_by_owner;
+};
+
+/* Makes room for so many indices. */
+tess_status_t tessi_buffers_reserve(tessi_buffers_t *buffers, uint32_t count);
+
+/* Makes an empty buffer its owner's newest. The owners' map must have room. */
+void tessi_buffer_begin(tessi_buffers_t *buffers, uint32_t index, tess_entity_t owner);
+
+tess_status_t tessi_buffers_transfer(void *context, tess_state_t *state);
+
 /* The same heap, for the task that declared that it writes it: its calls work in a frozen world. */
 tess_heap_t *tessi_heap_for_writer(tess_heap_t *heap);
 

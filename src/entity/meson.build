@@ -7,6 +7,7 @@ library_sources += files(
   'component.c',
   'entities.c',
   'heap.c',
+  'heap_state.c',
   'load.c',
   'observers.c',
   'position.c',

@@ -12,8 +12,16 @@ void tessi_query_consider(tess_query_t *query, tessi_archetype_t *archetype) {
       return;
   }
   tessi_archetype_t **items = query->archetypes.items;
-  uint32_t at = query->archetypes.count++;
-  for (; at > 0 && items[at - 1]->key > archetype->key; at--) items[at] = items[at - 1];
+  uint32_t at = 0;
+  for (uint32_t end = query->archetypes.count; at < end;) {
+    const uint32_t middle = at + (end - at) / 2;
+    if (items[middle]->key < archetype->key)
+      at = middle + 1;
+    else
+      end = middle;
+  }
+  memmove(items + at + 1, items + at,
+          (query->archetypes.count++ - at) * sizeof(tessi_archetype_t *));
   items[at] = archetype;
 }
 

@@ -62,7 +62,7 @@ tess_status_t tessi_loop_lay_out(tessi_loop_t *loop) {
     loop->after_words += grid->written >> i & 1 ? words : 0;
   }
   loop->resident_at = loop->before_words;
-  if (loop->world->residency.sparse) loop->before_words += window_words(loop, 1);
+  loop->before_words += window_words(loop, 1);
   tessi_env_t *env = &loop->world->env;
   tessi_grid_scratch_t *scratch = loop->scratch;
   TESSI_TRY(TESSI_RESERVE(env, &scratch->outcomes, scratch->chunks.count));

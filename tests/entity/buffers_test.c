@@ -128,5 +128,59 @@ static void a_task_that_declares_the_heap_can_name_its_spawns(void **state) {
   tess_world_destroy(game.world);
 }
 
-RUN_TESTS(TEST(splicing_inserts_overwrites_erases_and_appends), TEST(buffers_end_with_their_owner),
+/* Buffers are hashed and copied a shelf at a time, and an owner's may lie on several. */
+static void every_snapshot_returns_to_its_buffers(void **state) {
+  enum { OWNERS = 40, TEXTS = 400, KEPT = 3 };
+  static struct {
+    tess_entity_t owners[OWNERS];
+    tess_buffer_t texts[TEXTS]; /* text i is for owner i % OWNERS */
+    uint64_t values[TEXTS];
+  } now, then[KEPT];
+  tess_world_t *worlds[] = {make_world(DESC(world, .extent = {8, 8})),
+                            make_world(DESC(world, .extent = {8, 8}))};
+  tess_world_t *world = worlds[0];
+  tess_heap_t *heap;
+  for (int i = 1; i >= 0; i--) assert_ok(tess_world_heap(worlds[i], &heap));
+  assert_ok(tess_entities_spawn(world, NULL, 0, now.owners, OWNERS));
+  tess_snapshot_t *snapshots[KEPT];
+  for (uint32_t k = 0; k < KEPT; k++) {
+    snapshots[k] = make_snapshot(world);
+    then[k] = now;
+  }
+  dice_t dice = {4};
+  for (uint32_t round = 0; round < 300; round++) {
+    for (uint32_t changes = roll(&dice, 200) >> roll(&dice, 8); changes > 0; changes--) {
+      const uint32_t i = roll(&dice, TEXTS), owner = i % OWNERS;
+      if (roll(&dice, 30) == 0) {
+        assert_ok(tess_entities_despawn(world, &now.owners[owner], 1));
+        assert_ok(tess_entities_spawn(world, NULL, 0, &now.owners[owner], 1));
+        for (uint32_t k = owner; k < TEXTS; k += OWNERS) {
+          assert_int_equal(tess_buffer_destroy(heap, now.texts[k]), TESS_ERROR_STALE);
+          now.texts[k].id = 0;
+        }
+      }
+      if (!now.texts[i].id) assert_ok(tess_buffer_create(heap, now.owners[owner], &now.texts[i]));
+      now.values[i] = roll64(&dice);
+      assert_ok(tess_buffer_splice(heap, now.texts[i], 0, SIZE_MAX, &now.values[i], 8));
+    }
+    const uint32_t k = roll(&dice, KEPT);
+    if (roll(&dice, 3)) {
+      assert_ok(tess_snapshot_take(snapshots[k]));
+      then[k] = now;
+    } else {
+      assert_ok(tess_snapshot_restore(snapshots[k]));
+      now = then[k];
+    }
+    copy_state(world, worlds[round % 16 > 0]);
+    for (uint32_t i = 0; i < TEXTS; i++) {
+      const void *bytes = &now.values[i];
+      if (now.texts[i].id) assert_ok(tess_buffer_read(heap, now.texts[i], &bytes, &(size_t){0}));
+      assert_int_equal(*(const uint64_t *)bytes, now.values[i]);
+    }
+  }
+  for (int i = 0; i < 2; i++) tess_world_destroy(worlds[i]);
+}
+
+RUN_TESTS(TEST(every_snapshot_returns_to_its_buffers),
+          TEST(splicing_inserts_overwrites_erases_and_appends), TEST(buffers_end_with_their_owner),
           TEST(buffers_are_state), TEST(a_task_that_declares_the_heap_can_name_its_spawns))
