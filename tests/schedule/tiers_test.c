@@ -308,7 +308,7 @@ static void a_radius_means_what_it_does_for_tiles(void **state) {
     tess_world_t *world = make_world(DESC(world, .extent = {16, 16, kind < 2 ? 4 : 1},
                                           .lattice = kind < 2 ? 0 : TESS_LATTICE_HEX));
     assert_ok(tess_tiers_create(world, DESC(tiers, .cell_extent = {4, 4, 2})));
-    const uint32_t count = kind < 2 ? COUNT(tiles) : 16 * 16;
+    const uint32_t count = (uint32_t)COUNT(tiles) / (kind < 2 ? 1 : 4);
     for (int32_t i = 0; i < (int32_t)count; i++) tiles[i] = AT3(i % 16, i / 16 % 16, i / 256);
     const tess_values_t places = {make_position(world, "place"), 0, tiles, count * sizeof *tiles};
     assert_ok(tess_entities_spawn(world, &places, 1, NULL, count));

@@ -109,7 +109,8 @@ TESS_API tess_status_t tess_entities_get(const tess_world_t *world, tess_compone
                                          const tess_entity_t *entities, uint32_t count,
                                          void *values, size_t bytes, uint8_t *found);
 
-/* Writes values, as in tess_values_t, to entities that must all have the component. */
+/* Writes values, as in tess_values_t, to entities that must all have the component. A
+ * TESS_COMPONENT_CELL can be set only where it could be added. */
 TESS_API tess_status_t tess_entities_set(tess_world_t *world, tess_component_t component,
                                          const tess_entity_t *entities, uint32_t count,
                                          const void *values, size_t bytes);
