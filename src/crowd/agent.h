@@ -104,8 +104,8 @@ typedef struct {
   uint32_t dearness;    /* the mean cost of its route's steps, rounded up */
   uint8_t probes;       /* since it last moved */
   uint8_t last_move, last_search;
-  uint8_t unused;
-  uint32_t goal; /* 1 + the index of its present or last goal, or 0 */
+  uint8_t setbacks; /* how often it has been held up on its way to a place near this goal */
+  uint32_t goal;    /* 1 + the index of its present or last goal, or 0 */
 
   /* The rest is not state. */
   uint32_t digested; /* how many words from the far end of its route are in `digest` */
@@ -154,7 +154,8 @@ static inline bool tessi_agent_is_asleep(const tessi_agent_t *agent) {
          (agent->state == TESS_AGENT_STRANDED || agent->state == TESS_AGENT_CROWD_BLOCKED);
 }
 
-/* Any agent that is pushed aside keeps the way back as its route, but not all of them take it. */
+/* An agent that is pushed aside while it waits for a search keeps the way back, but does not take
+ * it. */
 static inline bool tessi_agent_walks(const tessi_agent_t *agent) {
   return agent->length > 0 && (tessi_agent_is_routed(agent) || agent->flags & TESSI_RESTING);
 }

@@ -4,7 +4,7 @@
 #include "crowd/plan.h"
 #include "crowd/survey.h"
 
-enum { WORK_PER_PLACE = 2, NEAR_THE_END = 8 };
+enum { WORK_PER_PLACE = 2, NEAR_THE_END = 8, MAX_SETBACKS = 8 };
 
 static bool is_gathered(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                         const tessi_agent_t *other) {
@@ -43,13 +43,24 @@ bool tessi_should_gather(const tess_crowd_t *crowd, const tessi_agent_t *agent, 
          tessi_is_taken(crowd, agent, end);
 }
 
-bool tessi_borders_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  if (!may_gather(agent) || !tessi_crowd_collides(crowd) || tessi_goal_of(crowd, agent)->users == 1)
-    return false;
+static bool borders_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  if (tessi_goal_of(crowd, agent)->users == 1) return false;
   tessi_steps_t steps = tessi_steps(tessi_nav_of(crowd, agent), agent->node, TESSI_FORWARD);
   for (tessi_step_t step; tessi_steps_next(&steps, &step);)
     if (tessi_meets_gathering(crowd, agent, step.node)) return true;
   return false;
+}
+
+bool tessi_is_shut_out(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  if (!may_gather(agent) || !tessi_agent_is_routed(agent) || !tessi_crowd_collides(crowd))
+    return false;
+  if (borders_gathering(crowd, agent)) return true;
+  if (agent->length > NEAR_THE_END) return false;
+  const tessi_node_t end = tessi_grid_node(&crowd->board.grid, tessi_record_of(crowd, agent)->end);
+  const tessi_agent_t *other = tessi_nav_is_open(tessi_nav_of(crowd, agent), end)
+                                   ? tessi_other_under(crowd, agent, end)
+                                   : NULL;
+  return other && (tessi_agent_is_asleep(other) || tessi_agent_has(other, TESSI_RESTING));
 }
 
 static bool is_strained(const tessi_agent_t *agent, uint32_t strain) {
@@ -105,13 +116,15 @@ static bool is_hemmed_in(const tess_crowd_t *crowd, const tessi_agent_t *agent) 
   tessi_steps_t steps = tessi_steps(nav, agent->node, TESSI_FORWARD);
   for (tessi_step_t step; tessi_steps_next(&steps, &step);)
     free_sides += !tessi_other_under(crowd, agent, step.node);
-  return free_sides <= is_strained(agent, TESSI_STRAIN_PUSHY) &&
-         tessi_borders_gathering(crowd, agent);
+  return free_sides <= is_strained(agent, TESSI_STRAIN_PUSHY) && borders_gathering(crowd, agent);
 }
 
 tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budget_t *budget) {
   TESSI_TRY(TESSI_RESERVE_MORE(tessi_crowd_env(crowd), &crowd->events, 1));
-  if (is_hemmed_in(crowd, agent)) {
+  /* It could go to and fro for ever between a place that it cannot get to and the next best. */
+  tessi_record_t *record = tessi_record_of(crowd, agent);
+  record->setbacks = (uint8_t)(record->setbacks + is_strained(agent, TESSI_STRAIN_PUSHY));
+  if (record->setbacks > MAX_SETBACKS || is_hemmed_in(crowd, agent)) {
     tessi_agent_arrive(crowd, agent);
     return TESS_OK;
   }

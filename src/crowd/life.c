@@ -118,6 +118,7 @@ void tessi_agent_begin_goal(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t 
   tessi_record_t *record = tessi_record_of(crowd, agent);
   tessi_goals_release(crowd, record->goal);
   record->goal = goal;
+  record->setbacks = 0;
   tessi_agent_clear(agent, TESS_AGENT_NEARBY);
   agent->flags |= TESS_AGENT_HAS_GOAL | (order_flags & TESS_ORDER_EXACT ? TESSI_EXACT : 0);
   tessi_agent_admit(crowd, agent);

@@ -85,11 +85,9 @@ static void add_strain(tess_crowd_t *crowd, tessi_agent_t *agent) {
   if (queueing && !tessi_agent_has(agent, TESSI_GATHERING) && crowd->ticks % QUEUEING_RELIEF != 0)
     return;
   agent->strain = (uint8_t)TESSI_MIN(agent->strain + TESSI_STRAIN_PER_TICK, TESSI_STRAIN_HOMELESS);
-  /* Those who have gathered are not pushed, so they may have walled it in. */
   if (tessi_agent_has(agent, TESSI_GATHERING)
           ? agent->strain >= TESSI_STRAIN_PUSHY
-          : agent->strain >= TESSI_STRAIN_WEARY && tessi_agent_is_routed(agent) &&
-                tessi_borders_gathering(crowd, agent))
+          : agent->strain >= TESSI_STRAIN_WEARY && tessi_is_shut_out(crowd, agent))
     tessi_add_chore(crowd, agent, TESSI_CHORE_GATHER);
   if (agent->strain < TESSI_STRAIN_IMPATIENT) return;
   if (tessi_agent_has(agent, TESSI_RESTING)) {

@@ -44,9 +44,6 @@ void tessi_steering_free(tess_crowd_t *crowd);
 bool tessi_meets_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                            tessi_node_t node);
 
-/* Whether it stands beside such a one, and shares its goal. */
-bool tessi_borders_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent);
-
 /* Whether an agent has to plan round `node`. */
 static inline bool tessi_is_barred(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                    tessi_node_t node) {
@@ -56,6 +53,11 @@ static inline bool tessi_is_barred(const tess_crowd_t *crowd, const tessi_agent_
 
 /* Whether an agent whose next step leads to `node` should look for a place near its goal. */
 bool tessi_should_gather(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node);
+
+/* The same for one that has long got nowhere. Those who have gathered are not pushed, so they may
+ * have walled it in; or one who is going nowhere stands on its goal, and has no room to give way.
+ */
+bool tessi_is_shut_out(const tess_crowd_t *crowd, const tessi_agent_t *agent);
 
 /* Sends it to the best free place nearby, or lets it arrive if it is on that. */
 tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budget_t *budget);

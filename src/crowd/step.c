@@ -50,6 +50,12 @@ void tessi_leave_route(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_st
   agent->laid = (uint8_t)(agent->laid - kept);
   tessi_route_lay(crowd, agent, 0);
   tessi_go(crowd, agent, step, false);
+  /* One that waits for a way to open has no use for a way back, and would keep being pushed along
+   * it. */
+  if (rejoins && tessi_agent_is_asleep(agent)) {
+    tessi_route_clear(crowd, agent);
+    return;
+  }
   if (!rejoins || tessi_agent_has(agent, TESSI_EVICTED)) {
     tessi_agent_lose_route(crowd, agent);
     return;

@@ -165,6 +165,36 @@ static void one_that_a_gathering_walls_in_stops_too(void **state) {
   }
 }
 
+/* The stranded agent's goal is a wall. Only the second stage has room for it to give way. */
+static void a_stranded_agent_keeps_nobody_from_finishing(void **state) {
+  const char *const pictures[] = {"a..b#|#####|", "a.b.#|#.#.#|"};
+  for (uint32_t i = 0; i < COUNT(pictures); i++) {
+    stage_t stage = draw_stage(pictures[i], NULL);
+    send_to(&stage, 1, AT(4, 0));
+    tick(&stage, 12);
+    send_to(&stage, 0, i ? AT(3, 1) : AT(3, 0));
+    finish(&stage, 100);
+    assert_int_equal(agent_info(&stage, 1).state, TESS_AGENT_STRANDED);
+    assert_agent(&stage, 0, TESS_AGENT_ARRIVED, (i ? AT(3, 1) : AT(2, 0)));
+    tess_world_destroy(stage.world);
+  }
+}
+
+static void nobody_goes_to_and_fro_for_ever_beside_a_full_pocket(void **state) {
+  stage_t stage = draw_stage("a.....#|"
+                             ".#..#.#|"
+                             "##.##.#|"
+                             "...b.##|"
+                             "..#c###|",
+                             NULL);
+  for (uint32_t k = 1; k < 3; k++) send_to(&stage, k, AT(6, 0));
+  tick(&stage, 12);
+  send_to(&stage, 0, AT(4, 3));
+  finish(&stage, 600);
+  assert_int_equal(agent_info(&stage, 0).state, TESS_AGENT_ARRIVED);
+  tess_world_destroy(stage.world);
+}
+
 static void a_group_fills_a_range_and_lines_up_in_a_corridor(void **state) {
   stage_t stage = draw_stage("abcd.#######|"
                              "efgh........|"
@@ -340,6 +370,8 @@ RUN_TESTS(TEST(a_wall_on_the_next_tile_is_walked_round),
           TEST(an_idle_agent_is_fetched_out_of_a_dead_end),
           TEST(many_sent_to_one_tile_gather_round_it_and_stop),
           TEST(a_throng_settles_soon_after_it_has_formed),
+          TEST(nobody_goes_to_and_fro_for_ever_beside_a_full_pocket),
+          TEST(a_stranded_agent_keeps_nobody_from_finishing),
           TEST(one_that_a_gathering_walls_in_stops_too),
           TEST(a_group_fills_a_range_and_lines_up_in_a_corridor),
           TEST(an_exact_order_turns_an_idle_agent_out), TEST(a_lone_agent_walks_a_cheapest_route),
