@@ -21,7 +21,7 @@ enum {
   LEAST_CLAIM_NS = 1000,
   MOST_CLAIM_NS = 20000,
   SHARES_PER_LANE = 3,
-  PAUSES_BEFORE_YIELDING = 1000,
+  TURNS_PER_YIELD = 64,
   TEST_HEAD_START_NS = 200000,
 };
 
@@ -39,7 +39,7 @@ struct tessi_batch_t {
 };
 
 void tessi_pool_relax(uint32_t turn) {
-  if (turn < PAUSES_BEFORE_YIELDING)
+  if (turn % TURNS_PER_YIELD < TURNS_PER_YIELD - 1)
     tessi_pause();
   else
     yield_core();

@@ -26,10 +26,11 @@ uint32_t tessi_count_cores(void) {
 
 static void spin(tess_pool_t *pool, uint32_t seen) {
   tessi_workers_t *workers = pool->workers;
-  if (atomic_fetch_add(&workers->spinning, 1) < workers->spare_cores)
-    for (const uint64_t until = tessi_now_ns() + SPIN_NS;
-         atomic_load(&pool->posts) == seen && tessi_now_ns() < until;)
-      tessi_pool_relax(0);
+  if (atomic_fetch_add(&workers->spinning, 1) < workers->spare_cores) {
+    const uint64_t until = tessi_now_ns() + SPIN_NS;
+    for (uint32_t turn = 0; atomic_load(&pool->posts) == seen && tessi_now_ns() < until; turn++)
+      tessi_pool_relax(turn);
+  }
   atomic_fetch_sub(&workers->spinning, 1);
 }
 
