@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "nav/searcher.h"
 
+#include <string.h>
+
 static bool is_large_set(const tess_goal_t *aim) {
   return tessi_goal_count(aim) > TESSI_MAX_SPOTS;
 }
@@ -71,15 +73,10 @@ static void expand_fully(tess_search_t *search, uint32_t index, tess_coord_t til
 enum { MAX_BEAM = 16 };
 
 typedef struct {
-  uint32_t index, cost;
-  uint32_t ways; /* if pruned, those to take; if manhattan, those that lead nearer */
-  tessi_node_t node;
-  tess_coord_t tile;
-} member_t;
-
-typedef struct {
   size_t count;
-  member_t members[MAX_BEAM];
+  uint32_t indices[MAX_BEAM], costs[MAX_BEAM];
+  tessi_node_t nodes[MAX_BEAM];
+  tess_coord_t tiles[MAX_BEAM];
 } beam_t;
 
 /* What the kernel is compiled for. */
@@ -99,11 +96,10 @@ TESSI_INLINE uint64_t lower_labels(tess_search_t *search, const beam_t *beam, va
     offsets[way] = (int32_t)moves->offset[way];
   uint64_t gaining = 0;
   for (size_t i = beam->count; i-- > 0;) {
-    const member_t *from = &beam->members[i];
-    const uint16_t *costs = &nav->costs.items[from->node];
-    uint32_t *labels = &search->frontier.labels.items[from->node];
-    const int64_t own = (int64_t)~from->cost - 1;
-    const uint32_t exits = nav->cells.items[from->node];
+    const uint16_t *costs = &nav->costs.items[beam->nodes[i]];
+    uint32_t *labels = &search->frontier.labels.items[beam->nodes[i]];
+    const int64_t own = (int64_t)~beam->costs[i] - 1;
+    const uint32_t exits = nav->cells.items[beam->nodes[i]];
     TESSI_UNROLL(10)
     for (uint32_t way = variant.directions; way-- > 0;) {
       uint32_t step = costs[offsets[way]];
@@ -124,50 +120,54 @@ TESSI_INLINE uint32_t ways_on(const tess_nav_t *nav, const tessi_frontier_t *fro
                            arrival->node);
 }
 
-/* The sides that lead towards the goal, in a world whose u is x and whose v is y. */
-TESSI_INLINE uint32_t ways_nearer(tess_coord_t gap, variant_t variant) {
-  const uint32_t level =
-      (uint32_t)((gap.x > 0) + 2 * (gap.x < 0) + 4 * (gap.y > 0) + 8 * (gap.y < 0));
-  return variant.directions == 4 ? level : level + (uint32_t)(16 * (gap.z > 0) + 32 * (gap.z < 0));
+TESSI_INLINE uint64_t list_ways(const tess_search_t *search, const beam_t *beam) {
+  const tessi_frontier_t *frontier = &search->frontier;
+  uint64_t ways = 0;
+  for (size_t i = beam->count; i-- > 0;)
+    ways = ways << 8 | ways_on(search->nav, frontier, &frontier->arrivals.items[beam->indices[i]]);
+  return ways;
 }
 
-TESSI_INLINE uint64_t list_ways(const beam_t *beam, variant_t variant) {
-  uint64_t ways = 0;
-  for (size_t i = beam->count; i-- > 0;) ways = ways << variant.directions | beam->members[i].ways;
-  return ways;
+/* Whether a side leads towards the goal, in a world whose u is x and whose v is y. */
+TESSI_INLINE bool leads_nearer(const tess_coord_t *tile, const tess_coord_t *goal, size_t side) {
+  int32_t from, to;
+  memcpy(&from, (const char *)tile + side / 2 * sizeof from, sizeof from);
+  memcpy(&to, (const char *)goal + side / 2 * sizeof to, sizeof to);
+  const int32_t flip = -(int32_t)(side % 2);
+  return (to ^ flip) > (from ^ flip);
 }
 
 TESSI_INLINE void expand_beam(tess_search_t *search, const beam_t *beam, variant_t variant) {
   const tess_nav_t *nav = search->nav;
   tessi_frontier_t *frontier = &search->frontier;
   const uint32_t key = frontier->rank, cheapest = nav->cheapest;
-  uint64_t ways = variant.pruned ? list_ways(beam, variant) : lower_labels(search, beam, variant);
+  uint64_t ways = variant.pruned ? list_ways(search, beam) : lower_labels(search, beam, variant);
   tessi_arrival_t *arrivals = frontier->arrivals.items;
   const tessi_rounding_t rounding =
       variant.directions < 8 ? (tessi_rounding_t){0} : frontier->rounding;
   uint32_t count = frontier->arrivals.count;
   for (; ways; ways &= ways - 1) {
     const uint32_t bit = tessi_lowest_bit(ways), way = bit % variant.directions;
-    const member_t *from = &beam->members[bit / variant.directions];
-    tessi_node_t node = from->node + nav->moves.offset[way];
+    const size_t from = bit / variant.directions;
+    tessi_node_t node = beam->nodes[from] + nav->moves.offset[way];
     uint32_t step;
     if (variant.pruned) {
-      node = tessi_nav_neighbour(nav, from->node, way);
+      node = tessi_nav_neighbour(nav, beam->nodes[from], way);
       step = cheapest * nav->moves.factor[way];
-      if (from->cost + step >= tessi_frontier_cost(frontier, node)) continue;
-      frontier->labels.items[node] = ~(from->cost + step);
+      if (beam->costs[from] + step >= tessi_frontier_cost(frontier, node)) continue;
+      frontier->labels.items[node] = ~(beam->costs[from] + step);
     } else {
       step = variant.directions < 8 ? nav->costs.items[node] : tessi_nav_step_cost(nav, way, node);
     }
     uint32_t left;
     if (variant.manhattan) {
-      left = key - from->cost + cheapest - 2 * cheapest * (from->ways >> way & 1);
+      left = key - beam->costs[from] + (leads_nearer(&beam->tiles[from], &search->guide.spots[0].core.min, way) ? 0 - cheapest : cheapest);
     } else {
       left = (uint32_t)tessi_guide_estimate(&search->guide, nav,
-                                            tessi_coord_add(from->tile, nav->moves.vector[way]));
+                                            tessi_coord_add(beam->tiles[from], nav->moves.vector[way]));
     }
-    const uint32_t cost = from->cost + step;
-    arrivals[count] = (tessi_arrival_t){node, cost, cost + left, from->index, 0, way};
+    const uint32_t cost = beam->costs[from] + step;
+    arrivals[count] = (tessi_arrival_t){node, cost, cost + left, beam->indices[from], 0, way};
     tessi_frontier_file(frontier, count++, tessi_rank(rounding, cost + left));
   }
   frontier->arrivals.count = count;
@@ -194,31 +194,39 @@ TESSI_INLINE void fill_beam(tess_search_t *search, beam_t *beam, variant_t varia
                            (grid.paged && !variant.pruned ? TESSI_CELL_SEAM : 0);
   const uint32_t special = plain ? unusual : TESSI_CELL_OPEN, width = 64 / variant.directions;
   const tessi_map_t *tolled = search->request.tolled;
-  const tess_coord_t goal = search->guide.spots[0].core.min;
-  size_t count = 0;
-  uint32_t taken = 0;
-  for (uint32_t index; taken < width && (index = tessi_frontier_take_equal(frontier)) != 0;) {
-    const tessi_arrival_t *arrival = &frontier->arrivals.items[index];
-    if (variant.directions >= 8 && arrival->key >= bound) continue;
+  const bool wary = special || tolled;
+  const tessi_arrival_t *arrivals = frontier->arrivals.items;
+  const uint32_t *labels = frontier->labels.items;
+  uint32_t *head = tessi_frontier_equals(frontier);
+  size_t count = 0, room = width;
+  uint32_t next = *head;
+  while (count < room && next) {
+    const uint32_t index = next;
+    const tessi_arrival_t *arrival = &arrivals[index];
+    next = arrival->next;
+    if (arrival->cost != ~labels[arrival->node] || (variant.directions >= 8 && arrival->key >= bound)) continue;
     const uint32_t left = arrival->key - arrival->cost;
     const tess_coord_t tile = tessi_grid_tile(&grid, arrival->node);
     if (left == 0 && try_aim(search, index, tile)) break;
-    taken++;
-    if ((special && nav->cells.items[arrival->node] & special) ||
-        (tolled && tessi_map_get(tolled, (uint64_t)arrival->node + 1) != TESSI_ABSENT)) {
+    if (wary && (nav->cells.items[arrival->node] & special ||
+        (tolled && tessi_map_get(tolled, (uint64_t)arrival->node + 1) != TESSI_ABSENT))) {
+      *head = next;
       expand_fully(search, index, tile);
+      next = *head;
+      room--;
     } else {
-      const uint32_t ways = variant.pruned      ? ways_on(nav, frontier, arrival)
-                            : variant.manhattan ? ways_nearer(tessi_coord_sub(goal, tile), variant)
-                                                : 0;
-      beam->members[count++] = (member_t){index, arrival->cost, ways, arrival->node, tile};
+      beam->indices[count] = index;
+      beam->costs[count] = arrival->cost;
+      beam->nodes[count] = arrival->node;
+      beam->tiles[count++] = tile;
     }
     if (left >= least_left) continue;
     search->least_left = left;
     break;
   }
+  *head = next;
   beam->count = count;
-  search->work += taken;
+  search->work += count + width - room;
 }
 
 TESSI_INLINE tess_status_t run_as(tess_search_t *search, uint64_t limit, variant_t variant) {
