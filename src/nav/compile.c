@@ -4,7 +4,7 @@
  * boxes are compiled does not matter. */
 
 /* Cells are made in groups of this many, which compilers turn into vectors. */
-enum { LANES = 16 };
+enum { LANES = 8 };
 
 /* A box of tiles, in the compiler's arrays. */
 typedef struct {
@@ -116,14 +116,15 @@ TESSI_INLINE void grant(tessi_cell_t *restrict cells, const tessi_cell_t *restri
                         tessi_cell_t bits, tessi_cell_t needed) {
   TESSI_UNROLL(1)
   for (size_t i = 0; i < LANES; i++) {
-    const tessi_cell_t allowed = masks[i] & bits;
-    cells[i] |= (cells[i] & needed) == needed ? allowed : 0;
+    const tessi_cell_t qualifies = (tessi_cell_t)(0 - ((cells[i] & needed) == needed));
+    cells[i] |= masks[i] & bits & qualifies;
   }
 }
 
 /* The rule for which steps are legal, for one group of tiles. */
 static void make_cells(const tessi_moves_t *moves, const stencil_t *stencil,
-                       const tessi_cell_t *restrict masks, tessi_cell_t *restrict cells) {
+                       const tessi_cell_t *restrict masks, tessi_cell_t *restrict drafts) {
+  tessi_cell_t cells[LANES];
   for (size_t i = 0; i < LANES; i++) cells[i] = TESSI_CELL_OPEN;
   for (uint32_t direction = 0; direction < moves->count; direction++) {
     const tessi_cell_t *others = masks + stencil->neighbours[direction];
@@ -143,7 +144,7 @@ static void make_cells(const tessi_moves_t *moves, const stencil_t *stencil,
   TESSI_UNROLL(1)
   for (size_t i = 0; i < LANES; i++) {
     const tessi_cell_t open = cells[i], closed = masks[i] & TESSI_CELL_UNKNOWN;
-    cells[i] = masks[i] & TESSI_CELL_OPEN ? open : closed;
+    drafts[i] = masks[i] & TESSI_CELL_OPEN ? open : closed;
   }
 }
 

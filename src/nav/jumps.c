@@ -136,14 +136,15 @@ TESSI_INLINE void repair_line(const tess_nav_t *nav, uint32_t direction, tessi_n
   for (uint32_t i = 0; i < count; i++, node -= way.offset)
     *scan_at(way, node) = (uint8_t)(jump = scan_from(way, node, jump));
   /* Further back the cells are as they were, so a scan of two steps still passes the next tile. */
-  for (jump = scan_from(way, node, jump); *scan_at(way, node) != jump;
-       jump = one_longer(way, jump)) {
-    const uint32_t bit = 1U << direction, sign = jump & TESSI_JUMP_TURNS ? bit : 0;
+  jump = scan_from(way, node, jump);
+  for (tessi_jump_t old = *scan_at(way, node); old != jump; jump = one_longer(way, jump)) {
     *scan_at(way, node) = (uint8_t)jump;
-    way.signs[node] = (uint8_t)((way.signs[node] & ~bit) | sign);
+    if (!(old & TESSI_JUMP_TURNS) != !(jump & TESSI_JUMP_TURNS))
+      way.signs[node] ^= (uint8_t)(1U << direction);
     count++;
     node -= way.offset;
-    if (*scan_at(way, node) < 2 * TESSI_JUMP_STEP) break;
+    old = *scan_at(way, node);
+    if (old < 2 * TESSI_JUMP_STEP) break;
   }
   copy_posts(nav, direction, first, count);
 }
