@@ -15,9 +15,9 @@ enum { EXPANSION_WORK = 4, SWEPT_TILES_PER_WORK = 8 };
 /* The rest of a longer sweep waits in the queue, where most will stay. */
 enum { SWEEP_PER_SCAN_DIRECTION = 8, MAX_SWEEP = TESSI_PLANE_SIDES * SWEEP_PER_SCAN_DIRECTION };
 
-/* With diagonals, keys are rounded to about 2.5 tiles. In clutter that would redo too much, so
+/* With diagonals, keys are rounded to about 5 tiles. In clutter that would redo too much, so
  * there it is 0.6. */
-enum { KEY_SHIFT = 10, CLUTTERED_KEY_SHIFT = 8 };
+enum { KEY_SHIFT = 11, CLUTTERED_KEY_SHIFT = 8 };
 
 enum { EXACT_DETOUR = 3 * TESS_COST_STRAIGHT };
 
@@ -31,9 +31,8 @@ enum { EVERY_WAY = 0xFF, BY_LINK = 0x100 };
 static const int8_t along_u[] = {1, -1, 0, 0, 1, -1, 1, -1};
 static const int8_t along_v[] = {0, 0, 1, -1, 1, -1, -1, 1};
 
-/* The two scans that start from each tile of a sweep. */
-static const uint8_t scans_of[][2] = {
-    [2] = {0, 1}, [3] = {0, 1}, [4] = {0, 2}, [5] = {1, 3}, [6] = {0, 3}, [7] = {1, 2}};
+/* A bit for each of the two scans that start from the tiles of a sweep. */
+static const uint8_t scans_of[] = {[2] = 0x3, [3] = 0x3, [4] = 0x5, [5] = 0xA, [6] = 0x9, [7] = 0x6};
 
 /* By a scan's direction and its turns: straight on, those sides, and the diagonals between. */
 static const uint8_t ways_on[TESSI_PLANE_SIDES][TESSI_JUMP_TURNS + 1] = {
@@ -47,16 +46,13 @@ typedef struct {
   uint64_t cost;
 } place_t;
 
-/* A scan that is worth following: its direction, after some steps of a sweep from a member of the
- * beam. Each has a byte. */
+/* The scans that are worth following after some steps of a sweep from a member of the beam. Each of
+ * those has a byte, and the scans a bit for each direction. */
 typedef uint32_t scan_t;
+enum { ONE_STEP = 1 << 8 };
 
-static scan_t make_scan(uint32_t member, uint32_t steps, uint32_t sweep, uint32_t direction) {
-  return member << 24 | sweep << 16 | direction << 8 | steps;
-}
-
-static uint32_t direction_of(scan_t scan) {
-  return scan >> 8 & 0xFF;
+static scan_t make_scan(uint32_t member, uint32_t sweep, uint32_t ways) {
+  return member << 24 | sweep << 16 | ways;
 }
 
 /* What the kernel is compiled for. */
@@ -167,24 +163,23 @@ TESSI_INLINE void scan_for_goal(jumper_t *jumper, place_t place) {
 /* Adds to the scans, and gives how many steps it took. The first must be legal. */
 TESSI_INLINE uint32_t sweep(jumper_t *jumper, place_t from, uint32_t member, uint32_t direction,
                             scan_t **scans) {
-  const uint32_t a = scans_of[direction][0], b = scans_of[direction][1];
-  const uint32_t onward = 1U << direction, offset = jumper->offsets[direction];
-  const size_t a_bit = (size_t)1 << a, b_bit = (size_t)1 << b;
-  const scan_t first = make_scan(member, 0, direction, a), a_to_b = make_scan(0, 0, 0, b - a);
-  const scan_t last = first + jumper->variant.scan_count * SWEEP_PER_SCAN_DIRECTION;
+  const uint32_t onward = 1U << direction, scan_bits = scans_of[direction];
+  const ptrdiff_t offset = (int32_t)jumper->offsets[direction];
+  const scan_t first = make_scan(member, direction, 0);
+  const scan_t last = first + jumper->variant.scan_count * SWEEP_PER_SCAN_DIRECTION * ONE_STEP;
   const uint8_t *tile = &jumper->signs[from.node];
   scan_t scan = first, *list = *scans;
-  size_t signs, count = 0;
+  uint32_t signs;
+  size_t count = 0;
   do {
-    tile += (int32_t)offset;
+    tile += offset;
+    scan += ONE_STEP;
     signs = *tile;
-    list[count] = ++scan;
-    count += (signs & a_bit) != 0;
-    list[count] = scan + a_to_b;
-    count += (signs & b_bit) != 0;
+    list[count] = scan | (signs & scan_bits);
+    count += (signs & scan_bits) != 0;
   } while (signs & onward && scan != last);
   *scans += count;
-  const uint32_t steps = scan - first;
+  const uint32_t steps = (scan - first) / ONE_STEP;
   if (signs & onward) arrive(jumper, moved(jumper, from, direction, steps), onward);
 
   const int32_t to_row = from.v * along_v[direction], to_column = from.u * along_u[direction];
@@ -261,7 +256,7 @@ TESSI_INLINE void fill_beam(tess_search_t *search, jumper_t *jumper, beam_t *bea
 }
 
 TESSI_INLINE place_t start_of(const jumper_t *jumper, const beam_t *beam, scan_t scan) {
-  return moved(jumper, beam->places[scan >> 24], scan >> 16 & 0xFF, scan & 0xFF);
+  return moved(jumper, beam->places[scan >> 24], scan >> 16 & 0xFF, scan >> 8 & 0xFF);
 }
 
 /* Gives the work that it took. */
@@ -269,25 +264,29 @@ TESSI_INLINE uint32_t expand(jumper_t *jumper, const beam_t *beam) {
   const uint32_t scan_count = jumper->variant.scan_count;
   const uint64_t scan_bits = 0x0101010101010101U * ((1U << scan_count) - 1);
   scan_t scans[MAX_ARRIVALS], *end = scans;
-  for (uint32_t member = 0; member < beam->count; member++)
-    for (uint32_t direction = 0; direction < scan_count; direction++) {
-      *end = make_scan(member, 0, 0, direction);
-      end += beam->ways >> (8 * member + direction) & 1;
-    }
+  for (uint32_t member = 0; member < beam->count; member++) {
+    const uint32_t ways = (beam->ways & scan_bits) >> 8 * member & 0xFF;
+    *end = make_scan(member, 0, ways);
+    end += ways != 0;
+  }
   uint32_t swept = 0;
   for (uint64_t ways = beam->ways & ~scan_bits; ways; ways &= ways - 1) {
     const uint32_t bit = tessi_lowest_bit(ways);
     swept += sweep(jumper, beam->places[bit / 8], bit / 8, bit % 8, &end);
   }
   for (const scan_t *scan = scans; jumper->sprawls && scan < end; scan++) {
-    const uint32_t direction = direction_of(*scan);
+    const uint32_t direction = tessi_lowest_bit(*scan);
     const tessi_node_t start = start_of(jumper, beam, *scan).node;
     const uint32_t steps = scans_at(jumper, start)[direction] / TESSI_JUMP_STEP;
     TESSI_PREFETCH(&jumper->labels[start + steps * jumper->offsets[direction]]);
   }
   for (const scan_t *scan = scans; scan < end; scan++) {
-    const uint32_t direction = direction_of(*scan);
+    const uint32_t direction = tessi_lowest_bit(*scan);
     const place_t start = start_of(jumper, beam, *scan);
+    /* Any other scans from there go to the back. */
+    const scan_t rest = *scan & (*scan - 1);
+    *end = rest;
+    end += rest % ONE_STEP != 0;
     const tessi_jump_t jump = jump_from(jumper, start, direction);
     if (jump & TESSI_JUMP_TURNS)
       arrive(jumper, moved(jumper, start, direction, jump / TESSI_JUMP_STEP),
