@@ -17,26 +17,23 @@ static tess_coord_t after(tess_coord_t gap, tess_coord_t move, uint32_t steps) {
   return (tess_coord_t){gap.x - times * move.x, gap.y - times * move.y, gap.z - times * move.z};
 }
 
-/* How many steps in one direction lose no ground. */
-static uint32_t longest_leg(const tessi_moves_t *moves, tess_coord_t gap, uint32_t direction) {
-  const uint64_t distance = tessi_moves_distance(moves, gap);
-  uint32_t steps = 0;
-  for (uint32_t more = 1, growing = true; more > 0; more = growing ? 2 * more : more / 2) {
-    const uint64_t rest =
-        tessi_moves_distance(moves, after(gap, moves->vector[direction], steps + more));
-    if (rest + (uint64_t)(steps + more) * moves->factor[direction] == distance)
-      steps += more;
-    else
-      growing = false;
-  }
-  return steps;
+/* How many steps fit along one axis. */
+static uint32_t room_along(int32_t gap, int32_t move) {
+  return move ? (uint32_t)TESSI_MAX(gap * move, 0) : UINT32_MAX;
 }
 
-/* Gives how many legs there are, or 0 if steps cannot cover the gap. */
+static uint32_t longest_leg(tess_coord_t gap, tess_coord_t move) {
+  const uint32_t x = room_along(gap.x, move.x), y = room_along(gap.y, move.y);
+  const uint32_t level = TESSI_MIN(x, y), z = room_along(gap.z, move.z);
+  return TESSI_MIN(level, z);
+}
+
+/* Gives how many legs there are, or 0 if steps cannot cover the gap. The directions that cover two
+ * axes at once come after those axes' own, and so are tried first. */
 static uint32_t plan_legs(const tessi_moves_t *moves, tess_coord_t gap, leg_t *legs) {
   uint32_t count = 0;
   for (uint32_t direction = moves->count; direction-- > 0 && count < MAX_LEGS;) {
-    const uint32_t steps = longest_leg(moves, gap, direction);
+    const uint32_t steps = longest_leg(gap, moves->vector[direction]);
     if (steps) legs[count++] = (leg_t){direction, steps, 1 + steps / SPARE_IS_ONE_IN};
     gap = after(gap, moves->vector[direction], steps);
   }

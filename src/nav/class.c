@@ -110,8 +110,6 @@ static tess_status_t build(tessi_call_t call, tess_nav_t *nav, const tess_nav_de
   tess_cursor_t *own;
   TESSI_TRY(add_reader(call, nav, TESS_CURSOR_FROM_START, &own));
   if (desc->cache_bytes) TESSI_TRY(tessi_cache_create(call, nav, desc->cache_bytes));
-  nav->search = tessi_search_create(nav->world);
-  if (!nav->search) return TESS_ERROR_MEMORY;
   const tess_part_desc_t part = {.flags = TESS_PART_READS_TOPOLOGY,
                                  .name = desc->name,
                                  .context = nav,

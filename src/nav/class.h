@@ -44,14 +44,15 @@ struct tess_nav_t {
   TESSI_VEC(uint16_t) costs;     /* by node; 0 unless open */
   uint32_t cheapest, dearest;    /* bounds on the costs of the open tiles */
   uint32_t open_count, corner_count;
-  uint64_t serial; /* rises when links change, or a refresh finds changes; not state */
+  tess_box_t resident; /* sparse: the bounds of the chunks that are */
+  uint64_t serial;     /* rises when links change, or a refresh finds changes; not state */
 
   TESSI_VEC(tess_cursor_t *) readers; /* its own first */
   tessi_compiler_t *compiler;
   tessi_regions_t *regions;
   tessi_jumps_t *jumps;
   tessi_cache_t *cache;
-  tess_search_t *search;
+  tess_search_t *search;         /* its own, from the first query that needs it */
   tess_search_t *spare_searches; /* for building fields, on whichever thread */
   _Atomic uint32_t fresh;        /* the needs that are met, unless its own reader is behind */
   atomic_bool locked;

@@ -298,6 +298,14 @@ static tess_status_t make_room(tess_nav_t *nav) {
   return TESS_OK;
 }
 
+static void bound_residents(tess_nav_t *nav) {
+  const tessi_chunks_t *chunks = &nav->world->chunks;
+  nav->resident = TESSI_EMPTY_BOX;
+  for (tessi_slot_t slot = 0; slot < chunks->slots.count; slot++)
+    if (chunks->slots.items[slot].chunk.key)
+      nav->resident = tessi_box_union(nav->resident, chunks->slots.items[slot].box);
+}
+
 tess_status_t tessi_compile(tess_nav_t *nav) {
   tess_cursor_t *cursor = nav->readers.items[0];
   TESSI_TRY(make_room(nav));
@@ -306,7 +314,12 @@ tess_status_t tessi_compile(tess_nav_t *nav) {
   /* Evictions go first, since their slots may have new chunks already. */
   for (uint32_t i = 0; i < cursor->changes.count; i++)
     if (changes[i].kinds & TESS_CHANGE_EVICTED) forget_chunk(nav, changes[i].chunk);
-  for (uint32_t i = 0; i < cursor->changes.count; i++) compile_change(nav, &changes[i]);
+  uint32_t kinds = 0;
+  for (uint32_t i = 0; i < cursor->changes.count; i++) {
+    compile_change(nav, &changes[i]);
+    kinds |= changes[i].kinds;
+  }
+  if (nav->grid.paged && kinds & (TESS_CHANGE_LOADED | TESS_CHANGE_EVICTED)) bound_residents(nav);
   tessi_cursor_skip(cursor);
   settle_cost_bounds(nav);
   nav->serial++;

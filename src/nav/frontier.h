@@ -22,7 +22,7 @@ typedef struct {
 enum {
   TESSI_DIGIT_BITS = 10,
   TESSI_DIGIT_BUCKETS = 1 << TESSI_DIGIT_BITS,
-  TESSI_BUCKETS = 4 * TESSI_DIGIT_BUCKETS
+  TESSI_BUCKETS = 3 * TESSI_DIGIT_BUCKETS + 64 /* the top digit has only two bits */
 };
 
 /* Where more keys are equal, more arrivals can be expanded together. But a tile may then be

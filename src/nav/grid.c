@@ -11,6 +11,21 @@ static void choose_plane(tessi_grid_t *grid) {
   grid->deep = !upright && extent.z > 1;
 }
 
+bool tessi_grid_cover(tessi_grid_t *grid, tess_box_t box) {
+  /* The margin before one row is the margin after the row before it; so for planes too. */
+  tess_coord_t margin = tessi_coord_add(grid->u, grid->v);
+  margin.z += grid->deep;
+  const tess_coord_t padded = tessi_coord_add(tessi_box_extent(box), margin);
+  const uint64_t row = (uint64_t)padded.x, plane = row * (uint64_t)padded.y;
+  const uint64_t nodes = plane * (uint64_t)padded.z + (margin.z ? plane : row) + 1;
+  grid->paged = false;
+  grid->corner = tessi_coord_sub(box.min, margin);
+  grid->stride_y = (uint32_t)row;
+  grid->stride_z = (uint32_t)plane;
+  grid->page_nodes = (uint32_t)nodes;
+  return nodes < TESSI_NO_NODE;
+}
+
 tess_status_t tessi_grid_init(tessi_call_t call, tessi_grid_t *grid, const tess_world_t *world) {
   *grid = (tessi_grid_t){.world = world, .paged = world->residency.sparse};
   choose_plane(grid);
@@ -20,19 +35,8 @@ tess_status_t tessi_grid_init(tessi_call_t call, tessi_grid_t *grid, const tess_
     grid->page_nodes = world->shape.chunk_tiles;
     return TESS_OK;
   }
-  /* The margin before one row is the margin after the row before it; so for planes too. */
-  tess_coord_t margin = tessi_coord_add(grid->u, grid->v);
-  margin.z += grid->deep;
-  const tess_coord_t padded = tessi_coord_add(tessi_box_extent(world->shape.bounds), margin);
-  const uint64_t row = (uint64_t)padded.x, plane = row * (uint64_t)padded.y;
-  const uint64_t nodes = plane * (uint64_t)padded.z + (margin.z ? plane : row) + 1;
-  if (nodes >= TESSI_NO_NODE)
-    return TESSI_FAIL(call, TESS_ERROR_LIMIT, "the world is too large to navigate");
-  grid->corner = tessi_coord_sub(world->shape.bounds.min, margin);
-  grid->stride_y = (uint32_t)row;
-  grid->stride_z = (uint32_t)plane;
-  grid->page_nodes = (uint32_t)nodes;
-  return TESS_OK;
+  if (tessi_grid_cover(grid, world->shape.bounds)) return TESS_OK;
+  return TESSI_FAIL(call, TESS_ERROR_LIMIT, "the world is too large to navigate");
 }
 
 tessi_chunk_walk_t tessi_chunk_walk(const tess_world_t *world, tess_box_t box) {

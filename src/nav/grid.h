@@ -25,6 +25,9 @@ typedef struct {
 /* Refuses a world with more nodes than their type can number. */
 tess_status_t tessi_grid_init(tessi_call_t call, tessi_grid_t *grid, const tess_world_t *world);
 
+/* Makes a grid a dense one for any box of its world. Gives false if that has too many nodes. */
+bool tessi_grid_cover(tessi_grid_t *grid, tess_box_t box);
+
 /* Every node is below this. It grows when a sparse world gains slots. */
 static inline uint64_t tessi_grid_node_count(const tessi_grid_t *grid) {
   return (uint64_t)grid->page_nodes * (grid->paged ? grid->world->chunks.slots.count : 1);

@@ -2,9 +2,11 @@
  * it. Jumps can look for only one tile, so if the aim has more, they go backwards, from all of
  * those to the start.
  *
- * A few arrivals with one key are expanded together: first their scans are listed, then those are
+ * A few arrivals of one rank are expanded together: first their scans are listed, then those are
  * followed, and then the ones that gain are queued. So few branches depend on the map, and the
- * scans wait for memory together. */
+ * scans wait for memory together.
+ *
+ * Nodes here, in the frontier too, are those of the tables' grid. */
 #include "nav/jumps.h"
 #include "nav/searcher.h"
 
@@ -19,8 +21,6 @@ enum { SWEEP_PER_SCAN_DIRECTION = 8, MAX_SWEEP = TESSI_PLANE_SIDES * SWEEP_PER_S
  * there it is 0.6. */
 enum { KEY_SHIFT = 11, CLUTTERED_KEY_SHIFT = 8 };
 
-enum { EXACT_DETOUR = 3 * TESS_COST_STRAIGHT };
-
 /* For each arrival: four sweeps with two scans a tile, a rest and a look for the goal; and its own
  * scans and look. */
 enum { MAX_BEAM = 8, MAX_ARRIVALS = MAX_BEAM * (4 * (2 * MAX_SWEEP + 2) + TESSI_PLANE_SIDES + 1) };
@@ -32,7 +32,8 @@ static const int8_t along_u[] = {1, -1, 0, 0, 1, -1, 1, -1};
 static const int8_t along_v[] = {0, 0, 1, -1, 1, -1, -1, 1};
 
 /* A bit for each of the two scans that start from the tiles of a sweep. */
-static const uint8_t scans_of[] = {[2] = 0x3, [3] = 0x3, [4] = 0x5, [5] = 0xA, [6] = 0x9, [7] = 0x6};
+static const uint8_t scans_of[] = {
+    [2] = 0x3, [3] = 0x3, [4] = 0x5, [5] = 0xA, [6] = 0x9, [7] = 0x6};
 
 /* By a scan's direction and its turns: straight on, those sides, and the diagonals between. */
 static const uint8_t ways_on[TESSI_PLANE_SIDES][TESSI_JUMP_TURNS + 1] = {
@@ -64,6 +65,7 @@ typedef struct {
 typedef struct {
   variant_t variant;
   const tess_search_t *search;
+  const tessi_grid_t *grid;
   const uint8_t *signs, *scans;
   const tessi_posts_t *posts;
   tessi_node_t goal;
@@ -82,22 +84,24 @@ static bool goes_backwards(const tess_search_t *search) {
 }
 
 static variant_t variant_of(const tess_nav_t *nav) {
-  return (variant_t){tessi_scan_count(&nav->moves), tessi_links_count(&nav->links) > 0};
+  return (variant_t){nav->jumps->scans.count, tessi_links_count(&nav->links) > 0};
 }
 
 TESSI_INLINE jumper_t make_jumper(tess_search_t *search, variant_t variant) {
   const tess_nav_t *nav = search->nav;
   const tess_coord_t goal = goes_backwards(search) ? search->request.start : search->aim.tile;
+  const tessi_scans_t *scans = &nav->jumps->scans;
   jumper_t jumper = {.variant = variant,
+                     .grid = &scans->grid,
                      .search = search,
-                     .signs = nav->jumps->signs,
-                     .scans = nav->jumps->scans,
-                     .posts = nav->jumps->posts,
-                     .goal = tessi_grid_node(&nav->grid, goal),
+                     .signs = scans->signs,
+                     .scans = scans->jumps,
+                     .posts = scans->posts,
+                     .goal = tessi_grid_node(&scans->grid, goal),
                      .labels = search->frontier.labels.items,
                      .bound = tessi_search_bound(search)};
   for (uint32_t direction = 0; direction < TESSI_COUNT(jumper.offsets); direction++) {
-    jumper.offsets[direction] = nav->moves.offset[direction];
+    jumper.offsets[direction] = scans->offset[direction];
     jumper.costs[direction] = (uint64_t)nav->cheapest * nav->moves.factor[direction];
   }
   jumper.goal_u = jumper.goal % jumper.offsets[2];
@@ -125,7 +129,7 @@ TESSI_INLINE uint64_t key_of(const jumper_t *jumper, place_t place) {
   if (jumper->variant.linked) {
     const tess_nav_t *nav = jumper->search->nav;
     return place.cost + tessi_guide_estimate(&jumper->search->guide, nav,
-                                             tessi_grid_tile(&nav->grid, place.node));
+                                             tessi_grid_tile(jumper->grid, place.node));
   }
   const uint32_t u = (uint32_t)abs(place.u), v = (uint32_t)abs(place.v);
   return place.cost + (u + v) * jumper->straight - TESSI_MIN(u, v) * jumper->saving;
@@ -189,14 +193,21 @@ TESSI_INLINE uint32_t sweep(jumper_t *jumper, place_t from, uint32_t member, uin
   return steps;
 }
 
+static tessi_node_t same_tile_in(const tessi_grid_t *to, const tessi_grid_t *from,
+                                 tessi_node_t node) {
+  return to->paged == from->paged ? node : tessi_grid_node(to, tessi_grid_tile(from, node));
+}
+
 /* No scan leaves a tile that has a link, so routes start afresh one step from it. */
 TESSI_INLINE void leave_by_steps(jumper_t *jumper, place_t from) {
   const tess_search_t *search = jumper->search;
+  const tessi_grid_t *own_grid = &search->nav->grid;
   tessi_step_t step;
-  for (tessi_steps_t it = tessi_steps(search->nav, from.node,
+  for (tessi_steps_t it = tessi_steps(search->nav, same_tile_in(own_grid, jumper->grid, from.node),
                                       goes_backwards(search) ? TESSI_BACKWARD : TESSI_FORWARD);
        tessi_steps_next(&it, &step);) {
-    place_t place = place_of(jumper->offsets[2], step.node, jumper->goal, from.cost + step.cost);
+    place_t place = place_of(jumper->offsets[2], same_tile_in(jumper->grid, own_grid, step.node),
+                             jumper->goal, from.cost + step.cost);
     place.parent = from.parent;
     arrive(jumper, place, step.code < TESSI_FIRST_LINK ? EVERY_WAY : EVERY_WAY | BY_LINK);
   }
@@ -304,7 +315,8 @@ TESSI_INLINE void queue_new_arrivals(tessi_frontier_t *frontier, const jumper_t 
   frontier->arrivals.count = count;
 }
 
-static tess_status_t set_out(tess_search_t *search, jumper_t *jumper, tessi_node_t node) {
+static tess_status_t set_out(tess_search_t *search, jumper_t *jumper, tess_coord_t tile) {
+  const tessi_node_t node = tessi_grid_node(jumper->grid, tile);
   tessi_frontier_t *frontier = &search->frontier;
   TESSI_TRY(TESSI_RESERVE_MORE(search->env, &frontier->arrivals, 1));
   jumper->end = &frontier->arrivals.items[frontier->arrivals.count];
@@ -312,10 +324,25 @@ static tess_status_t set_out(tess_search_t *search, jumper_t *jumper, tessi_node
   const bool cluttered = tessi_nav_is_cluttered(search->nav);
   const uint32_t shift = cluttered ? CLUTTERED_KEY_SHIFT : KEY_SHIFT;
   if (frontier->arrivals.count == 1)
-    tessi_search_round_keys(search, key_of(jumper, place), cluttered ? 0 : EXACT_DETOUR,
+    tessi_search_round_keys(search, key_of(jumper, place) + (cluttered ? 0 : TESSI_EXACT_DETOUR),
                             search->nav->moves.diagonals ? shift : 0);
   arrive(jumper, place, EVERY_WAY);
   queue_new_arrivals(frontier, jumper);
+  return TESS_OK;
+}
+
+/* Their order decides ties, so it cannot be that of a tessi_goal_walk. */
+static tess_status_t set_out_round(tess_search_t *search, jumper_t *jumper, tess_coord_t target) {
+  const tess_nav_t *nav = search->nav;
+  const tess_box_t area = tessi_goal_area(nav, &search->aim, target);
+  TESSI_FOR_ROWS(first, area)
+  for (tess_coord_t tile = first; tile.x <= area.max.x; tile.x++) {
+    if (!tessi_goal_accepts(nav, &search->aim, target, tile)) continue;
+    const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
+    search->work++;
+    if (node != TESSI_NO_NODE && tessi_reach_holds(&search->reach, nav, node))
+      TESSI_TRY(set_out(search, jumper, tile));
+  }
   return TESS_OK;
 }
 
@@ -323,15 +350,14 @@ static tess_status_t begin(tess_search_t *search) {
   const tess_nav_t *nav = search->nav;
   const tess_goal_t *aim = &search->aim;
   const tess_coord_t start = search->request.start;
+  TESSI_TRY(
+      TESSI_RESERVE(search->env, &search->frontier.labels, nav->jumps->scans.grid.page_nodes));
   jumper_t jumper = make_jumper(search, variant_of(nav));
-  if (!goes_backwards(search)) return set_out(search, &jumper, tessi_grid_node(&nav->grid, start));
+  if (!goes_backwards(search)) return set_out(search, &jumper, start);
   if (jumper.variant.linked)
     tessi_guide_init(&search->guide, nav, &(tess_goal_t){.tile = start}, TESSI_BACKWARD);
   for (uint32_t i = 0; i < tessi_goal_count(aim); i++)
-    for (tessi_goal_walk_t walk = tessi_goal_walk(nav, aim, tessi_goal_targets(aim)[i]);
-         tessi_goal_next(&walk); search->work++)
-      if (tessi_reach_holds(&search->reach, nav, walk.node))
-        TESSI_TRY(set_out(search, &jumper, walk.node));
+    TESSI_TRY(set_out_round(search, &jumper, tessi_goal_targets(aim)[i]));
   return TESS_OK;
 }
 
@@ -372,18 +398,20 @@ static tess_status_t repeat_code(tess_search_t *search, uint32_t code, uint32_t 
 /* Appends the codes of the scan that ended on an arrival, and then those of the sweep before it. */
 static tess_status_t trace_leg(tess_search_t *search, tessi_node_t parent,
                                const tessi_arrival_t *arrival, bool backwards) {
-  const tessi_moves_t *moves = &search->nav->moves;
+  const tess_nav_t *nav = search->nav;
+  const tessi_scans_t *scans = &nav->jumps->scans;
   const tessi_node_t from = backwards ? arrival->node : parent;
   const tessi_node_t to = backwards ? parent : arrival->node;
   if (arrival->code & BY_LINK) {
     tessi_step_t step;
-    tessi_nav_step_to(search->nav, from, to, &step);
+    tessi_nav_step_to(nav, same_tile_in(&nav->grid, &scans->grid, from),
+                      same_tile_in(&nav->grid, &scans->grid, to), &step);
     return repeat_code(search, step.code, 1);
   }
-  const place_t leg = place_of(moves->offset[2], from, to, 0);
+  const place_t leg = place_of(scans->offset[2], from, to, 0);
   const uint32_t u = (uint32_t)abs(leg.u), v = (uint32_t)abs(leg.v);
   const uint32_t by_u = leg.u < 0, by_v = 2U + (leg.v < 0), both = TESSI_MIN(u, v);
-  if (!moves->diagonals) {
+  if (!nav->moves.diagonals) {
     TESSI_TRY(repeat_code(search, by_u, u));
     return repeat_code(search, by_v, v);
   }
@@ -391,14 +419,15 @@ static tess_status_t trace_leg(tess_search_t *search, tessi_node_t parent,
   return repeat_code(search, ((leg.u < 0) == (leg.v < 0) ? 4U : 6U) + by_u, both);
 }
 
-static tess_status_t trace(tess_search_t *search, tessi_node_t *end) {
+static tess_status_t trace(tess_search_t *search, tess_coord_t *end) {
   const tessi_arrival_t *arrivals = search->frontier.arrivals.items;
   const bool backwards = goes_backwards(search);
   uint32_t at = search->last;
   for (; arrivals[at].parent; at = arrivals[at].parent)
     TESSI_TRY(trace_leg(search, arrivals[arrivals[at].parent].node, &arrivals[at], backwards));
   if (!backwards) tessi_reverse_codes(&search->codes);
-  *end = arrivals[backwards ? at : search->last].node;
+  *end = backwards ? tessi_grid_tile(&search->nav->jumps->scans.grid, arrivals[at].node)
+                   : search->aim.tile;
   return TESS_OK;
 }
 

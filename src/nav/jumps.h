@@ -1,50 +1,20 @@
-/* Tables for jump point search (Harabor and Grastien), on flat floors whose tiles all cost the
- * same.
+/* Keeping a class's tables of scans in step with its cells.
  *
- * Among the shortest routes there is always one that sweeps as early as it can, and otherwise
- * scans. With diagonals, a sweep is diagonal and a scan straight; without, a sweep runs along v and
- * a scan along u. Such a route turns out of a scan only at a jump point: a tile with an open side
- * that the tile before it lacked, or with a link. So a search need queue nothing else.
- *
- * A tile knows the lengths of only the short scans from it. A long one is looked up among the
- * posts: copies, side by side, of every 32nd tile's along its line. In a small world a tile also
- * knows whether a long scan ends on a jump point, which spares a search most of those looks. In a
- * large one it takes that for granted, so an edit changes nothing that is far away. */
+ * Scans need one dense array. So in a sparse world they run on a copy of the cells, in a window
+ * that holds all the resident chunks and follows them about. No answer depends on where it is. */
 #ifndef TESSI_NAV_JUMPS_H
 #define TESSI_NAV_JUMPS_H
 
-#include "nav/class.h"
-
-#include <string.h>
-
-/* Where a scan ends: its steps times TESSI_JUMP_STEP, plus a bit for each of the two sides that it
- * may turn to there. With neither, it has come up against a wall. */
-typedef uint32_t tessi_jump_t;
-enum {
-  TESSI_JUMP_TURNS = 3,
-  TESSI_JUMP_STEP = 4,
-  TESSI_JUMP_AT_LINK = TESSI_JUMP_TURNS, /* a tile with a link ends the scans from itself, too */
-  TESSI_JUMP_LONG = UINT8_MAX - TESSI_JUMP_TURNS /* in a table: these steps or more */
-};
-
-enum { TESSI_POST_SPACING = 32 };
-
-/* The posts of one direction. Its lines are laid end to end, each in the order of scanning, so that
- * a node's place among them is linear in its u and v. */
-typedef struct {
-  uint8_t *scans; /* UINT8_MAX if long */
-  int64_t origin, per_u, per_v;
-} tessi_posts_t;
+#include "nav/scans.h"
 
 struct tessi_jumps_t {
-  /* By node. The bit of a scan's direction: it may end on a jump point. That of a sweep's:
-   * it may go on. A sweep reads only these, so they are kept apart. */
-  uint8_t *signs;
-  uint8_t *scans; /* by node, then direction */
-  tessi_posts_t posts[TESSI_PLANE_SIDES];
-  uint32_t reach; /* how far back along a line an edit may change them */
+  tessi_scans_t scans;
   tessi_watch_t watch;
   bool built;
+
+  tess_box_t window;
+  TESSI_VEC(tessi_cell_t) copies;        /* by the scans' nodes */
+  TESSI_VEC(tess_chunk_t) chunk_by_slot; /* whose cells have been copied */
 };
 
 static inline bool tessi_nav_is_cluttered(const tess_nav_t *nav) {
@@ -57,27 +27,5 @@ bool tessi_jumps_apply(const tess_nav_t *nav);
 
 tess_status_t tessi_jumps_refresh(tess_nav_t *nav);
 void tessi_jumps_destroy(tess_nav_t *nav);
-
-/* Scans have the directions below this, and sweeps the rest. */
-static inline uint32_t tessi_scan_count(const tessi_moves_t *moves) {
-  return moves->count / 2;
-}
-
-static inline uint64_t tessi_post_place(const tessi_posts_t *posts, uint32_t u, uint32_t v) {
-  return (uint64_t)(posts->origin + u * posts->per_u + v * posts->per_v);
-}
-
-/* The end of a long scan, by the first post whose own is not long. */
-TESSI_INLINE tessi_jump_t tessi_long_jump(const tessi_posts_t *posts, uint32_t u, uint32_t v) {
-  const uint64_t place = tessi_post_place(posts, u, v);
-  size_t post = (size_t)(place / TESSI_POST_SPACING) + 1;
-  uint64_t eight;
-  for (;; post += sizeof eight) {
-    memcpy(&eight, &posts->scans[post], sizeof eight);
-    if (eight != UINT64_MAX) break;
-  }
-  post += tessi_lowest_bit(~eight) / 8;
-  return (uint32_t)(post * TESSI_POST_SPACING - place) * TESSI_JUMP_STEP + posts->scans[post];
-}
 
 #endif

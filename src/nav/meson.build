@@ -19,6 +19,7 @@ library_sources += files(
   'reach.c',
   'regions.c',
   'rules.c',
+  'scans.c',
   'search.c',
   'sight.c',
   'step_search.c',

@@ -105,15 +105,16 @@ static tess_status_t keep_overlay(const tess_nav_t *nav, const tess_path_query_t
 
 /* ---- Queries ---- */
 
-static tess_status_t choose_search(tessi_call_t call, const tess_nav_t *nav,
-                                   tess_search_t **search) {
+static tess_status_t choose_search(tessi_call_t call, tess_nav_t *nav, tess_search_t **search) {
+  if (!*search && !nav->search) nav->search = tessi_search_create(nav->world);
   if (!*search) *search = nav->search;
+  if (!*search) return TESS_ERROR_MEMORY;
   TESSI_REQUIRE(call, (*search)->world == nav->world, "the search belongs to another world");
   return TESS_OK;
 }
 
-tess_status_t tessi_query_read(tessi_call_t call, const tess_nav_t *nav,
-                               const tess_path_query_t *query, tess_path_query_t *copy) {
+tess_status_t tessi_query_read(tessi_call_t call, tess_nav_t *nav, const tess_path_query_t *query,
+                               tess_path_query_t *copy) {
   TESSI_TRY(TESSI_READ_DESC(call, copy, query));
   TESSI_TRY(tessi_check_flags(call, copy->flags, TESS_PATH_PARTIAL | TESS_PATH_UNKNOWN_BLOCKED));
   TESSI_TRY(tessi_goal_check(call, &copy->goal));

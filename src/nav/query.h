@@ -5,8 +5,8 @@
 #include "nav/search.h"
 
 /* Copies and checks a caller's query, and gives it the class's own search if it has none. */
-tess_status_t tessi_query_read(tessi_call_t call, const tess_nav_t *nav,
-                               const tess_path_query_t *query, tess_path_query_t *copy);
+tess_status_t tessi_query_read(tessi_call_t call, tess_nav_t *nav, const tess_path_query_t *query,
+                               tess_path_query_t *copy);
 
 /* The request that a query makes. If it has an overlay, that is kept in its search. */
 tess_status_t tessi_query_prepare(tess_nav_t *nav, const tess_path_query_t *query,

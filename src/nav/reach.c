@@ -160,6 +160,7 @@ typedef struct {
   const tess_nav_t *nav;
   uint64_t least;           /* squared distance; some tile is at least this near */
   tessi_coord_vec_t *tiles; /* those that are; NULL while only chunks are looked at */
+  uint32_t earlier;         /* how many of them are there for earlier targets */
 } hunt_t;
 
 static bool holds_chunk(const hunt_t *hunt, tessi_slot_t slot) {
@@ -187,6 +188,19 @@ static uint64_t at_most(const tess_nav_t *nav, tess_box_t box, tess_coord_t targ
   return nav->moves.hex ? sum + sum / 2 : sum;
 }
 
+/* Keeps each target's tiles in the order of their keys, whatever that of the chunks. */
+static tess_status_t list_tile(const hunt_t *hunt, tess_coord_t tile) {
+  const tessi_shape_t *shape = &hunt->nav->world->shape;
+  TESSI_TRY(TESSI_PUSH(&hunt->nav->world->env, hunt->tiles, tile));
+  tess_coord_t *tiles = hunt->tiles->items;
+  const uint64_t key = tessi_shape_tile_key(shape, tile);
+  uint32_t at = hunt->tiles->count - 1;
+  for (; at > hunt->earlier && tessi_shape_tile_key(shape, tiles[at - 1]) > key; at--)
+    tiles[at] = tiles[at - 1];
+  tiles[at] = tile;
+  return TESS_OK;
+}
+
 static tess_status_t hunt_in_chunk(hunt_t *hunt, tess_coord_t target,
                                    const tessi_chunk_walk_t *walk) {
   const tess_nav_t *nav = hunt->nav;
@@ -195,9 +209,9 @@ static tess_status_t hunt_in_chunk(hunt_t *hunt, tess_coord_t target,
     for (tess_coord_t tile = first; tile.x <= walk->box.max.x; tile.x++, node++) {
       const uint64_t squared = tessi_moves_squared(&nav->moves, tessi_goal_gap(nav, tile, target));
       if (squared > hunt->least || !tessi_reach_holds(hunt->reach, nav, node)) continue;
-      if (squared < hunt->least) hunt->tiles->count = 0;
+      if (squared < hunt->least) hunt->tiles->count = hunt->earlier = 0;
       hunt->least = squared;
-      TESSI_TRY(TESSI_PUSH(&nav->world->env, hunt->tiles, tile));
+      TESSI_TRY(list_tile(hunt, tile));
     }
   }
   return TESS_OK;
@@ -209,6 +223,7 @@ static tess_status_t hunt_within(hunt_t *hunt, const tess_goal_t *goal, uint32_t
       .kind = TESS_GOAL_WITHIN, .range = range, .metric = TESS_METRIC_STRAIGHT};
   for (uint32_t i = 0; i < tessi_goal_count(goal); i++) {
     const tess_coord_t target = tessi_goal_targets(goal)[i];
+    if (hunt->tiles) hunt->earlier = hunt->tiles->count;
     for (tessi_chunk_walk_t walk =
              tessi_chunk_walk(nav->world, tessi_goal_area(nav, &disc, target));
          tessi_chunk_next(&walk);) {

@@ -19,8 +19,8 @@ tess_status_t tessi_reach_judge(tessi_reach_t *reach, const tess_nav_t *nav,
 /* After a judgement from an open start: whether a node can surely be reached. */
 bool tessi_reach_holds(const tessi_reach_t *reach, const tess_nav_t *nav, tessi_node_t node);
 
-/* Likewise, lists the reachable tiles that are nearest to the goal, in
- * no fixed order. There are none only if no target is inside the world. */
+/* Likewise, lists the reachable tiles that are nearest to the goal. There are none only if no
+ * target is inside the world. */
 tess_status_t tessi_reach_nearest(const tessi_reach_t *reach, const tess_nav_t *nav,
                                   const tess_goal_t *goal, tessi_coord_vec_t *tiles);
 

@@ -111,7 +111,7 @@ void tessi_rules_free(tessi_rules_t *rules) {
 enum { STRIP = 64 };
 
 typedef struct {
-  tessi_rules_t *rules;
+  const tessi_rules_t *rules;
   tessi_slot_t slot;
   tess_coord_t first;
   uint32_t length;
@@ -119,8 +119,8 @@ typedef struct {
 
 static void read_values(const strip_t *strip, tess_field_t field, int64_t *values) {
   const tessi_layer_t *layer = strip->rules->world->layers.items[field.id];
-  const uint8_t *row =
-      tessi_layer_row(layer, strip->slot, strip->first, strip->length, &strip->rules->scratch);
+  uint8_t scratch[STRIP];
+  const uint8_t *row = tessi_layer_row(layer, strip->slot, strip->first, strip->length, scratch);
   const bool bytes = layer->type == TESS_TYPE_U8 || layer->type == TESS_TYPE_BIT;
   for (size_t i = 0; i < strip->length; i++)
     values[i] = bytes ? row[i] : tessi_integer_load(layer->type, row + i * layer->layout.size);
@@ -194,8 +194,8 @@ static void rate_strip(const strip_t *strip, uint32_t *ratings) {
   }
 }
 
-void tessi_rules_rate(tessi_rules_t *rules, tessi_slot_t slot, tess_coord_t first, uint32_t length,
-                      uint32_t *ratings) {
+void tessi_rules_rate(const tessi_rules_t *rules, tessi_slot_t slot, tess_coord_t first,
+                      uint32_t length, uint32_t *ratings) {
   for (uint32_t done = 0; done < length; done += STRIP, first.x += STRIP)
     rate_strip(&(strip_t){rules, slot, first, TESSI_MIN(length - done, STRIP)}, ratings + done);
 }

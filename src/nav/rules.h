@@ -15,7 +15,6 @@ typedef struct {
   TESSI_VEC(tess_test_t) passable;
   TESSI_VEC(tess_cost_rule_t) costs; /* with arrays of their own */
   TESSI_VEC(tess_field_t) fields;    /* all that they read, maybe more than once */
-  tessi_row_t scratch;
 } tessi_rules_t;
 
 /* Checks and copies a descriptor's rules into zeroed ones. Free them even if this fails. */
@@ -24,7 +23,7 @@ tess_status_t tessi_rules_init(tessi_call_t call, tessi_rules_t *rules, tess_wor
 void tessi_rules_free(tessi_rules_t *rules);
 
 /* Rates `length` tiles of the slot's chunk, from `first` along x. */
-void tessi_rules_rate(tessi_rules_t *rules, tessi_slot_t slot, tess_coord_t first, uint32_t length,
-                      uint32_t *ratings);
+void tessi_rules_rate(const tessi_rules_t *rules, tessi_slot_t slot, tess_coord_t first,
+                      uint32_t length, uint32_t *ratings);
 
 #endif

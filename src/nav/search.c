@@ -38,8 +38,9 @@ void tessi_search_destroy(tess_search_t *search) {
 }
 
 tess_status_t tessi_search_reserve(tess_search_t *search, const tess_nav_t *nav, uint32_t entries) {
-  TESSI_TRY(
-      TESSI_RESERVE(search->env, &search->frontier.labels, tessi_grid_node_count(&nav->grid)));
+  const uint64_t nodes = TESSI_MAX(tessi_grid_node_count(&nav->grid),
+                                   nav->jumps ? nav->jumps->scans.grid.page_nodes : 0);
+  TESSI_TRY(TESSI_RESERVE(search->env, &search->frontier.labels, nodes));
   TESSI_TRY(TESSI_RESERVE(search->env, &search->frontier.arrivals, entries));
   return TESSI_RESERVE(search->env, &search->codes, entries);
 }
@@ -85,13 +86,6 @@ static bool is_small(const tess_nav_t *nav, const tess_goal_t *aim) {
   return (aim->kind == TESS_GOAL_ON ? 1 : side * side) * tessi_goal_count(aim) <= MOST_TILES;
 }
 
-/* On a shorter way, jumps cross open ground about as fast as a beeline. */
-static bool is_long_way(const tess_search_t *search) {
-  enum { LONG_WAY = 512 };
-  const tess_coord_t gap = tessi_coord_sub(search->aim.tile, search->request.start);
-  return tessi_moves_steps(&search->nav->moves, gap) >= LONG_WAY;
-}
-
 static tess_status_t launch(tess_search_t *search, bool jumps) {
   const tess_nav_t *nav = search->nav;
   const tessi_request_t *request = &search->request;
@@ -100,10 +94,9 @@ static tess_status_t launch(tess_search_t *search, bool jumps) {
   search->overflowed = false;
   search->last = search->codes.count = 0;
   TESSI_TRY(tessi_frontier_reset(search->env, &search->frontier, nav->cells.count));
-  const bool one_tile = tessi_goal_is_one_tile(&search->aim);
-  const bool beeline = one_tile && (jumps ? is_long_way(search) : !request->toll && !request->seed);
-  if (beeline || !jumps || (one_tile && tessi_links_count(&nav->links)))
-    tessi_guide_init(&search->guide, nav, &search->aim, TESSI_FORWARD);
+  const bool beeline =
+      tessi_goal_is_one_tile(&search->aim) && (jumps || (!request->toll && !request->seed));
+  if (beeline || !jumps) tessi_guide_init(&search->guide, nav, &search->aim, TESSI_FORWARD);
   if (beeline) TESSI_TRY(tessi_try_beeline(search));
   return search->progress == TESSI_SEARCHING ? search->kernel->begin(search) : TESS_OK;
 }
@@ -159,11 +152,9 @@ static tess_status_t describe_route(tess_search_t *search, tessi_outcome_t *outc
   const tess_nav_t *nav = search->nav;
   const tessi_arrival_t *last = &search->frontier.arrivals.items[search->last];
   const tessi_u8_vec_t *codes = &search->codes;
-  tessi_node_t end;
-  TESSI_TRY(search->kernel->trace(search, &end));
+  TESSI_TRY(search->kernel->trace(search, &outcome->end));
   outcome->has_route = true;
   outcome->cost = last->cost;
-  outcome->end = tessi_grid_tile(&nav->grid, end);
   outcome->codes = codes->items;
   outcome->code_count = codes->count;
   if (search->verdict == TESS_PATH_FOUND)

@@ -15,8 +15,8 @@ typedef struct {
   /* Works until the work has reached `limit`, or it sets `search->progress`. */
   tess_status_t (*run)(tess_search_t *search, uint64_t limit);
   /* Appends the codes from `search->last` back to the first arrival, and puts all codes in the
-   * order of walking. Gives the node that they end on. */
-  tess_status_t (*trace)(tess_search_t *search, tessi_node_t *end);
+   * order of walking. Gives the tile that they end on. */
+  tess_status_t (*trace)(tess_search_t *search, tess_coord_t *end);
 } tessi_kernel_t;
 
 void tessi_reverse_codes(tessi_u8_vec_t *codes);
@@ -24,7 +24,7 @@ void tessi_reverse_codes(tessi_u8_vec_t *codes);
 /* A* over single steps, for any class, goal and overlay. */
 extern const tessi_kernel_t tessi_step_kernel;
 
-/* A* over jump points: see nav/jumps.h. */
+/* A* over jump points: see nav/scans.h. */
 extern const tessi_kernel_t tessi_jump_kernel;
 
 /* If a plain walk to an aim of one tile is a cheapest route, arrives with its codes, last step
@@ -87,12 +87,14 @@ static inline uint32_t tessi_search_bound(const tess_search_t *search) {
   return search->last ? search->frontier.arrivals.items[search->last].cost : TESS_NO_COST;
 }
 
-/* Rounds keys from a little above the first. On open ground very many tiles have those below that,
- * and few of them need be seen if they go one at a time. */
-static inline void tessi_search_round_keys(tess_search_t *search, uint64_t first_key,
-                                           uint32_t exact_detour, uint32_t shift) {
+/* Keys that are this little above the first are best left exact: on open ground very many tiles
+ * have them, and few of those need be seen if they go one at a time. */
+enum { TESSI_EXACT_DETOUR = 3 * TESS_COST_STRAIGHT };
+
+static inline void tessi_search_round_keys(tess_search_t *search, uint64_t exact_below,
+                                           uint32_t shift) {
   search->frontier.rounding =
-      (tessi_rounding_t){(uint32_t)TESSI_MIN(first_key + exact_detour, TESS_NO_COST), shift};
+      (tessi_rounding_t){(uint32_t)TESSI_MIN(exact_below, TESS_NO_COST), shift};
 }
 
 /* Whether there is an arrival to take. If not, the search has ended. */

@@ -1,4 +1,4 @@
-/* A* over single steps. Of arrivals with equal keys the newest goes first, and those from one tile
+/* A* over single steps. Of arrivals of equal rank the newest goes first, and those from one tile
  * are made in the order of their codes, which a seed rotates. */
 #include "base/hash.h"
 #include "nav/searcher.h"
@@ -29,10 +29,10 @@ static inline void arrive(tess_search_t *search, uint32_t parent, const tessi_st
 static tess_status_t begin(tess_search_t *search) {
   const tess_coord_t start = search->request.start;
   const tessi_step_t entry = {tessi_grid_node(&search->nav->grid, start), 0, TESSI_FIRST_LINK};
-  enum { EXACT_DETOUR = 3 * TESS_COST_STRAIGHT, KEY_SHIFT = 8 };
+  enum { KEY_SHIFT = 8 }; /* to about 0.6 tiles; without diagonals, enough keys are equal */
+  const uint64_t first_key = tessi_guide_estimate(&search->guide, search->nav, start);
   if (search->nav->moves.diagonals)
-    tessi_search_round_keys(search, tessi_guide_estimate(&search->guide, search->nav, start),
-                            EXACT_DETOUR, KEY_SHIFT);
+    tessi_search_round_keys(search, first_key + TESSI_EXACT_DETOUR, KEY_SHIFT);
   arrive(search, 0, &entry, 0, start);
   search->least_left = TESS_NO_COST;
   if (!is_large_set(&search->aim)) return TESS_OK;
@@ -66,7 +66,7 @@ static void expand_fully(tess_search_t *search, uint32_t index, tess_coord_t til
 /* ---- Plain tiles, several at a time ----
  *
  * Most tiles have all their neighbours at the usual offsets, and most requests no overlay or seed.
- * Then a few arrivals with one key are expanded together: first the steps that gain are found,
+ * Then a few arrivals of one rank are expanded together: first the steps that gain are found,
  * without a branch, and then those are queued. One at a time, most time would go on mispredictions
  * and on waiting for the queue. */
 
@@ -128,7 +128,8 @@ TESSI_INLINE uint64_t list_ways(const tess_search_t *search, const beam_t *beam)
   return ways;
 }
 
-/* Whether a side leads towards the goal, in a world whose u is x and whose v is y. */
+/* Whether a side leads towards the goal, in a world whose u is x and whose v is y. Sides come in
+ * pairs, so one picks an axis and a sense, and neither needs a branch. */
 TESSI_INLINE bool leads_nearer(const tess_coord_t *tile, const tess_coord_t *goal, size_t side) {
   int32_t from, to;
   memcpy(&from, (const char *)tile + side / 2 * sizeof from, sizeof from);
@@ -161,10 +162,12 @@ TESSI_INLINE void expand_beam(tess_search_t *search, const beam_t *beam, variant
     }
     uint32_t left;
     if (variant.manhattan) {
-      left = key - beam->costs[from] + (leads_nearer(&beam->tiles[from], &search->guide.spots[0].core.min, way) ? 0 - cheapest : cheapest);
+      left = key - beam->costs[from] +
+             (leads_nearer(&beam->tiles[from], &search->guide.spots[0].core.min, way) ? 0 - cheapest
+                                                                                      : cheapest);
     } else {
-      left = (uint32_t)tessi_guide_estimate(&search->guide, nav,
-                                            tessi_coord_add(beam->tiles[from], nav->moves.vector[way]));
+      left = (uint32_t)tessi_guide_estimate(
+          &search->guide, nav, tessi_coord_add(beam->tiles[from], nav->moves.vector[way]));
     }
     const uint32_t cost = beam->costs[from] + step;
     arrivals[count] = (tessi_arrival_t){node, cost, cost + left, beam->indices[from], 0, way};
@@ -204,12 +207,14 @@ TESSI_INLINE void fill_beam(tess_search_t *search, beam_t *beam, variant_t varia
     const uint32_t index = next;
     const tessi_arrival_t *arrival = &arrivals[index];
     next = arrival->next;
-    if (arrival->cost != ~labels[arrival->node] || (variant.directions >= 8 && arrival->key >= bound)) continue;
+    if (arrival->cost != ~labels[arrival->node] ||
+        (variant.directions >= 8 && arrival->key >= bound))
+      continue;
     const uint32_t left = arrival->key - arrival->cost;
     const tess_coord_t tile = tessi_grid_tile(&grid, arrival->node);
     if (left == 0 && try_aim(search, index, tile)) break;
     if (wary && (nav->cells.items[arrival->node] & special ||
-        (tolled && tessi_map_get(tolled, (uint64_t)arrival->node + 1) != TESSI_ABSENT))) {
+                 (tolled && tessi_map_get(tolled, (uint64_t)arrival->node + 1) != TESSI_ABSENT))) {
       *head = next;
       expand_fully(search, index, tile);
       next = *head;
@@ -265,12 +270,12 @@ static tess_status_t run(tess_search_t *search, uint64_t limit) {
   }
 }
 
-static tess_status_t trace(tess_search_t *search, tessi_node_t *end) {
+static tess_status_t trace(tess_search_t *search, tess_coord_t *end) {
   const tessi_arrival_t *arrivals = search->frontier.arrivals.items;
   for (uint32_t at = search->last; arrivals[at].parent; at = arrivals[at].parent)
     TESSI_TRY(TESSI_PUSH(search->env, &search->codes, (tessi_code_t)arrivals[at].code));
   tessi_reverse_codes(&search->codes);
-  *end = arrivals[search->last].node;
+  *end = tessi_grid_tile(&search->nav->grid, arrivals[search->last].node);
   return TESS_OK;
 }
 

@@ -45,8 +45,8 @@ TESSI_INLINE const uint8_t *row_of(const tessi_layer_t *layer, const uint8_t *pa
 }
 
 const void *tessi_layer_row(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t first,
-                            uint32_t length, tessi_row_t *scratch) {
-  return row_of(layer, layer->pages.items[slot].values, first, length, scratch->bytes);
+                            uint32_t length, uint8_t *scratch) {
+  return row_of(layer, layer->pages.items[slot].values, first, length, scratch);
 }
 
 bool tessi_struct_replace(const tessi_layout_t *layout, uint8_t *stored, const uint8_t *value) {

@@ -73,7 +73,7 @@ static inline tessi_layout_t tessi_layer_schema(const tessi_layer_t *layer, tess
 
 /* `length` values from `first` along x: in place or, for bits, unpacked to bytes in `scratch`. */
 const void *tessi_layer_row(const tessi_layer_t *layer, tessi_slot_t slot, tess_coord_t first,
-                            uint32_t length, tessi_row_t *scratch);
+                            uint32_t length, uint8_t *scratch);
 
 /* Copy a box to or from rows that start `stride_y` and `stride_z` bytes apart. */
 void tessi_layer_read(const tessi_layer_t *layer, tessi_slot_t slot, tess_box_t box, void *values,

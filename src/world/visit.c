@@ -16,7 +16,7 @@ static tess_status_t visit_piece(const visitor_t *visitor, tessi_slot_t slot, te
     uint32_t length = (uint32_t)tessi_box_extent(box).x;
     if (visitor->round && !tessi_round_clip(visitor->round, &first, &length)) continue;
     TESSI_TRY(visitor->visit(visitor->context, first, length,
-                             tessi_layer_row(visitor->layer, slot, first, length, &scratch)));
+                             tessi_layer_row(visitor->layer, slot, first, length, scratch.bytes)));
   }
   return TESS_OK;
 }

@@ -2,6 +2,7 @@
  * kernel with searches, stand in for it; and work is bounded where it could get out of hand. */
 #include "base/box.h"
 #include "drawn.h"
+#include "nav/class.h"
 
 static tess_coord_t roll_open_tile(const drawn_t *map, dice_t *dice) {
   for (;;) {
@@ -111,6 +112,65 @@ static void a_large_set_is_met_at_any_range(void **state) {
   tess_world_destroy(map.world);
 }
 
+/* ---- A sparse world that follows a wanderer ---- */
+
+static tess_status_t scatter_walls(void *context, const tess_span_t *span) {
+  dice_t dice = {span->chunk.key};
+  for (int i = 0; i < 12; i++) ((uint8_t *)span->draft)[roll(&dice, 16 * 16)] = 1;
+  return TESS_OK;
+}
+
+static void move_view(const drawn_t *map, tess_box_t from, tess_box_t to) {
+  assert_ok(tess_chunks_load(map->world, to));
+  for (int32_t y = from.min.y; y <= from.max.y; y += 16)
+    for (int32_t x = from.min.x; x <= from.max.x; x += 16)
+      if (!tessi_box_contains(to, AT(x, y)))
+        assert_ok(tess_chunks_evict(map->world, BOX(x, y, x, y)));
+}
+
+static void expect_same_answers(tess_nav_t *nav, tess_nav_t *twin, tess_box_t view, dice_t *dice) {
+  for (uint32_t i = 0; i < 6; i++) {
+    const tess_goal_t goal = {roll_tile(dice, view), .kind = i % 2};
+    const tess_coord_t start = roll_tile(dice, view);
+    const uint32_t stepped = find_path(twin, QUERY(.start = start, .goal = goal, .seed = 1)).cost;
+    const tess_path_t cold = find_path(twin, QUERY(.start = start, .goal = goal));
+    tess_path_t warm = find_path(nav, QUERY(.start = start, .goal = goal, .work_limit = 8));
+    if (warm.status == TESS_PATH_NOT_COMPUTED) {
+      if (roll(dice, 20) == 0) tessi_nav_drop_derived(nav);
+      assert_ok(tess_nav_resume_path(nav, NULL, 0, &warm));
+    }
+    assert_int_equal(warm.cost, stepped);
+    assert_int_equal(warm.work, cold.work);
+    assert_int_equal(warm.length, cold.length);
+    assert_memory_equal(warm.tiles, cold.tiles, cold.length * sizeof *cold.tiles);
+  }
+}
+
+static void jumps_follow_the_resident_chunks(void **state) {
+  for (tess_diagonals_t diagonals = 0; diagonals < 2; diagonals++) {
+    tess_nav_desc_t *desc = DESC(nav, .diagonals = diagonals);
+    const drawn_t map = open_ground(DESC(world, .flags = TESS_WORLD_SPARSE,
+                                         .origin = {-8192, -8192}, .extent = {16384, 16384},
+                                         .chunk_extent = {16, 16}, .generate = scatter_walls),
+                                    desc);
+    dice_t dice = {diagonals};
+    tess_box_t view = BOX(0, 0, 15, 15);
+    for (int32_t round = 0; round < 40; round++) {
+      const int32_t stride = round % 16 == 15 ? 160 : 16;
+      const tess_coord_t move = roll_tile(&dice, round < 20 ? BOX(-2, -1, 0, 2) : BOX(0, -2, 2, 1));
+      const tess_coord_t low = AT(view.min.x + stride * move.x, view.min.y + stride * move.y);
+      const tess_box_t next = {low, AT(low.x + 47 + round / 8 * 16, low.y + 63 - round % 2 * 16)};
+      move_view(&map, view, next);
+      view = next;
+      tess_nav_t *twin;
+      assert_ok(tess_nav_create(map.world, desc, &twin));
+      expect_same_answers(map.nav, twin, view, &dice);
+      assert_true(twin->jumps != NULL);
+    }
+    tess_world_destroy(map.world);
+  }
+}
+
 /* ---- Work ---- */
 
 static uint64_t work_of_batch(tess_nav_t *nav, const tess_trip_t *trips, uint32_t count) {
@@ -153,5 +213,5 @@ static void an_overlay_off_the_route_costs_no_work(void **state) {
 }
 
 RUN_TESTS(TEST(long_jumps_stay_exact_under_edits), TEST(jumps_take_links),
-          TEST(a_large_set_is_met_at_any_range), TEST(a_batch_does_not_judge_by_an_odd_trip),
-          TEST(an_overlay_off_the_route_costs_no_work))
+          TEST(jumps_follow_the_resident_chunks), TEST(a_large_set_is_met_at_any_range),
+          TEST(a_batch_does_not_judge_by_an_odd_trip), TEST(an_overlay_off_the_route_costs_no_work))

@@ -108,7 +108,7 @@ static void ties_fall_the_same_way_everywhere(void **state) {
       hash = tessi_hash_word(hash, hash_route(map.nav, NULL, trip, trip % 2 * trip));
     tess_world_destroy(map.world);
   }
-  assert_int_equal(hash, 0x608b71fabee13b00U);
+  assert_int_equal(hash, 0x1ce964704b7a70f2U);
 }
 
 static void seeds_choose_different_routes(void **state) {
@@ -136,24 +136,36 @@ static void read_side_by_side(void *context, uint32_t item, uint32_t lane) {
   readers->hashes[item] = cost + hash_route(readers->nav, readers->searches[lane], item % 20, 0);
 }
 
-static void threads_query_one_class_without_a_refresh(void **state) {
+static void query_on_threads(const drawn_t *map, bool evict) {
   tess_pool_t *pool = make_eager_pool(LANES);
-  const drawn_t map = make_clutter(DESC(nav, .cache_bytes = 1 << 16), AT(64, 64), 8);
-  readers_t together = {map.nav};
+  readers_t together = {map->nav};
   for (int lane = 0; lane < LANES; lane++) {
-    assert_ok(tess_search_create(map.world, &together.searches[lane]));
-    assert_ok(tess_distances_create(map.nav, &together.fields[lane]));
+    assert_ok(tess_search_create(map->world, &together.searches[lane]));
+    assert_ok(tess_distances_create(map->nav, &together.fields[lane]));
   }
   for (int32_t round = 0; round < 4; round++) {
     readers_t alone = together;
-    fill_walls(&map, BOX(10 * round + 10, 5, 10 * round + 10, 55), 1);
+    if (evict)
+      assert_ok(tess_chunks_evict(map->world, BOX(16 * round, 20, 16 * round, 20)));
+    else
+      fill_walls(map, BOX(10 * round + 10, 5, 10 * round + 10, 55), 1);
     tessi_pool_run(pool, &(tessi_pace_t){0}, QUERIES, read_side_by_side, &together);
     tessi_pool_run(NULL, &(tessi_pace_t){0}, QUERIES, read_side_by_side, &alone);
     assert_memory_equal(together.hashes, alone.hashes, sizeof alone.hashes);
   }
   assert_true(helped_items(pool) > 0);
-  tess_world_destroy(map.world);
+  tess_world_destroy(map->world);
   tess_pool_destroy(pool);
+}
+
+static void threads_query_one_class_without_a_refresh(void **state) {
+  const drawn_t dense = make_clutter(DESC(nav, .cache_bytes = 1 << 16), AT(64, 64), 8);
+  query_on_threads(&dense, false);
+  const drawn_t sparse = open_ground(
+      DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {64, 64}, .chunk_extent = {16, 16}),
+      DESC(nav, .flags = 0));
+  assert_ok(tess_chunks_load(sparse.world, BOX(0, 0, 63, 63)));
+  query_on_threads(&sparse, true);
 }
 
 /* ---- Limits ---- */

@@ -1,0 +1,84 @@
+/* Tables for jump point search (Harabor and Grastien), on flat floors whose tiles all cost the
+ * same.
+ *
+ * Among the shortest routes there is always one that sweeps as early as it can, and otherwise
+ * scans. With diagonals, a sweep is diagonal and a scan straight; without, a sweep runs along v and
+ * a scan along u. Such a route turns out of a scan only at a jump point: a tile with an open side
+ * that the tile before it lacked, or with a link. So a search need queue nothing else.
+ *
+ * A tile knows the lengths of only the short scans from it. A long one is looked up among the
+ * posts: copies, side by side, of every 32nd tile's along its line. In a small world a tile also
+ * knows whether a long scan ends on a jump point, which spares a search most of those looks. In a
+ * large one it takes that for granted, so an edit changes nothing that is far away. */
+#ifndef TESSI_NAV_SCANS_H
+#define TESSI_NAV_SCANS_H
+
+#include "nav/class.h"
+
+#include <string.h>
+
+/* Where a scan ends: its steps times TESSI_JUMP_STEP, plus a bit for each of the two sides that it
+ * may turn to there. With neither, it has come up against a wall. */
+typedef uint32_t tessi_jump_t;
+enum {
+  TESSI_JUMP_TURNS = 3,
+  TESSI_JUMP_STEP = 4,
+  TESSI_JUMP_AT_LINK = TESSI_JUMP_TURNS, /* a tile with a link ends the scans from itself, too */
+  TESSI_JUMP_LONG = UINT8_MAX - TESSI_JUMP_TURNS /* in a table: these steps or more */
+};
+
+enum { TESSI_POST_SPACING = 32 };
+
+/* The posts of one direction. Its lines are laid end to end, each in the order of scanning, so that
+ * a node's place among them is linear in its u and v. */
+typedef struct {
+  uint8_t *jumps; /* UINT8_MAX if long */
+  int64_t origin, per_u, per_v;
+} tessi_posts_t;
+
+/* All zero has no room yet. */
+typedef struct {
+  tessi_grid_t grid;         /* dense; its nodes are the ones meant here */
+  const tessi_cell_t *cells; /* by node */
+  uint32_t offset[8];        /* by direction */
+  uint32_t count;            /* scans have the directions below this, and sweeps the rest */
+  uint32_t reach;            /* how far back along a line an edit may change them */
+  /* By node. The bit of a scan's direction: it may end on a jump point. That of a sweep's: it may
+   * go on. A sweep reads only these, so they are kept apart. */
+  uint8_t *signs;
+  uint8_t *jumps; /* by node, then direction; the posts follow them */
+  tessi_posts_t posts[TESSI_PLANE_SIDES];
+} tessi_scans_t;
+
+/* Makes room for a class's tables on a dense grid. They are of no use until they are built. */
+tess_status_t tessi_scans_init(tessi_scans_t *scans, const tess_nav_t *nav,
+                               const tessi_grid_t *grid);
+void tessi_scans_free(tessi_env_t *env, tessi_scans_t *scans);
+
+void tessi_scans_build(const tessi_scans_t *scans);
+
+/* After the cells of a box have changed. Boxes may be taken in any order. */
+void tessi_scans_repair(const tessi_scans_t *scans, tess_box_t box);
+
+/* Moves the grid by `move`, with the `cells` that the tables use. No tile that it leaves may have
+ * an exit. */
+void tessi_scans_scroll(tessi_scans_t *scans, tessi_cell_t *cells, tess_coord_t move);
+
+static inline uint64_t tessi_post_place(const tessi_posts_t *posts, uint32_t u, uint32_t v) {
+  return (uint64_t)(posts->origin + u * posts->per_u + v * posts->per_v);
+}
+
+/* The end of a long scan, by the first post whose own is not long. */
+TESSI_INLINE tessi_jump_t tessi_long_jump(const tessi_posts_t *posts, uint32_t u, uint32_t v) {
+  const uint64_t place = tessi_post_place(posts, u, v);
+  size_t post = (size_t)(place / TESSI_POST_SPACING) + 1;
+  uint64_t eight;
+  for (;; post += sizeof eight) {
+    memcpy(&eight, &posts->jumps[post], sizeof eight);
+    if (eight != UINT64_MAX) break;
+  }
+  post += tessi_lowest_bit(~eight) / 8;
+  return (uint32_t)(post * TESSI_POST_SPACING - place) * TESSI_JUMP_STEP + posts->jumps[post];
+}
+
+#endif
