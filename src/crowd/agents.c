@@ -29,7 +29,7 @@ tess_status_t tessi_crowd_edit_placed(tessi_call_t call, tess_crowd_t *crowd, te
   return TESSI_FAIL(call, TESS_ERROR_STATE, "agent %#llx is parked", (unsigned long long)id.id);
 }
 
-static void tell(const tess_crowd_t *crowd, uint64_t id, tess_motion_kind_t kind, tess_coord_t from,
+static void tell(tess_crowd_t *crowd, uint64_t id, tess_motion_kind_t kind, tess_coord_t from,
                  tess_coord_t to) {
   tessi_crowd_tell(crowd, &(tess_motion_t){{id}, from, to, kind, 0}, 1);
 }

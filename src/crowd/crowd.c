@@ -193,10 +193,10 @@ tess_status_t tess_crowd_unobserve(tess_crowd_t *crowd, tess_observer_fn *observ
   return TESS_OK;
 }
 
-void tessi_crowd_tell(const tess_crowd_t *crowd, const tess_motion_t *motions, uint32_t count) {
+void tessi_crowd_tell(tess_crowd_t *crowd, const tess_motion_t *motions, uint32_t count) {
   if (count == 0 || crowd->observers.count == 0) return;
   tessi_world_freeze(crowd->world);
   for (uint32_t i = 0; i < crowd->observers.count; i++)
     crowd->observers.items[i].tell(crowd->observers.items[i].context, motions, count);
-  tessi_world_thaw(crowd->world);
+  tessi_crowd_thaw(crowd);
 }

@@ -202,6 +202,12 @@ static inline tess_status_t tessi_crowd_begin_change(tess_crowd_t *crowd) {
   return tessi_board_sync(crowd);
 }
 
+/* Follows the host's callbacks, which may have hashed the crowd halfway through a change. */
+static inline void tessi_crowd_thaw(tess_crowd_t *crowd) {
+  tessi_world_thaw(crowd->world);
+  tessi_touch(&crowd->stamp);
+}
+
 static inline bool tessi_crowd_holds(const tess_crowd_t *crowd, uint64_t id) {
   return tessi_map_get(&crowd->row_by_id, id) != TESSI_ABSENT;
 }
@@ -215,7 +221,7 @@ tess_status_t tessi_crowd_edit_placed(tessi_call_t call, tess_crowd_t *crowd, te
                                       tessi_agent_t **agent);
 
 tess_status_t tessi_crowd_reserve_rows(tess_crowd_t *crowd, uint32_t rows);
-void tessi_crowd_tell(const tess_crowd_t *crowd, const tess_motion_t *motions, uint32_t count);
+void tessi_crowd_tell(tess_crowd_t *crowd, const tess_motion_t *motions, uint32_t count);
 void tessi_crowd_add_stats(tess_crowd_stats_t *sum, const tess_crowd_stats_t *more);
 void tessi_crowd_replan_all(tess_crowd_t *crowd);
 
@@ -226,6 +232,12 @@ tess_status_t tessi_crowd_complete_options(tessi_call_t call, tess_crowd_desc_t 
 tess_status_t tessi_crowd_know_class(tessi_call_t call, tess_crowd_t *crowd, tess_nav_t *nav,
                                      uint32_t *index);
 uint32_t tessi_crowd_use_class(tess_crowd_t *crowd, uint32_t index);
+
+/* For when what the long search has seen so far may no longer be true. */
+static inline void tessi_restart_long_search(tess_crowd_t *crowd) {
+  if (crowd->long_search.work > 0) crowd->long_search.restarts++;
+  crowd->long_search.work = 0;
+}
 
 static inline uint32_t tessi_crowd_under_way(const tess_crowd_t *crowd) {
   return crowd->by_state[TESS_AGENT_PLANNING] + crowd->by_state[TESS_AGENT_MOVING] +

@@ -21,14 +21,27 @@ static bool may_gather(const tessi_agent_t *agent) {
   return (agent->flags & (TESS_AGENT_HAS_GOAL | TESSI_EXACT)) == TESS_AGENT_HAS_GOAL;
 }
 
-bool tessi_meets_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
-                           tessi_node_t node) {
+/* It looks only at the spots that have all of `marks`. */
+static bool meets_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                            tessi_node_t node, uint32_t marks) {
   if (!may_gather(agent)) return false;
   const tessi_spot_t *spot;
   TESSI_FOR_COVER(spot, crowd, agent, node) {
-    if (spot->holder && is_gathered(crowd, agent, tessi_holder(crowd, spot))) return true;
+    if (spot->holder && (spot->marks & marks) == marks &&
+        is_gathered(crowd, agent, tessi_holder(crowd, spot)))
+      return true;
   }
   return false;
+}
+
+bool tessi_meets_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                           tessi_node_t node) {
+  return meets_gathering(crowd, agent, node, 0);
+}
+
+bool tessi_meets_pinned_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                  tessi_node_t node) {
+  return meets_gathering(crowd, agent, node, TESSI_SPOT_PINNED);
 }
 
 bool tessi_should_gather(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node) {

@@ -132,8 +132,8 @@ static tess_status_t encode(tessi_inquiry_t *inquiry, const tess_nav_t *nav,
   return TESS_OK;
 }
 
-tess_status_t tessi_inquiry_ask_host(tessi_call_t call, tessi_inquiry_t *inquiry) {
-  const tess_crowd_t *crowd = inquiry->crowd;
+tess_status_t tessi_inquiry_ask_host(tessi_call_t call, tess_crowd_t *crowd,
+                                     tessi_inquiry_t *inquiry) {
   const tessi_agent_t *agent = agent_of(inquiry);
   tess_nav_t *nav = tessi_nav_of(crowd, agent);
   const tess_path_query_t query = {TESS_SIZED(tess_path_query_t), .start = inquiry->start,
@@ -142,7 +142,7 @@ tess_status_t tessi_inquiry_ask_host(tessi_call_t call, tessi_inquiry_t *inquiry
   tessi_world_freeze(crowd->world);
   const tess_status_t status =
       crowd->options.planner(crowd->options.context, (tess_agent_t){agent->id}, nav, &query, &path);
-  tessi_world_thaw(crowd->world);
+  tessi_crowd_thaw(crowd);
   if (status != TESS_OK) return TESSI_FAIL(call, status, "the planner failed");
   TESSI_REQUIRE(call, path.status <= TESS_PATH_NO_CANDIDATE, "the planner's status %u is unknown",
                 path.status);

@@ -34,6 +34,7 @@ void tessi_inquiry_run(tessi_inquiry_t *inquiry, tess_search_t *search, uint64_t
                        bool resume);
 
 /* Asks the host's planner instead. */
-tess_status_t tessi_inquiry_ask_host(tessi_call_t call, tessi_inquiry_t *inquiry);
+tess_status_t tessi_inquiry_ask_host(tessi_call_t call, tess_crowd_t *crowd,
+                                     tessi_inquiry_t *inquiry);
 
 #endif

@@ -66,8 +66,6 @@ void tessi_agent_withdraw(tess_crowd_t *crowd, tessi_agent_t *agent) {
 void tessi_agent_lose_route(tess_crowd_t *crowd, tessi_agent_t *agent) {
   tessi_route_clear(crowd, agent);
   if (!tessi_agent_has(agent, TESS_AGENT_HAS_GOAL)) return;
-  /* A search that is under way starts at the end of the route that has just gone. */
-  if (crowd->long_search.holder == tessi_row_of(crowd, agent) + 1) crowd->long_search.work = 0;
   tessi_record_of(crowd, agent)->last_search = TESS_PATH_NOT_COMPUTED;
   tessi_agent_set_state(crowd, agent, TESS_AGENT_PLANNING);
   tessi_agent_request(crowd, agent);

@@ -248,5 +248,5 @@ void tessi_resolve_pibt(tess_crowd_t *crowd, bool first_round) {
   }
   chain.polite = true;
   if (any_resting) TESSI_FOR_WALKERS(agent, crowd) decide(&chain, agent);
-  if (crowd->options.rank) tessi_world_thaw(crowd->world);
+  if (crowd->options.rank) tessi_crowd_thaw(crowd);
 }

@@ -18,9 +18,6 @@ static inline void tessi_budget_charge(tess_crowd_t *crowd, tessi_budget_t *budg
 /* Catches up with edits and pins. It refreshes each class's cells. */
 tess_status_t tessi_crowd_review(tess_crowd_t *crowd);
 
-/* For when what the long search has seen so far may no longer be true. */
-void tessi_restart_long_search(tess_crowd_t *crowd);
-
 /* Walks a route after an edit, and asks for a new one if it is broken. */
 void tessi_check_route(tess_crowd_t *crowd, tessi_agent_t *agent);
 
@@ -44,11 +41,16 @@ void tessi_steering_free(tess_crowd_t *crowd);
 bool tessi_meets_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                            tessi_node_t node);
 
-/* Whether an agent has to plan round `node`. */
+/* The same for the pinned ones alone. */
+bool tessi_meets_pinned_gathering(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+                                  tessi_node_t node);
+
+/* Whether an agent has to plan round `node`. A search may last while others move, so only pinned
+ * agents have a say in this. */
 static inline bool tessi_is_barred(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                    tessi_node_t node) {
   return tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED &&
-         !tessi_meets_gathering(crowd, agent, node);
+         !tessi_meets_pinned_gathering(crowd, agent, node);
 }
 
 /* Whether an agent whose next step leads to `node` should look for a place near its goal. */

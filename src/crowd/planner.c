@@ -283,7 +283,7 @@ static tess_status_t serve(tessi_call_t call, tess_crowd_t *crowd, tessi_inquiry
                            tessi_budget_t *budget) {
   const tessi_planner_t *planner = crowd->planner;
   const bool by_host = crowd->options.planner && !inquiry->round_pins;
-  if (by_host) TESSI_TRY(tessi_inquiry_ask_host(call, inquiry));
+  if (by_host) TESSI_TRY(tessi_inquiry_ask_host(call, crowd, inquiry));
   if (!inquiry->done) tessi_inquiry_run(inquiry, planner->searches[0], planner->limit, false);
   TESSI_TRY(inquiry->failure);
   tessi_budget_charge(crowd, budget, inquiry->work);

@@ -49,7 +49,8 @@ static uint32_t hindrance(const ranking_t *ranking, const tessi_step_t *step) {
   const tessi_spot_t *spot = tessi_spot(crowd, step->node);
   const tessi_agent_t *holder = tessi_holder(crowd, spot);
   uint32_t against = holder && holder->stage == TESSI_UNDECIDED ? PUSHES : 0;
-  if (step->code == ranking->wanted_code) return against;
+  /* A link has no heading, and its code means another link on each tile. */
+  if (step->code == ranking->wanted_code || step->code >= TESSI_FIRST_LINK) return against;
   if (ranking->pusher && tessi_route_peek(crowd, ranking->pusher, 1) == step->code)
     against |= IN_PUSHERS_WAY;
   if (spot->leaving[tessi_heading_of(tessi_opposite(step->code))] >

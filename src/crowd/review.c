@@ -160,11 +160,6 @@ static void consider_route(tess_crowd_t *crowd, tessi_agent_t *agent, const edit
   }
 }
 
-void tessi_restart_long_search(tess_crowd_t *crowd) {
-  if (crowd->long_search.work > 0) crowd->long_search.restarts++;
-  crowd->long_search.work = 0;
-}
-
 /* Sets the bit of the class in `opened` if sleepers of that class should wake. */
 static tess_status_t review_class(tess_crowd_t *crowd, uint32_t class_index, uint64_t *opened) {
   const tessi_class_t *class = &crowd->classes.items[class_index];

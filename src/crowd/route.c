@@ -64,6 +64,8 @@ uint64_t tessi_route_hash(const tess_crowd_t *crowd, const tessi_agent_t *agent)
 
 static void set_end(tess_crowd_t *crowd, const tessi_agent_t *agent, tess_coord_t end) {
   const bool resting = tessi_agent_has(agent, TESSI_RESTING);
+  /* A search that is under way starts at the old end. */
+  if (crowd->long_search.holder == tessi_row_of(crowd, agent) + 1) tessi_restart_long_search(crowd);
   if (resting) tessi_board_count_home(crowd, agent, -1, crowd->world->shape.bounds);
   tessi_record_of(crowd, agent)->end = end;
   if (resting) tessi_board_count_home(crowd, agent, 1, crowd->world->shape.bounds);

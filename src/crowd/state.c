@@ -151,13 +151,16 @@ static tess_status_t take_totals(tess_crowd_t *crowd, tess_state_t *state, bool 
   /* A crowd that was not saved comes back empty, but as it was set up. */
   tess_crowd_desc_t options = crowd->options;
   if (state->image) memcpy(&options, totals.options, sizeof totals.options);
+  /* The callbacks are not state, so they need not go with the options that come back. */
+  options.planner = NULL;
+  options.rank = NULL;
   const tess_status_t checked = tessi_crowd_complete_options(state->call, &options);
   TESSI_EXPECT(state, checked == TESS_OK, "its options are not valid");
 
   if (!rewinds || !board_fits(crowd, &options)) empty(crowd);
   tessi_lines_tidy(crowd);
   crowd->load.unfinished = true;
-  crowd->options = options;
+  memcpy(&crowd->options, &options, OPTION_BYTES);
   crowd->ticks = totals.ticks;
   crowd->typical_search = totals.typical_search;
   crowd->long_search = totals.long_search;

@@ -4,5 +4,6 @@ room_tests = [
   'planning',
   'random',
   'resolvers',
+  'state',
 ]
 room_support = files('audit.c', 'chaos.c', 'stage.c')
