@@ -94,10 +94,11 @@ static tess_status_t list_cells(tessi_goal_index_t *index, const tess_nav_t *nav
   const tess_box_t area = tessi_goal_area(nav, goal, tessi_goal_targets(goal)[target]);
   if (tessi_box_is_empty(area)) return TESS_OK;
   const tess_box_t cells = {cell_of(index, nav, area.min), cell_of(index, nav, area.max)};
-  TESSI_FOR_ROWS(first, cells)
-  for (tess_coord_t cell = first; cell.x <= cells.max.x; cell.x++)
-    TESSI_TRY(
-        TESSI_PUSH(&nav->world->env, &index->entries, (tessi_pair_t){cell_key(nav, cell), target}));
+  TESSI_FOR_ROWS(first, cells) {
+    for (tess_coord_t cell = first; cell.x <= cells.max.x; cell.x++)
+      TESSI_TRY(TESSI_PUSH(&nav->world->env, &index->entries,
+                           (tessi_pair_t){cell_key(nav, cell), target}));
+  }
   return TESS_OK;
 }
 

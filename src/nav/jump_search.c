@@ -335,13 +335,14 @@ static tess_status_t set_out(tess_search_t *search, jumper_t *jumper, tess_coord
 static tess_status_t set_out_round(tess_search_t *search, jumper_t *jumper, tess_coord_t target) {
   const tess_nav_t *nav = search->nav;
   const tess_box_t area = tessi_goal_area(nav, &search->aim, target);
-  TESSI_FOR_ROWS(first, area)
-  for (tess_coord_t tile = first; tile.x <= area.max.x; tile.x++) {
-    if (!tessi_goal_accepts(nav, &search->aim, target, tile)) continue;
-    const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
-    search->work++;
-    if (node != TESSI_NO_NODE && tessi_reach_holds(&search->reach, nav, node))
-      TESSI_TRY(set_out(search, jumper, tile));
+  TESSI_FOR_ROWS(first, area) {
+    for (tess_coord_t tile = first; tile.x <= area.max.x; tile.x++) {
+      if (!tessi_goal_accepts(nav, &search->aim, target, tile)) continue;
+      const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
+      search->work++;
+      if (node != TESSI_NO_NODE && tessi_reach_holds(&search->reach, nav, node))
+        TESSI_TRY(set_out(search, jumper, tile));
+    }
   }
   return TESS_OK;
 }

@@ -57,16 +57,12 @@ static tess_status_t refresh_dense(const tess_nav_t *nav) {
 
 /* ---- Sparse worlds ---- */
 
-/* Copies the cells of a box in a slot's chunk or, with TESSI_NO_SLOT, clears them. */
 static void copy_cells(const tess_nav_t *nav, tessi_slot_t slot, tess_box_t box) {
   tessi_jumps_t *jumps = nav->jumps;
   const size_t bytes = (size_t)tessi_box_extent(box).x * sizeof(tessi_cell_t);
   TESSI_FOR_ROWS(first, box) {
-    tessi_cell_t *copies = &jumps->copies.items[tessi_grid_node_in(&jumps->scans.grid, 0, first)];
-    if (slot == TESSI_NO_SLOT)
-      memset(copies, 0, bytes);
-    else
-      memcpy(copies, &nav->cells.items[tessi_grid_node_in(&nav->grid, slot, first)], bytes);
+    memcpy(&jumps->copies.items[tessi_grid_node_in(&jumps->scans.grid, 0, first)],
+           &nav->cells.items[tessi_grid_node_in(&nav->grid, slot, first)], bytes);
   }
 }
 
@@ -116,9 +112,8 @@ static void clear_evicted(const tess_nav_t *nav) {
   for (uint32_t i = 0; i < tessi_watch_count(&jumps->watch); i++) {
     tess_chunk_t *chunk = &jumps->chunk_by_slot.items[jumps->watch.listed.items[i]];
     if (!chunk->key || !(unseen_in(&jumps->watch, i)->kinds & TESS_CHANGE_EVICTED)) continue;
-    const tess_box_t box = tessi_shape_chunk_box(&nav->world->shape, *chunk);
-    copy_cells(nav, TESSI_NO_SLOT, box);
-    tessi_scans_repair(&jumps->scans, box);
+    tessi_scans_clear(&jumps->scans, jumps->copies.items,
+                      tessi_shape_chunk_box(&nav->world->shape, *chunk));
     chunk->key = 0;
   }
 }

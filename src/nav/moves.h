@@ -42,10 +42,16 @@ static inline uint32_t tessi_opposite(uint32_t direction) {
 /* The direction that covers `gap`, or TESSI_ABSENT. */
 uint32_t tessi_moves_direction(const tessi_moves_t *moves, tess_coord_t gap);
 
+/* The steps that cover `gap` within one floor of a hex lattice. */
+static inline uint64_t tessi_hex_distance(tess_coord_t gap) {
+  const uint64_t x = (uint32_t)abs(gap.x), y = (uint32_t)abs(gap.y);
+  return (x + y + (uint64_t)llabs((long long)gap.x + gap.y)) / 2;
+}
+
 /* The cost of covering `gap` over open tiles that cost 1. */
 static inline uint64_t tessi_moves_distance(const tessi_moves_t *moves, tess_coord_t gap) {
   const uint64_t x = (uint32_t)abs(gap.x), y = (uint32_t)abs(gap.y), z = (uint32_t)abs(gap.z);
-  if (moves->hex) return (x + y + (uint64_t)llabs((long long)gap.x + gap.y)) / 2 + z;
+  if (moves->hex) return tessi_hex_distance(gap) + z;
   if (!moves->diagonals) return x + y + z;
   /* In a plane one of the three is 0, so the middle one is the number of diagonals. */
   const uint64_t low = TESSI_MIN(x, y), high = TESSI_MAX(x, y);

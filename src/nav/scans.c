@@ -159,7 +159,18 @@ void tessi_scans_repair(const tessi_scans_t *scans, tess_box_t box) {
   }
 }
 
-/* ---- Scrolling ---- */
+/* ---- Clearing and scrolling ---- */
+
+/* Its posts may stay, since no scan passes them. */
+void tessi_scans_clear(const tessi_scans_t *scans, tessi_cell_t *cells, tess_box_t box) {
+  const size_t width = (size_t)tessi_box_extent(box).x;
+  TESSI_FOR_ROWS(first, box) {
+    const size_t node = tessi_grid_node_in(&scans->grid, 0, first);
+    memset(&cells[node], 0, width * sizeof *cells);
+    memset(&scans->signs[node], 0, width);
+    memset(&scans->jumps[node * scans->count], 0, width * scans->count);
+  }
+}
 
 /* Moves each item back by `nodes`, and clears those that this leaves behind. */
 static void scroll(const tessi_scans_t *scans, void *items, size_t item_size, int64_t nodes) {

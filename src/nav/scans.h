@@ -60,8 +60,9 @@ void tessi_scans_build(const tessi_scans_t *scans);
 /* After the cells of a box have changed. Boxes may be taken in any order. */
 void tessi_scans_repair(const tessi_scans_t *scans, tess_box_t box);
 
-/* Moves the grid by `move`, with the `cells` that the tables use. No tile that it leaves may have
- * an exit. */
+/* These two also change the `cells` that the tables use. The first clears a box; the tiles that had
+ * exits into it must then be repaired. The second moves the grid, off tiles that are all clear. */
+void tessi_scans_clear(const tessi_scans_t *scans, tessi_cell_t *cells, tess_box_t box);
 void tessi_scans_scroll(tessi_scans_t *scans, tessi_cell_t *cells, tess_coord_t move);
 
 static inline uint64_t tessi_post_place(const tessi_posts_t *posts, uint32_t u, uint32_t v) {

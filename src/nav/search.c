@@ -86,18 +86,26 @@ static bool is_small(const tess_nav_t *nav, const tess_goal_t *aim) {
   return (aim->kind == TESS_GOAL_ON ? 1 : side * side) * tessi_goal_count(aim) <= MOST_TILES;
 }
 
-static tess_status_t launch(tess_search_t *search, bool jumps) {
+/* Where shortcuts blind the guide, a search spreads every way. On a short trip, jumps would then go
+ * much further than they need. */
+static bool is_blind_and_short(const tess_search_t *search) {
+  enum { SHORT_TRIP = 64 };
   const tess_nav_t *nav = search->nav;
+  if (search->guide.by_shortcut == UINT64_MAX) return false;
+  const uint64_t on_foot = tessi_guide_on_foot(&search->guide, nav, search->request.start);
+  return on_foot <= (uint64_t)SHORT_TRIP * nav->cheapest * nav->moves.straight &&
+         tessi_guide_estimate(&search->guide, nav, search->request.start) < on_foot;
+}
+
+static tess_status_t launch(tess_search_t *search, bool jumps) {
   const tessi_request_t *request = &search->request;
   search->kernel = jumps ? &tessi_jump_kernel : &tessi_step_kernel;
   search->progress = TESSI_SEARCHING;
   search->overflowed = false;
   search->last = search->codes.count = 0;
-  TESSI_TRY(tessi_frontier_reset(search->env, &search->frontier, nav->cells.count));
-  const bool beeline =
-      tessi_goal_is_one_tile(&search->aim) && (jumps || (!request->toll && !request->seed));
-  if (beeline || !jumps) tessi_guide_init(&search->guide, nav, &search->aim, TESSI_FORWARD);
-  if (beeline) TESSI_TRY(tessi_try_beeline(search));
+  TESSI_TRY(tessi_frontier_reset(search->env, &search->frontier, search->nav->cells.count));
+  if (tessi_goal_is_one_tile(&search->aim) && (jumps || (!request->toll && !request->seed)))
+    TESSI_TRY(tessi_try_beeline(search));
   return search->progress == TESSI_SEARCHING ? search->kernel->begin(search) : TESS_OK;
 }
 
@@ -106,8 +114,9 @@ static tess_status_t begin(tess_search_t *search) {
   search->serial = nav->serial;
   TESSI_TRY(take_aim(search));
   if (search->progress == TESSI_IDLE) return TESS_OK;
+  tessi_guide_init(&search->guide, nav, &search->aim, TESSI_FORWARD);
   return launch(search, tessi_request_is_plain(&search->request) && tessi_jumps_apply(nav) &&
-                            is_small(nav, &search->aim));
+                            is_small(nav, &search->aim) && !is_blind_and_short(search));
 }
 
 /* ---- Ending ---- */
@@ -205,6 +214,7 @@ static tess_status_t work_on(tess_search_t *search, bool afresh, uint64_t work_l
   const uint64_t until = limited ? search->work + work_limit : UINT64_MAX;
   TESSI_TRY(work(search, until, outcome));
   if (!has_dodged_tolls(search, outcome)) return TESS_OK;
+  tessi_guide_init(&search->guide, search->nav, &search->aim, TESSI_FORWARD);
   TESSI_TRY(launch(search, false));
   return work(search, until, outcome);
 }

@@ -84,6 +84,7 @@ typedef struct {
   uint32_t directions;
   bool pruned;    /* see tessi_nav_can_prune */
   bool manhattan; /* each step raises or lowers the estimate by the cheapest cost */
+  bool hex;       /* the estimate is the distance to one tile, on a flat hex lattice */
 } variant_t;
 
 /* Gives a bit for each direction of each member. */
@@ -165,6 +166,10 @@ TESSI_INLINE void expand_beam(tess_search_t *search, const beam_t *beam, variant
       left = key - beam->costs[from] +
              (leads_nearer(&beam->tiles[from], &search->guide.spots[0].core.min, way) ? 0 - cheapest
                                                                                       : cheapest);
+    } else if (variant.hex) {
+      const tess_coord_t tile = tessi_coord_add(beam->tiles[from], nav->moves.vector[way]);
+      left = cheapest *
+             (uint32_t)tessi_hex_distance(tessi_coord_sub(search->guide.spots[0].core.min, tile));
     } else {
       left = (uint32_t)tessi_guide_estimate(
           &search->guide, nav, tessi_coord_add(beam->tiles[from], nav->moves.vector[way]));
@@ -255,8 +260,10 @@ TESSI_INLINE tess_status_t run_as(tess_search_t *search, uint64_t limit, variant
 
 static tess_status_t run(tess_search_t *search, uint64_t limit) {
   const tessi_moves_t *moves = &search->nav->moves;
-  const bool manhattan = search->guide.one_tile && search->guide.by_shortcut == UINT64_MAX &&
-                         !moves->hex && !moves->diagonals && moves->vector[2].y;
+  const bool direct = search->guide.one_tile && search->guide.by_shortcut == UINT64_MAX;
+  const bool manhattan = direct && !moves->hex && !moves->diagonals && moves->vector[2].y;
+  if (direct && moves->hex && !moves->deep)
+    return run_as(search, limit, (variant_t){6, .hex = true});
   if (tessi_nav_can_prune(search->nav) && !search->request.toll)
     return run_as(search, limit, (variant_t){8, .pruned = true});
   if (manhattan && moves->count == 4)
