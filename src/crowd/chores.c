@@ -52,6 +52,7 @@ static tess_status_t apply_bend(tess_crowd_t *crowd, const tessi_bend_t *bend) {
   if (bend->outcome == TESSI_BEND_FOUND) {
     const uint32_t count = TESSI_MAX_LAID - bend->first;
     TESSI_TRY(tessi_route_reserve(crowd, agent, (uint64_t)agent->length - stretch + count));
+    if (!resting && !bend->skirts) tessi_note_detour(crowd, stretch, count);
     tessi_route_replace(crowd, agent, stretch, bend->codes + bend->first, count);
     stretch = count;
     crowd->stats.detours++;

@@ -100,6 +100,12 @@ typedef struct {
   uint64_t work;     /* since it last started; 0 if it has to start again */
 } tessi_long_search_t;
 
+/* How long the agents with routes have got no further. All zero starts afresh. */
+typedef struct {
+  uint64_t least_left; /* the fewest steps that they have had left between them */
+  uint64_t ticks;      /* since then */
+} tessi_standstill_t;
+
 typedef struct {
   tess_observer_fn *tell;
   void *context;
@@ -147,6 +153,7 @@ struct tess_crowd_t {
   tessi_u32_vec_t walkers;
   tessi_line_t lines[TESSI_LINE_COUNT];
   tessi_long_search_t long_search;
+  tessi_standstill_t standstill;
   tessi_blocks_t blocks;
   tessi_goals_t goals;
   tessi_board_t board;
@@ -237,6 +244,11 @@ uint32_t tessi_crowd_use_class(tess_crowd_t *crowd, uint32_t index);
 static inline void tessi_restart_long_search(tess_crowd_t *crowd) {
   if (crowd->long_search.work > 0) crowd->long_search.restarts++;
   crowd->long_search.work = 0;
+}
+
+/* For when the steps that are left can no longer be compared with those before. */
+static inline void tessi_end_standstill(tess_crowd_t *crowd) {
+  crowd->standstill = (tessi_standstill_t){0};
 }
 
 static inline uint32_t tessi_crowd_under_way(const tess_crowd_t *crowd) {

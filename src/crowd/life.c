@@ -95,6 +95,7 @@ static void discharge(tess_crowd_t *crowd, tessi_agent_t *agent, uint64_t *outco
   tessi_agent_withdraw(crowd, agent);
   tessi_agent_clear(agent, TESS_AGENT_HAS_GOAL | TESSI_EXACT | TESSI_FRUSTRATED);
   tessi_flow_end(&crowd->flow, outcome, 1);
+  tessi_end_standstill(crowd);
   const tessi_record_t *record = tessi_record_of(crowd, agent);
   if (TESSI_DIAGNOSTICS) link_by_age(crowd, record->older, record->newer);
 }
@@ -120,6 +121,7 @@ void tessi_agent_begin_goal(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t 
   tessi_agent_clear(agent, TESS_AGENT_NEARBY);
   agent->flags |= TESS_AGENT_HAS_GOAL | (order_flags & TESS_ORDER_EXACT ? TESSI_EXACT : 0);
   tessi_agent_admit(crowd, agent);
+  tessi_end_standstill(crowd);
   tessi_agent_lose_route(crowd, agent);
 }
 

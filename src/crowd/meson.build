@@ -28,6 +28,7 @@ library_sources += files(
   'sheets.c',
   'signs.c',
   'snapshot.c',
+  'standstill.c',
   'state.c',
   'steer.c',
   'step.c',

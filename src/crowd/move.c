@@ -5,7 +5,8 @@
 
 enum {
   STEER_AT = 12, /* an agent is steered again when this few of its steps are still laid */
-  QUEUEING_RELIEF = 4
+  QUEUEING_RELIEF = 4,
+  EVENTS_PER_WALKER = 2 /* from a round to the end of its tick: being blocked, and an outcome */
 };
 
 /* ---- Before the resolver ---- */
@@ -75,7 +76,8 @@ static tess_status_t reserve_for_commit(tess_crowd_t *crowd) {
   }
   if (crowd->observers.count > 0)
     TESSI_TRY(TESSI_RESERVE(env, &crowd->motions, crowd->walkers.count));
-  return TESSI_RESERVE_MORE(env, &crowd->events, 2 * (uint64_t)crowd->walkers.count);
+  return TESSI_RESERVE_MORE(env, &crowd->events,
+                            EVENTS_PER_WALKER * (uint64_t)crowd->walkers.count);
 }
 
 static void add_strain(tess_crowd_t *crowd, tessi_agent_t *agent) {
@@ -228,5 +230,6 @@ tess_status_t tessi_run_rounds(tess_crowd_t *crowd) {
     tessi_crowd_tell(crowd, crowd->motions.items, crowd->motions.count);
     crowd->dice = tessi_mix(crowd->dice);
   }
+  tessi_watch_for_standstill(crowd);
   return TESS_OK;
 }

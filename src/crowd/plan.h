@@ -15,6 +15,12 @@ static inline void tessi_budget_charge(tess_crowd_t *crowd, tessi_budget_t *budg
   crowd->stats.work += work;
 }
 
+/* For steps that replace others. Walking a long way round must not look like a standstill. */
+static inline void tessi_note_detour(tess_crowd_t *crowd, uint64_t before, uint64_t after) {
+  enum { SOON_MADE_UP = 32 };
+  if (after > before + SOON_MADE_UP) tessi_end_standstill(crowd);
+}
+
 /* Catches up with edits and pins. It refreshes each class's cells. */
 tess_status_t tessi_crowd_review(tess_crowd_t *crowd);
 

@@ -81,6 +81,7 @@ tess_status_t tessi_planner_reserve(tess_crowd_t *crowd, uint32_t route_steps) {
 static tess_status_t take_route(tess_crowd_t *crowd, tessi_agent_t *agent,
                                 const tessi_inquiry_t *inquiry, uint32_t kept) {
   const uint32_t length = inquiry->codes.count;
+  tessi_note_detour(crowd, agent->length, length);
   TESSI_TRY(tessi_route_set(crowd, agent, kept, inquiry->codes.items, length, inquiry->end));
   tessi_record_of(crowd, agent)->dearness =
       length ? (uint32_t)(((uint64_t)inquiry->cost + length - 1) / length) : 0;

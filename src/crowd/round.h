@@ -38,6 +38,9 @@ bool tessi_holds_back(const tess_crowd_t *crowd, const tessi_agent_t *agent);
 /* Counts a tick against an agent that could not move, or has no route to move along. */
 void tessi_note_held(tess_crowd_t *crowd, tessi_agent_t *agent);
 
+/* Once a tick, after its rounds. It needs room for an event for each walker. */
+void tessi_watch_for_standstill(tess_crowd_t *crowd);
+
 static inline int32_t tessi_credit_per_tick(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
   const uint32_t speed = agent->flags & TESSI_PACED ? tessi_record_of(crowd, agent)->speed : 1;
   return (int32_t)(speed * crowd->options.steps_per_tick);

@@ -14,6 +14,7 @@ typedef struct {
   uint8_t options[OPTION_BYTES];
   uint64_t ticks, typical_search;
   tessi_long_search_t long_search;
+  tessi_standstill_t standstill;
   uint8_t tick_begun, pins_changed, pins_lifted, unused[5];
 } totals_t;
 
@@ -40,6 +41,7 @@ static tess_status_t put_shared(tess_crowd_t *crowd, tess_state_t *state, tessi_
   totals_t totals = {.ticks = crowd->ticks,
                      .typical_search = crowd->typical_search,
                      .long_search = crowd->long_search,
+                     .standstill = crowd->standstill,
                      .tick_begun = crowd->tick_begun,
                      .pins_changed = crowd->pins_changed,
                      .pins_lifted = crowd->pins_lifted};
@@ -165,6 +167,7 @@ static tess_status_t take_totals(tess_crowd_t *crowd, tess_state_t *state, bool 
   crowd->typical_search = totals.typical_search;
   crowd->long_search = totals.long_search;
   crowd->long_search_serial = 0;
+  crowd->standstill = totals.standstill;
   crowd->tick_begun = totals.tick_begun;
   crowd->pins_changed = totals.pins_changed;
   crowd->pins_lifted = totals.pins_lifted;

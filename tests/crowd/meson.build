@@ -4,6 +4,7 @@ room_tests = [
   'planning',
   'random',
   'resolvers',
+  'standstill',
   'state',
 ]
 room_support = files('audit.c', 'chaos.c', 'stage.c')
