@@ -35,16 +35,19 @@ enum {
   TESSI_CHORE_CHECK = 1 << 16, /* an edit may have broken its route */
   TESSI_CHORE_STEER = 1 << 17,
   TESSI_CHORE_GATHER = 1 << 18,
-  TESSI_CHORE_SKIRT = 1 << 19, /* steering is to go round wide agents, if it can */
-  TESSI_CHORES = TESSI_CHORE_CHECK | TESSI_CHORE_STEER | TESSI_CHORE_GATHER | TESSI_CHORE_SKIRT,
+  TESSI_CHORE_SKIRT = 1 << 19,    /* steering is to go round wide agents, if it can */
+  TESSI_CHORE_GIVE_WAY = 1 << 20, /* it or the one in its way is to do so */
+  TESSI_CHORES = TESSI_CHORE_CHECK | TESSI_CHORE_STEER | TESSI_CHORE_GATHER | TESSI_CHORE_SKIRT |
+                 TESSI_CHORE_GIVE_WAY,
 
-  TESSI_EVICTED = 1 << 20, /* its home is in the way, so its next tile will be its new one */
+  TESSI_EVICTED = 1 << 21,    /* its home is in the way, so its next tile will be its new one */
+  TESSI_GIVING_WAY = 1 << 22, /* its route leads out of another's way, and not to its goal */
 
-  TESSI_HEADSTRONG = 1 << 21, /* for a while, it backs out of nothing */
-  TESSI_FRUSTRATED = 1 << 22, /* it has been stuck for so long that it evicts whom it meets */
+  TESSI_HEADSTRONG = 1 << 23, /* for a while, it backs out of nothing */
+  TESSI_FRUSTRATED = 1 << 24, /* it has been stuck for so long that it evicts whom it meets */
 
   /* Shifted by a line's id. An agent that has no more business there is dropped at the front. */
-  TESSI_IN_LINE = 1 << 23,
+  TESSI_IN_LINE = 1 << 25,
   TESSI_IN_ANY_LINE = ((1 << TESSI_LINE_COUNT) - 1) * TESSI_IN_LINE
 };
 
@@ -62,6 +65,9 @@ enum {
   TESSI_STRAIN_IMPATIENT = 64, /* it gets haste by chance, which breaks up standing patterns */
   TESSI_STRAIN_HOMELESS = 250  /* if on its way home, it makes do with where it is */
 };
+
+/* After this many, an agent settles for where it is. */
+enum { TESSI_MAX_SETBACKS = 8 };
 
 /* How far an agent is in a round of moves. */
 enum { TESSI_UNDECIDED, TESSI_DECIDING, TESSI_GOING, TESSI_STAYING };
@@ -104,7 +110,7 @@ typedef struct {
   uint32_t dearness;    /* the mean cost of its route's steps, rounded up */
   uint8_t probes;       /* since it last moved */
   uint8_t last_move, last_search;
-  uint8_t setbacks; /* how often it has been held up on its way to a place near this goal */
+  uint8_t setbacks; /* how often it has failed to gather at this goal, or given way */
   uint32_t goal;    /* 1 + the index of its present or last goal, or 0 */
 
   /* The rest is not state. */
@@ -146,6 +152,11 @@ static inline bool tessi_agent_is_placed(const tessi_agent_t *agent) {
 
 static inline bool tessi_agent_is_at_home(const tessi_agent_t *agent) {
   return agent->flags & TESSI_RESTING && agent->length == 0;
+}
+
+/* One on its way home pushes nobody who has a goal or is at home, unless it is giving way. */
+static inline bool tessi_agent_is_polite(const tessi_agent_t *agent) {
+  return (agent->flags & (TESSI_RESTING | TESSI_GIVING_WAY)) == TESSI_RESTING;
 }
 
 /* It has a goal, and waits for a route to it to open. */

@@ -13,7 +13,8 @@ uint32_t tessi_steps_to_gate(const tess_crowd_t *crowd, const tessi_agent_t *age
 
 bool tessi_holds_back(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
   if (agent->length != 1 || !tessi_crowd_has(crowd, TESS_CROWD_PIN_ON_ARRIVAL) ||
-      agent->strain >= TESSI_STRAIN_RUDE || tessi_agent_has(agent, TESSI_RESTING | TESSI_GATHERING))
+      agent->strain >= TESSI_STRAIN_RUDE ||
+      tessi_agent_has(agent, TESSI_RESTING | TESSI_GATHERING | TESSI_GIVING_WAY))
     return false;
   const tessi_node_t goal = tessi_route_next(crowd, agent);
   return goal != TESSI_NO_NODE && tessi_spot(crowd, goal)->traffic > 0;
@@ -35,7 +36,7 @@ bool tessi_approach(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_node_t node
   if (tessi_signs_check(crowd, agent, node, NULL) != TESS_MOVE_OK) return false;
   if (!tessi_crowd_collides(crowd)) return true;
   tessi_agent_t *other = tessi_other_under(crowd, agent, node);
-  if (tessi_agent_has(agent, TESSI_RESTING)) {
+  if (tessi_agent_is_polite(agent)) {
     if (!other || !tessi_agent_is_at_home(other)) return true;
     tessi_add_chore(crowd, agent, TESSI_CHORE_STEER);
     return false;
@@ -49,6 +50,10 @@ bool tessi_approach(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_node_t node
     return false;
   }
   if (!other || crowd->options.resolver != TESS_RESOLVER_PIBT) return true;
+  /* A push could only stop one that is getting out of the way. */
+  if (tessi_agent_has(other, TESSI_GIVING_WAY) && other->strain < TESSI_STRAIN_PUSHY &&
+      !tessi_agent_has(agent, TESSI_GIVING_WAY))
+    return false;
   if (tessi_agent_is_at_home(other) &&
       (agent->length == 1 || tessi_agent_has(agent, TESSI_FRUSTRATED))) {
     other->flags |= TESSI_EVICTED;

@@ -73,6 +73,7 @@ static tess_status_t attend(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_bud
     tessi_check_route(crowd, agent);
   }
   if (tessi_agent_has(agent, TESSI_CHORE_GATHER)) TESSI_TRY(tessi_gather(crowd, agent, budget));
+  if (tessi_agent_has(agent, TESSI_CHORE_GIVE_WAY)) TESSI_TRY(tessi_give_way(crowd, agent, budget));
   if (tessi_agent_has(agent, TESSI_CHORE_STEER) && tessi_agent_walks(agent)) {
     tessi_route_lay(crowd, agent, 0);
     tessi_bend_t *bend = &crowd->steering->wave.items[crowd->steering->wave.count++];

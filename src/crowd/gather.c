@@ -4,7 +4,7 @@
 #include "crowd/plan.h"
 #include "crowd/survey.h"
 
-enum { WORK_PER_PLACE = 2, NEAR_THE_END = 8, MAX_SETBACKS = 8 };
+enum { WORK_PER_PLACE = 2, NEAR_THE_END = 8 };
 
 static bool is_gathered(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                         const tessi_agent_t *other) {
@@ -19,6 +19,10 @@ static bool is_gathered(const tess_crowd_t *crowd, const tessi_agent_t *agent,
 
 static bool may_gather(const tessi_agent_t *agent) {
   return (agent->flags & (TESS_AGENT_HAS_GOAL | TESSI_EXACT)) == TESS_AGENT_HAS_GOAL;
+}
+
+static bool may_gather_now(const tessi_agent_t *agent) {
+  return may_gather(agent) && !tessi_agent_has(agent, TESSI_GIVING_WAY);
 }
 
 /* It looks only at the spots that have all of `marks`. */
@@ -45,7 +49,7 @@ bool tessi_meets_pinned_gathering(const tess_crowd_t *crowd, const tessi_agent_t
 }
 
 bool tessi_should_gather(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node) {
-  if (!may_gather(agent)) return false;
+  if (!may_gather_now(agent)) return false;
   const tessi_node_t end = tessi_grid_node(&crowd->board.grid, tessi_record_of(crowd, agent)->end);
   if (node == end) return true;
   const bool gathering = tessi_meets_gathering(crowd, agent, node);
@@ -65,7 +69,7 @@ static bool borders_gathering(const tess_crowd_t *crowd, const tessi_agent_t *ag
 }
 
 bool tessi_is_shut_out(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  if (!may_gather(agent) || !tessi_agent_is_routed(agent) || !tessi_crowd_collides(crowd))
+  if (!may_gather_now(agent) || !tessi_agent_is_routed(agent) || !tessi_crowd_collides(crowd))
     return false;
   if (borders_gathering(crowd, agent)) return true;
   if (agent->length > NEAR_THE_END) return false;
@@ -137,7 +141,7 @@ tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budg
   /* It could go to and fro for ever between a place that it cannot get to and the next best. */
   tessi_record_t *record = tessi_record_of(crowd, agent);
   record->setbacks = (uint8_t)(record->setbacks + is_strained(agent, TESSI_STRAIN_PUSHY));
-  if (record->setbacks > MAX_SETBACKS || is_hemmed_in(crowd, agent)) {
+  if (record->setbacks > TESSI_MAX_SETBACKS || is_hemmed_in(crowd, agent)) {
     tessi_agent_arrive(crowd, agent);
     return TESS_OK;
   }
@@ -149,12 +153,7 @@ tess_status_t tessi_gather(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budg
     tessi_agent_arrive(crowd, agent);
     return TESS_OK;
   }
-  tessi_code_t codes[TESSI_MAX_PLACES];
-  uint32_t first = TESSI_MAX_PLACES;
-  for (uint32_t at = best; at > 0; at = survey.places[at].parent)
-    codes[--first] = survey.places[at].code;
-  const tess_coord_t end = tessi_grid_tile(&crowd->board.grid, survey.places[best].node);
-  TESSI_TRY(tessi_route_set(crowd, agent, 0, codes + first, TESSI_MAX_PLACES - first, end));
+  TESSI_TRY(tessi_route_to_place(crowd, agent, &survey, best));
   tessi_agent_withdraw(crowd, agent);
   if (!tessi_agent_has(agent, TESSI_GATHERING)) agent->strain = 0;
   agent->flags |= TESSI_GATHERING;

@@ -58,6 +58,7 @@ void tessi_walkers_leave(tess_crowd_t *crowd, tessi_agent_t *agent) {
   if (!agent->place) return;
   crowd->walkers.items[agent->place - 1] = TESSI_ABSENT;
   tessi_agent_touch(crowd, agent);
+  tessi_agent_clear(agent, TESSI_GIVING_WAY);
   agent->place = 0;
   agent->credit = 0;
   agent->haste = agent->strain = 0;

@@ -7,6 +7,7 @@ library_sources += files(
   'corridors.c',
   'crowd.c',
   'gather.c',
+  'giving_way.c',
   'goals.c',
   'hash.c',
   'held.c',

@@ -84,7 +84,8 @@ static void add_strain(tess_crowd_t *crowd, tessi_agent_t *agent) {
   /* Waiting in a queue is in order, and so is far less of a strain. */
   const bool queueing =
       tessi_spot(crowd, agent->node)->traffic > 1 || tessi_holds_back(crowd, agent);
-  if (queueing && !tessi_agent_has(agent, TESSI_GATHERING) && crowd->ticks % QUEUEING_RELIEF != 0)
+  if (queueing && !tessi_agent_has(agent, TESSI_GATHERING | TESSI_WIDE) &&
+      crowd->ticks % QUEUEING_RELIEF != 0)
     return;
   agent->strain = (uint8_t)TESSI_MIN(agent->strain + TESSI_STRAIN_PER_TICK, TESSI_STRAIN_HOMELESS);
   if (tessi_agent_has(agent, TESSI_GATHERING)
@@ -96,6 +97,7 @@ static void add_strain(tess_crowd_t *crowd, tessi_agent_t *agent) {
     if (agent->strain == TESSI_STRAIN_HOMELESS) tessi_route_clear(crowd, agent);
     return;
   }
+  if (tessi_needs_way(crowd, agent)) tessi_add_chore(crowd, agent, TESSI_CHORE_GIVE_WAY);
   const uint64_t chance = tessi_mix(crowd->dice + agent->id);
   agent->haste = (uint8_t)(chance % (TESSI_MAX_HASTE + 1));
   agent->flags |= TESSI_FRUSTRATED | (chance >> 63 ? TESSI_HEADSTRONG : 0);

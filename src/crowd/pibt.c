@@ -241,7 +241,7 @@ void tessi_resolve_pibt(tess_crowd_t *crowd, bool first_round) {
   bool any_resting = false;
   TESSI_FOR_WALKERS(agent, crowd) {
     if (tessi_crowd_is_large(crowd)) tessi_prefetch_wanted(crowd, agent->place);
-    if (tessi_agent_has(agent, TESSI_RESTING))
+    if (tessi_agent_is_polite(agent))
       any_resting = true;
     else
       decide(&chain, agent);

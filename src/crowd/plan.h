@@ -40,6 +40,12 @@ tess_status_t tessi_chores_run(tess_crowd_t *crowd, tessi_budget_t *budget);
 tess_status_t tessi_steering_reserve(tess_crowd_t *crowd);
 void tessi_steering_free(tess_crowd_t *crowd);
 
+/* ---- Giving way ---- */
+
+/* For an agent that has long got nowhere: whether the next call may help, and that call. */
+bool tessi_needs_way(const tess_crowd_t *crowd, const tessi_agent_t *agent);
+tess_status_t tessi_give_way(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_budget_t *budget);
+
 /* ---- Gathering ---- */
 
 /* Whether one that rests on the spots under `node` is where this agent is going, or has gathered

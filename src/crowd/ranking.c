@@ -77,7 +77,8 @@ static ranking_t ranking_for(const tess_crowd_t *crowd, const tessi_agent_t *age
   ranking_t ranking = {crowd, agent, pusher, .wanted_code = agent->planned};
   if (!tessi_agent_is_routed(agent)) return ranking;
   ranking.by_oracle = crowd->options.rank != NULL;
-  if (tessi_crowd_has(crowd, TESS_CROWD_RANK_BY_FIELD) && !tessi_agent_has(agent, TESSI_GATHERING))
+  if (tessi_crowd_has(crowd, TESS_CROWD_RANK_BY_FIELD) &&
+      !tessi_agent_has(agent, TESSI_GATHERING | TESSI_GIVING_WAY))
     ranking.field = tessi_goal_field(crowd, tessi_goal_of(crowd, agent));
   return ranking;
 }

@@ -1,7 +1,10 @@
 #include "crowd/rejoin.h"
 
+/* The route may have been bent round a pinned or a wide agent, which must not be undone. */
 static bool is_passable(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node) {
-  return !crowd->board.pins || !(tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED);
+  if (crowd->board.pins && tessi_marks_under(crowd, agent, node) & TESSI_SPOT_PINNED) return false;
+  const tessi_agent_t *other = crowd->has_wide_class ? tessi_other_under(crowd, agent, node) : NULL;
+  return !other || !tessi_agent_has(other, TESSI_WIDE);
 }
 
 /* A step that the route was soon to take anyway can come first, if the way beside it is clear. */

@@ -113,7 +113,7 @@ static bool may_improve(const tess_crowd_t *crowd, const tessi_agent_t *agent, c
                         uint64_t by_way_of_edits) {
   /* A new search is also what brings back a goal's field. */
   if (tessi_crowd_has(crowd, TESS_CROWD_RANK_BY_FIELD)) return true;
-  if (!edits->opened || tessi_agent_has(agent, TESSI_GATHERING)) return false;
+  if (!edits->opened || tessi_agent_has(agent, TESSI_GATHERING | TESSI_GIVING_WAY)) return false;
   const tess_nav_t *nav = tessi_nav_of(crowd, agent);
   if (nav->links.by_heading[TESSI_FORWARD].count > 0) return true;
   const tess_goal_t goal = tessi_goal_shape(crowd, tessi_goal_of(crowd, agent));

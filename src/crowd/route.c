@@ -83,8 +83,8 @@ void tessi_route_clear(tess_crowd_t *crowd, tessi_agent_t *agent) {
   tessi_route_lay(crowd, agent, 0);
   move_to_block(crowd, agent, 0, 0);
   agent->length = 0;
-  tessi_agent_clear(agent, TESSI_USES_LINKS | TESSI_GATHERING | TESSI_MAY_IMPROVE | TESSI_CHORES |
-                               TESSI_EVICTED);
+  tessi_agent_clear(agent, TESSI_USES_LINKS | TESSI_GATHERING | TESSI_GIVING_WAY |
+                               TESSI_MAY_IMPROVE | TESSI_CHORES | TESSI_EVICTED);
   set_end(crowd, agent, agent->tile);
 }
 
@@ -118,6 +118,7 @@ tess_status_t tessi_route_set(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_
   uint32_t at;
   TESSI_TRY(tessi_blocks_take(tessi_crowd_env(crowd), &crowd->blocks, grade, &at));
   tessi_route_lay(crowd, agent, 0);
+  tessi_agent_clear(agent, TESSI_GIVING_WAY);
   if (kept > 0)
     memcpy(crowd->blocks.bytes.items + at + count, tessi_route_code(crowd, agent, kept - 1), kept);
   else
@@ -128,4 +129,14 @@ tess_status_t tessi_route_set(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_
   agent->length += kept;
   set_end(crowd, agent, end);
   return TESS_OK;
+}
+
+tess_status_t tessi_route_to_place(tess_crowd_t *crowd, tessi_agent_t *agent,
+                                   const tessi_survey_t *survey, uint32_t place) {
+  tessi_code_t codes[TESSI_MAX_PLACES];
+  uint32_t first = TESSI_MAX_PLACES;
+  for (uint32_t at = place; at > 0; at = survey->places[at].parent)
+    codes[--first] = survey->places[at].code;
+  const tess_coord_t end = tessi_grid_tile(&crowd->board.grid, survey->places[place].node);
+  return tessi_route_set(crowd, agent, 0, codes + first, TESSI_MAX_PLACES - first, end);
 }

@@ -4,6 +4,7 @@
 #define TESSI_CROWD_ROUTE_H
 
 #include "crowd/board.h"
+#include "crowd/survey.h"
 
 enum { TESSI_MAX_LAID = UINT8_MAX };
 
@@ -113,6 +114,10 @@ void tessi_route_replace(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t dro
 /* Keeps the first `kept` steps, and goes on with `count` others to `end`. */
 tess_status_t tessi_route_set(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t kept,
                               const tessi_code_t *codes, uint32_t count, tess_coord_t end);
+
+/* Makes the route the way by which a survey from the agent's tile came to one of its places. */
+tess_status_t tessi_route_to_place(tess_crowd_t *crowd, tessi_agent_t *agent,
+                                   const tessi_survey_t *survey, uint32_t place);
 
 /* A hash of a route's steps, at the cost of those that were taken or replaced since the last. */
 uint64_t tessi_route_hash(const tess_crowd_t *crowd, const tessi_agent_t *agent);

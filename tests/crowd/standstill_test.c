@@ -47,6 +47,63 @@ static void a_long_way_round_is_no_standstill(void **state) {
   tess_world_destroy(stage.world);
 }
 
-RUN_TESTS(TEST(a_wave_ends_though_there_is_no_room_to_pass),
+/* Agents that are spawned from now on cover 2 x 2 tiles. */
+static void widen(stage_t *stage) {
+  assert_ok(tess_nav_create(stage->world, DESC(nav, .blocked_by = stage->wall, .footprint = 2),
+                            &stage->nav));
+}
+
+static void a_wide_agent_that_is_going_nowhere_gives_way(void **state) {
+  for (uint32_t stranded = 0; stranded < 2; stranded++) {
+    stage_t stage = draw_stage("#####..##|"
+                               "#####..##|"
+                               "#####..##|"
+                               "a......##|"
+                               "#####...A|",
+                               NULL);
+    widen(&stage);
+    spawn(&stage, AT(5, 3));
+    if (stranded) send_to(&stage, 1, AT(0, 0));
+    finish(&stage, 200);
+    assert_agent(&stage, 0, TESS_AGENT_ARRIVED, AT(8, 4));
+    assert_int_equal(agent_info(&stage, 1).state, stranded ? TESS_AGENT_STRANDED : TESS_AGENT_IDLE);
+    tess_world_destroy(stage.world);
+  }
+}
+
+static void a_wide_agent_lets_a_small_one_out_of_a_nook(void **state) {
+  stage_t stage = draw_stage("##...|"
+                             "##...|"
+                             "##...|"
+                             "....#|"
+                             "...a#|",
+                             NULL);
+  widen(&stage);
+  spawn(&stage, AT(1, 3));
+  send_to(&stage, 1, AT(2, 0));
+  finish(&stage, 200);
+  assert_agent(&stage, 1, TESS_AGENT_ARRIVED, AT(2, 0));
+  tess_world_destroy(stage.world);
+}
+
+static void wide_agents_pass_a_door_from_both_sides(void **state) {
+  enum { EACH_SIDE = 16 };
+  stage_t stage = open_stage(30, 18, NULL);
+  for (int32_t i = 0; i < 18 * 4; i++) set_wall(&stage, AT(13 + i % 4, i / 4), i / 8 != 4);
+  widen(&stage);
+  for (int32_t i = 0; i < 2 * EACH_SIDE; i++) {
+    const int32_t x = i % 2 * 26 + i / 2 % 2 * 2, y = i / 4 * 2;
+    spawn(&stage, AT(x, y));
+    send_to(&stage, (uint32_t)i, AT(28 - x, 16 - y));
+  }
+  finish(&stage, 1500);
+  assert_int_equal(crowd_info(&stage).by_state[TESS_AGENT_ARRIVED], 2 * EACH_SIDE);
+  tess_world_destroy(stage.world);
+}
+
+RUN_TESTS(TEST(a_wide_agent_that_is_going_nowhere_gives_way),
+          TEST(a_wide_agent_lets_a_small_one_out_of_a_nook),
+          TEST(wide_agents_pass_a_door_from_both_sides),
+          TEST(a_wave_ends_though_there_is_no_room_to_pass),
           TEST(waiting_for_the_host_or_a_slow_agent_is_no_standstill),
           TEST(a_long_way_round_is_no_standstill))
