@@ -143,12 +143,12 @@ static void restore_dirt(tess_cursor_t *dirt) {
 bool tessi_ops_execute(tess_ops_t *ops) {
   /* Dirt is taken first, so that what this run changes is there for the next. */
   for_unfinished_dirt(ops, tessi_cursor_skip);
-  tessi_world_freeze(ops->world);
+  tessi_world_share(ops->world);
   bool going = true;
   tessi_phase_t from = {0, 0};
   for (uint32_t i = 0; going && i < ops->plan.phases.count; from = ops->plan.phases.items[i++])
     going = run_phase(ops, from, ops->plan.phases.items[i]);
-  tessi_world_thaw(ops->world);
+  tessi_world_unshare(ops->world);
   if (!going) for_unfinished_dirt(ops, restore_dirt);
   return going;
 }

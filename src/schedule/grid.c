@@ -127,9 +127,9 @@ static tess_status_t run_loop(tessi_loop_t *loop, bool split) {
   loop->piece_length = tessi_piece_length(steps);
   /* One more, for what the task records after the loop. */
   TESSI_TRY(tessi_task_add_pieces(&loop->world->env, owner, pieces + 1));
-  tessi_world_freeze(loop->world);
+  tessi_world_share(loop->world);
   tessi_task_run_pieces(loop->model.schedule, owner, split, pieces, run_piece, loop);
-  tessi_world_thaw(loop->world);
+  tessi_world_unshare(loop->world);
   if (loop->grid->written)
     tessi_pool_run(tessi_patches_are_chunks(loop) ? loop->world->pool : NULL,
                    &loop->scratch->commit_pace, steps, commit_step, loop);

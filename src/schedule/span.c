@@ -207,7 +207,7 @@ static bool is_worth_sharing(const tess_schedule_t *schedule, const runner_t *ru
 void tessi_span_run(tess_schedule_t *schedule, const tessi_span_t *span) {
   runner_t runner = {schedule, schedule->agenda.order.items + span->first};
   tessi_schedule_relay(schedule, UINT32_MAX);
-  tessi_world_freeze(schedule->world);
+  tessi_world_share(schedule->world);
   if (schedule->checking_seed) {
     run_shuffled(&runner, &span->graph);
   } else if (is_worth_sharing(schedule, &runner, span->count)) {
@@ -215,7 +215,7 @@ void tessi_span_run(tess_schedule_t *schedule, const tessi_span_t *span) {
   } else {
     run_in_order(schedule, runner.tasks, span->count);
   }
-  tessi_world_thaw(schedule->world);
+  tessi_world_unshare(schedule->world);
   for (uint32_t i = 0; i < span->count; i++) {
     if (runner.tasks[i]->plain)
       schedule->last_tick.tasks_run++;

@@ -155,6 +155,10 @@ bool tessi_world_is_occupied(tess_world_t *world, tess_coord_t tile) {
 
 tess_status_t tessi_part_hash(tessi_call_t call, tess_world_t *world, const tess_part_desc_t *part,
                               uint64_t *hash) {
+  if (atomic_load_explicit(&world->shared, memory_order_relaxed) > 0)
+    return TESSI_FAIL(call, TESS_ERROR_STATE,
+                      "others may be writing beside this callback; hash from a view, from a task "
+                      "that declares nothing, or between ticks");
   tess_state_t state = {.world = world, .call = call, .mode = TESSI_HASHING, .name = part->name};
   tess_status_t status = TESS_OK;
   tessi_world_freeze(world);

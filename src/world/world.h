@@ -50,6 +50,8 @@ struct tess_world_t {
   _Atomic uint32_t busy;
   /* While above zero, public calls that change state without a task's context are refused too. */
   _Atomic uint32_t frozen;
+  /* While above zero, the host's code may be writing on several threads. It implies `frozen`. */
+  _Atomic uint32_t shared;
   bool needs_restore; /* a change failed half way, and has left the world frozen and closed */
 };
 
@@ -83,6 +85,17 @@ static inline void tessi_world_freeze(tess_world_t *world) {
 
 static inline void tessi_world_thaw(tess_world_t *world) {
   atomic_fetch_sub_explicit(&world->frozen, 1, memory_order_relaxed);
+}
+
+/* The same for host code that a pool may share out, whether or not it does. */
+static inline void tessi_world_share(tess_world_t *world) {
+  tessi_world_freeze(world);
+  atomic_fetch_add_explicit(&world->shared, 1, memory_order_relaxed);
+}
+
+static inline void tessi_world_unshare(tess_world_t *world) {
+  atomic_fetch_sub_explicit(&world->shared, 1, memory_order_relaxed);
+  tessi_world_thaw(world);
 }
 
 /* While state is half replaced, reading it could crash or mislead. */

@@ -164,6 +164,7 @@ static tess_status_t trespass(void *context, tess_slice_t *slice) {
   assert_refused(tess_singleton_set(slice->world, kit->total, &value, 4), TESS_ERROR_STATE,
                  "read-only");
   assert_refused(tess_task_request(kit->game.schedule, slice->task), TESS_ERROR_STATE, "read-only");
+  assert_refused(tess_world_hash(slice->world, &(uint64_t){0}), TESS_ERROR_STATE, "beside");
   return TESS_OK;
 }
 
