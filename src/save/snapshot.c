@@ -52,6 +52,7 @@ tess_status_t tessi_load_parts(tessi_call_t call, tess_world_t *world, tessi_ima
   const tess_state_t fresh = {world, call, TESSI_LOADING, options != NULL, options, "changes"};
   tess_state_t state;
   tessi_world_set_closed(world, true);
+  tessi_cursors_begin_load(world);
   for (uint32_t i = 0; i < world->parts.count; i++) {
     const tess_part_desc_t *part = &world->parts.items[i];
     if (!part->transfer) continue;

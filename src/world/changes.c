@@ -127,6 +127,10 @@ static tess_status_t restore_change(tess_state_t *state, tess_cursor_t *cursor,
   return TESS_OK;
 }
 
+void tessi_cursors_begin_load(tess_world_t *world) {
+  for (uint32_t i = 0; i < world->cursors.count; i++) world->cursors.items[i]->restoring = false;
+}
+
 tess_status_t tessi_cursors_settle(tess_state_t *state) {
   tess_world_t *world = state->world;
   for (uint32_t i = 0; i < world->cursors.count; i++) {

@@ -57,7 +57,8 @@ tess_status_t tessi_cursor_reserve_changes(tess_cursor_t *cursor);
 uint64_t tessi_cursor_hash(const tess_cursor_t *cursor);
 tess_status_t tessi_cursor_transfer(tess_cursor_t *cursor, tess_state_t *state);
 
-/* Finishes loading such cursors, once every part has been transferred. */
+/* Before and after every part is transferred. The first forgets what a failed load brought. */
+void tessi_cursors_begin_load(tess_world_t *world);
 tess_status_t tessi_cursors_settle(tess_state_t *state);
 
 /* For the world to keep its cursors in step. Following a new layer can be undone. */
