@@ -190,7 +190,8 @@ TESS_API tess_status_t tess_agent_despawn(tess_crowd_t *crowd, tess_agent_t agen
 
 /* Pins an agent (1), which cancels its goal, or unpins it (0), as a new goal does too. A pinned
  * agent is never pushed aside, and others plan round it. Those that cannot are crowd-blocked until
- * one is unpinned; in a crowd that pins on arrival, they drop their goals instead. */
+ * one is unpinned; in a crowd that pins on arrival, they drop their goals instead, and so do
+ * those that are caught in a long standstill. */
 TESS_API tess_status_t tess_agent_pin(tess_crowd_t *crowd, tess_agent_t agent, uint32_t pinned);
 
 /* Each tick, an agent pays this much towards what its steps cost. With 0, the default, it takes one

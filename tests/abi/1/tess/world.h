@@ -110,8 +110,8 @@ TESS_API void tess_world_destroy(tess_world_t *world);
 /* Describes a world. */
 TESS_API tess_status_t tess_world_info(const tess_world_t *world, tess_world_info_t *info);
 
-/* The hash of all state, which is the same on every machine for the same calls. Only the chunks
- * that changed since the last hash are read again. */
+/* The hash of all state, which is the same on every machine for the same calls. It costs what
+ * has changed since the last. It is refused in a declared task, a grid step and a kernel. */
 TESS_API tess_status_t tess_world_hash(tess_world_t *world, uint64_t *hash);
 
 /* ---- Parts ---- */
