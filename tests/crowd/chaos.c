@@ -68,8 +68,8 @@ chaos_t make_chaos(uint64_t seed, tess_pool_t *pool) {
     if (square && i == CHAOS_CLASSES - 1 && roll(&dice, 2)) class.footprint = 2;
     assert_ok(tess_nav_create(chaos.world, &class, &chaos.navs[i]));
   }
-  const tess_crowd_desc_t options = roll_options(&dice);
-  assert_ok(tess_crowd_create(chaos.world, &options, &chaos.crowd));
+  chaos.options = roll_options(&dice);
+  assert_ok(tess_crowd_create(chaos.world, &chaos.options, &chaos.crowd));
   watch_steps(chaos.crowd);
   return chaos;
 }
@@ -148,6 +148,13 @@ static void nudge(const chaos_t *chaos, dice_t *dice, tess_agent_t agent) {
   allow_refusal(tess_agent_move(chaos->crowd, agent, &intent, &status));
 }
 
+/* The callbacks are not state, so they stay as they are. */
+static void reconfigure(const chaos_t *chaos, dice_t *dice) {
+  const tess_crowd_desc_t options = roll_options(dice);
+  if (options.planner == chaos->options.planner && options.rank == chaos->options.rank)
+    allow_refusal(tess_crowd_configure(chaos->crowd, &options));
+}
+
 static void meddle(const chaos_t *chaos, dice_t *dice) {
   tess_agent_t agents[MOST_AGENTS];
   uint32_t count = 0;
@@ -170,6 +177,9 @@ static void meddle(const chaos_t *chaos, dice_t *dice) {
   case 6: assert_ok(tess_crowd_replan(crowd, &agent, 1)); break;
   case 7: order_group(chaos, dice, &agents[pick], count - pick); break;
   case 8: nudge(chaos, dice, agent); break;
+  case 9:
+    if (roll(dice, 4) == 0) reconfigure(chaos, dice);
+    break;
   default: allow_refusal(tess_agent_set_goal(crowd, agent, tile));
   }
 }

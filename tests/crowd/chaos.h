@@ -12,6 +12,7 @@ typedef struct {
   tess_field_t wall, cost;
   tess_nav_t *navs[CHAOS_CLASSES];
   tess_crowd_t *crowd;
+  tess_crowd_desc_t options; /* that it was made with */
 } chaos_t;
 
 /* The set-up alone: a world that another of the same seed can be loaded into. */

@@ -121,6 +121,52 @@ static void snapshots_come_back_in_any_order(void **state) {
   }
 }
 
+/* Whatever it gets done before an allocation fails, or all of it if none does. */
+static void attempt(const chaos_t *chaos, dice_t *dice, tess_snapshot_t *spare, saved_t other) {
+  tess_archive_t *archive = NULL;
+  assert_ok(read_saved(other, &archive));
+  const uint32_t action = roll(dice, 4);
+  host.failing_allocation = host.allocations + 1 + roll(dice, action == 0 ? 150 : 4);
+  tess_status_t status = TESS_OK;
+  if (action == 0) status = tess_archive_load(archive, chaos->world, NULL);
+  if (action == 1) status = tess_snapshot_take(spare);
+  if (action == 2) status = tess_snapshot_restore(spare);
+  if (action == 3) status = tess_crowd_tick(chaos->crowd);
+  host.failing_allocation = 0;
+  tess_archive_destroy(archive);
+  if (status != TESS_ERROR_MEMORY) assert_ok(status);
+  if (status != TESS_OK && action == 1) assert_ok(tess_snapshot_take(spare));
+  if (status == TESS_OK || action != 2) audit(chaos->crowd);
+}
+
+static void a_restore_undoes_whatever_ran_out_of_memory(void **state) {
+  for (uint64_t seed = 300; seed < 300 + seeds(16); seed++) {
+    uint64_t hashes[TICKS];
+    run_plainly(seed, hashes);
+    const chaos_t chaos = make_chaos(seed, NULL);
+    chaos_t elsewhere = make_chaos(seed, NULL);
+    elsewhere.seed += 1000;
+    populate(&elsewhere);
+    tess_snapshot_t *spare = make_snapshot(chaos.world);
+    populate(&chaos);
+    tess_snapshot_t *snapshot = make_snapshot(chaos.world);
+    dice_t dice = {seed};
+    for (uint32_t t = 0; t < TICKS / 2; t++) {
+      stir(&elsewhere);
+      const saved_t other = save_world(elsewhere.world);
+      assert_ok(tess_snapshot_take(snapshot));
+      attempt(&chaos, &dice, spare, other);
+      free(other.bytes);
+      assert_ok(tess_snapshot_restore(snapshot));
+      audit(chaos.crowd);
+      stir(&chaos);
+      assert_hash(&chaos, hashes[t], t);
+    }
+    tess_world_destroy(elsewhere.world);
+    tess_world_destroy(chaos.world);
+  }
+}
+
 static void a_fresh_world_after_every_tick_changes_nothing(void **state) {
   for (uint64_t seed = 100; seed < 100 + seeds(20); seed++) {
     uint64_t hashes[TICKS];
@@ -210,6 +256,7 @@ static void a_restore_is_no_edit(void **state) {
 
 RUN_TESTS(TEST(no_tile_is_shared_and_every_step_is_legal), TEST(threads_change_nothing),
           TEST(a_rollback_repeats_the_same_ticks), TEST(snapshots_come_back_in_any_order),
+          TEST(a_restore_undoes_whatever_ran_out_of_memory),
           TEST(a_fresh_world_after_every_tick_changes_nothing),
           TEST(forged_archives_are_refused_or_harmless),
           TEST(an_archive_may_not_list_an_agent_twice),

@@ -153,6 +153,67 @@ static void a_long_search_round_pins_heeds_nobody_who_is_free_to_move(void **sta
   end_both(&stage, &copy);
 }
 
+/* Its second crowd is loaded after the first, and may run out of memory then. */
+static stage_t streaming_stage(tess_crowd_t **second) {
+  const stage_t stage = stage_in(
+      DESC(world, .flags = TESS_WORLD_SPARSE, .extent = {16, 8}, .chunk_extent = {8, 8}), NULL);
+  assert_ok(tess_crowd_create(stage.world, NULL, second));
+  return stage;
+}
+
+/* The archive has a class that the crowd lacks, with an edit waiting in a chunk that it lacks. */
+static void a_load_that_fails_leaves_no_edit_waiting(void **state) {
+  tess_crowd_t *second = NULL;
+  stage_t stage = streaming_stage(&second);
+  assert_ok(tess_chunks_load(stage.world, world_bounds(stage.world)));
+  spawn(&stage, AT(0, 0));
+  assert_ok(tess_agent_spawn(second, stage.nav, AT(0, 0), &(tess_agent_t){0}));
+  set_wall(&stage, AT(12, 0), true);
+  const saved_t saved = save_world(stage.world);
+  tess_world_destroy(stage.world);
+  tess_status_t status = TESS_ERROR_MEMORY;
+  for (uint64_t nth = 1; status != TESS_OK; nth++) {
+    stage = streaming_stage(&second);
+    const uint64_t hash = world_hash(stage.world);
+    host.failing_allocation = host.allocations + nth;
+    status = load_saved(saved, stage.world, NULL);
+    host.failing_allocation = 0;
+    if (status != TESS_OK) assert_int_equal(world_hash(stage.world), hash);
+    tess_world_destroy(stage.world);
+  }
+  free(saved.bytes);
+}
+
+/* A maze of one winding passage, two tiles wide, whose routes each fill several sheets. */
+static stage_t winding_stage(void) {
+  enum { WIDTH = 100, HEIGHT = 74 };
+  stage_t stage = open_stage(WIDTH, HEIGHT, NULL);
+  for (int32_t y = 2; y < HEIGHT; y += 3)
+    for (int32_t x = 0; x < WIDTH - 2; x++) set_wall(&stage, AT(x + y % 2 * 2, y), true);
+  for (int32_t i = 0; i < 12; i++) {
+    spawn(&stage, AT(i * 4, i % 2));
+    send_to(&stage, (uint32_t)i, i % 3 ? AT(i, HEIGHT - 1) : AT(i, 0));
+  }
+  return stage;
+}
+
+static void routes_longer_than_a_sheet_come_back(void **state) {
+  stage_t stage = winding_stage(), plain = winding_stage();
+  tess_snapshot_t *ring[] = {make_snapshot(stage.world), make_snapshot(stage.world)};
+  for (uint32_t turn = 0; turn < 40; turn++) {
+    assert_ok(tess_snapshot_take(ring[turn % 2]));
+    if (turn % 3 == 0) send_to(&stage, turn % 12, AT(50, 60));
+    tick(&stage, turn * 7 % 50);
+    if (turn % 4 == 0) world_hash(stage.world);
+    if (turn % 5 == 0) assert_ok(tess_snapshot_restore(ring[1 - turn % 2]));
+    assert_ok(tess_snapshot_restore(ring[turn % 2]));
+    audit(stage.crowd);
+    tick_alike(&stage, &plain, 30);
+  }
+  assert_true(agent_info(&stage, 1).route_length > 1024);
+  end_both(&stage, &plain);
+}
+
 static void a_warm_take_and_restore_allocate_nothing(void **state) {
   stage_t stage = open_stage(24, 24, NULL);
   for (int32_t i = 0; i < 24; i++) {
@@ -182,4 +243,6 @@ RUN_TESTS(TEST(a_callback_may_hash_the_world),
           TEST(a_class_that_was_undone_has_no_say_in_sidesteps),
           TEST(a_stranded_agent_may_be_pushed_during_its_long_search),
           TEST(a_long_search_round_pins_heeds_nobody_who_is_free_to_move),
+          TEST(a_load_that_fails_leaves_no_edit_waiting),
+          TEST(routes_longer_than_a_sheet_come_back),
           TEST(a_warm_take_and_restore_allocate_nothing))
