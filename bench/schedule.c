@@ -32,7 +32,9 @@ void bench_empty_tasks_plainly(bench_t *bench) {
 }
 
 void bench_empty_tasks(bench_t *bench) {
-  ecs_t ecs = ecs_create(bench);
+  ecs_t ecs = {bench};
+  tool_check(tess_world_create(&bench->world, &ecs.world));
+  tool_check(tess_schedule_create(ecs.world, NULL, &ecs.schedule));
   tess_task_t last = {0};
   for (uint32_t i = 0; i < TASKS; i++)
     last = ecs_add_task(&ecs, (tess_task_desc_t){.name = "nothing", .run = do_nothing});
