@@ -15,6 +15,7 @@ static void rehash(tessi_chunks_t *chunks, tessi_slot_t slot) {
   tessi_resident_t *resident = &chunks->slots.items[slot];
   uint64_t hash = tessi_hash_word(resident->chunk.key, resident->generation);
   hash = tessi_hash_word(hash, resident->used_at);
+  hash = tessi_hash_word(hash, resident->counted_version);
   hash = tessi_hash_word(hash, (uint64_t)resident->pins << 32 | resident->active_mask);
   chunks->hash += hash - resident->hash;
   resident->hash = hash;

@@ -205,6 +205,24 @@ static void worlds_that_stored_different_values_hash_differently(void **state) {
   assert_int_not_equal(hashes[0], hashes[1]);
 }
 
+/* Both use the same chunks in the same order, but only the first has counted its write as a use. */
+static void worlds_that_would_evict_different_chunks_hash_differently(void **state) {
+  uint64_t hashes[2];
+  for (int late = 0; late < 2; late++) {
+    tess_world_t *world = make_row(2, store);
+    assert_ok(tess_chunks_load(world, chunks(0, 0)));
+    assert_ok(late ? tess_chunks_load(world, chunks(0, 0))
+                   : tess_tile_set(world, field, corner(0), 7));
+    assert_ok(tess_chunks_load(world, chunks(1, 1)));
+    assert_ok(tess_tile_set(world, field, corner(0), 7));
+    hashes[late] = world_hash(world);
+    assert_ok(tess_chunks_load(world, chunks(2, 2)));
+    assert_int_equal(resident(world), late ? 0x5 : 0x6);
+    tess_world_destroy(world);
+  }
+  assert_int_not_equal(hashes[0], hashes[1]);
+}
+
 /* What a reader believes: each chunk's corner tile, or -1 if the chunk is not resident. */
 static void catch_up(const tess_world_t *world, tess_cursor_t *cursor, int64_t *mirror) {
   const changes_t changes = take(cursor);
@@ -306,5 +324,6 @@ RUN_TESTS(TEST(the_least_recently_loaded_or_written_chunk_goes_first),
           TEST(storing_keeps_a_chunk_and_is_not_repeated),
           TEST(a_handle_stays_stale_and_versions_rise_after_a_reload),
           TEST(worlds_that_stored_different_values_hash_differently),
+          TEST(worlds_that_would_evict_different_chunks_hash_differently),
           TEST(streaming_loses_no_write_and_readers_keep_up),
           TEST(a_trillion_tiles_cost_only_their_resident_chunks), TEST(any_allocation_may_fail))
