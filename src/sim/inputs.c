@@ -10,6 +10,12 @@ static uint64_t first_open_tick(const tess_inputs_t *inputs) {
   return inputs->late_tick ? inputs->late_tick : inputs->schedule->tick + 1;
 }
 
+/* The first that takes inputs. With no way back, a tick is closed once it has run, though a
+ * recording that lacked memory may have yet to take its inputs. */
+static uint64_t first_allowed_tick(const tess_inputs_t *inputs) {
+  return inputs->rollback_ticks ? inputs->earliest_tick : inputs->schedule->tick + 1;
+}
+
 static tess_status_t apply_inputs(void *context, tess_slice_t *slice) {
   tess_inputs_t *inputs = context;
   const uint32_t count = tessi_inbox_sort(&inputs->inbox, slice->tick);
@@ -91,10 +97,11 @@ static tess_status_t check_input(tessi_call_t call, const tess_inputs_t *inputs,
   if (input->length > TESS_MAX_INPUT_BYTES)
     return TESSI_FAIL(call, TESS_ERROR_LIMIT, "an input has %zu bytes; the limit is %d",
                       input->length, TESS_MAX_INPUT_BYTES);
-  if (input->tick < TESSI_MAX(inputs->earliest_tick, 1))
+  const uint64_t earliest = first_allowed_tick(inputs);
+  if (input->tick < earliest)
     return TESSI_FAIL(call, TESS_ERROR_STALE,
                       "an input for tick %llu is too late; the earliest is %llu",
-                      (unsigned long long)input->tick, (unsigned long long)inputs->earliest_tick);
+                      (unsigned long long)input->tick, (unsigned long long)earliest);
   return TESS_OK;
 }
 
@@ -140,7 +147,7 @@ tess_status_t tess_inputs_info(const tess_inputs_t *inputs, tess_inputs_info_t *
   for (uint64_t tick = inputs->earliest_tick; tick < first_open_tick(inputs); tick++)
     waiting -= tessi_inbox_count(&inputs->inbox, tick);
   const tess_inputs_info_t found = {.waiting = waiting,
-                                    .earliest_tick = inputs->earliest_tick,
+                                    .earliest_tick = first_allowed_tick(inputs),
                                     .rollbacks = inputs->rollbacks,
                                     .repeated_ticks = inputs->repeated_ticks,
                                     .recorded_ticks = inputs->recording.ticks};

@@ -224,10 +224,30 @@ static void a_plain_archive_or_a_forged_recording_is_not_replayed(void **state) 
   free(forged.bytes);
 }
 
+static void
+without_rollback_a_tick_that_has_run_is_closed_even_if_recording_it_failed(void **state) {
+  for (uint64_t nth = 1, failed = true; failed; nth++) {
+    game_t game;
+    start(&game, 0);
+    assert_ok(tess_inputs_record(game.inputs));
+    assert_ok(tess_inputs_submit(game.inputs, (tess_input_t[]){nth_input(1)}, 1));
+    host.failing_allocation = host.allocations + nth;
+    failed = tess_schedule_run_tick(game.schedule, NULL) != TESS_OK;
+    host.failing_allocation = 0;
+    assert_true(failed || nth > 1);
+    assert_refused(tess_inputs_submit(game.inputs, (tess_input_t[]){nth_input(2)}, 1),
+                   TESS_ERROR_STALE, "the earliest is 2");
+    assert_int_equal(info(&game).earliest_tick, 2);
+    assert_ok(tess_schedule_run_tick(game.schedule, NULL));
+    tess_world_destroy(game.world);
+  }
+}
+
 RUN_TESTS(TEST(inputs_apply_in_stamp_order_however_early_or_late_they_come),
           TEST(an_input_that_is_too_late_or_contradicts_another_is_refused_with_its_batch),
           TEST(the_hosts_restore_keeps_waiting_inputs_and_ends_the_recording),
           TEST(a_restore_revives_no_input_that_could_no_longer_be_rolled_back),
           TEST(a_steady_flow_of_inputs_allocates_nothing),
           TEST(a_replay_ends_the_same_or_names_the_first_tick_and_part_that_do_not),
-          TEST(a_plain_archive_or_a_forged_recording_is_not_replayed))
+          TEST(a_plain_archive_or_a_forged_recording_is_not_replayed),
+          TEST(without_rollback_a_tick_that_has_run_is_closed_even_if_recording_it_failed))
