@@ -34,7 +34,7 @@ static void end_buffer(tessi_buffers_t *buffers, uint32_t index) {
   buffer->owner.id = 0;
   const uint16_t generation = buffers->ids.slots.items[index].generation;
   tessi_ids_retire(&buffers->ids, (uint64_t)generation << 32 | index);
-  if (generation < UINT16_MAX) return;
+  if (generation < TESSI_LAST_GENERATION) return;
   tessi_release(&buffers->world->env, buffer->bytes.items); /* no other will have its index */
   buffer->bytes = (tessi_u8_vec_t){0};
 }

@@ -72,7 +72,8 @@ uint64_t tessi_ids_issue(tessi_ids_t *ids) {
 /* Gives the new count of spare indices. */
 static inline uint32_t end_id(const tessi_ids_t *ids, uint64_t id, uint32_t spare) {
   tessi_id_set_place(ids, id + (UINT64_C(1) << 32), 0);
-  if (tessi_id_generation(id) < UINT16_MAX) ids->spare.items[spare++] = tessi_id_index(id);
+  if (tessi_id_generation(id) < TESSI_LAST_GENERATION)
+    ids->spare.items[spare++] = tessi_id_index(id);
   return spare;
 }
 

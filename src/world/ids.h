@@ -21,6 +21,10 @@ typedef struct {
 /* So many slots, or spare indices, share a stamp. Slots are allocated in whole blocks. */
 enum { TESSI_ID_BLOCK = 1024 };
 
+/* A slot is not used again after this life. Its generation then stays one higher, and does not wrap
+ * round, so that the next one that it would have is no id's that ever lived. */
+enum { TESSI_LAST_GENERATION = UINT16_MAX - 2 };
+
 typedef struct {
   TESSI_VEC(tessi_id_slot_t) slots; /* the count includes promised ids, so it may pass capacity */
   tessi_u32_vec_t spare; /* indices to reuse, last first, with room for all that have no place */
@@ -84,7 +88,7 @@ void tessi_ids_unpromise(tessi_ids_t *ids, uint32_t slots, uint32_t spare);
 
 uint64_t tessi_ids_issue(tessi_ids_t *ids);
 
-/* Ends a live id that has no place. After 32,768 lives, an index is never used again. */
+/* Ends a live id that has no place. */
 void tessi_ids_retire(tessi_ids_t *ids, uint64_t id);
 
 /* Ends those of some ids that have places, and lists the places. Gives how many. */

@@ -181,6 +181,40 @@ static void every_snapshot_returns_to_its_buffers(void **state) {
   for (int i = 0; i < 2; i++) tess_world_destroy(worlds[i]);
 }
 
+static tess_status_t name_the_dead(void *dead, tess_slice_t *slice) {
+  assert_refused(
+      tess_buffer_create(heap_of(slice->world), *(const tess_entity_t *)dead, &(tess_buffer_t){0}),
+      TESS_ERROR_STALE, "not a live entity");
+  return TESS_OK;
+}
+
+/* In a tick, an id that is a slot's next may be a spawn that has not been committed. */
+static void no_id_of_a_worn_out_slot_can_own_a_buffer(void **state) {
+  const game_t games[] = {make_game(NULL), make_game(NULL)};
+  tess_entity_t dead;
+  for (size_t i = 0; i < COUNT(games); i++) {
+    heap_of(games[i].world);
+    TASK(games[i], .name = "name", .run = name_the_dead, .context = &dead);
+    assert_ok(tess_schedule_seal(games[i].schedule));
+  }
+  tess_entity_t first = {0}, last = {0}, next;
+  for (;; last = next) {
+    assert_ok(tess_entities_spawn(games[0].world, NULL, 0, &next, 1));
+    if (!first.id) first = next;
+    if ((uint32_t)next.id != (uint32_t)first.id) break;
+    assert_ok(tess_entities_despawn(games[0].world, &next, 1));
+  }
+  copy_state(games[0].world, games[1].world);
+  for (size_t i = 0; i < COUNT(games); i++) {
+    dead = first;
+    run_ticks(games[i], 1);
+    dead = last;
+    run_ticks(games[i], 1);
+    tess_world_destroy(games[i].world);
+  }
+}
+
 RUN_TESTS(TEST(every_snapshot_returns_to_its_buffers),
           TEST(splicing_inserts_overwrites_erases_and_appends), TEST(buffers_end_with_their_owner),
-          TEST(buffers_are_state), TEST(a_task_that_declares_the_heap_can_name_its_spawns))
+          TEST(buffers_are_state), TEST(a_task_that_declares_the_heap_can_name_its_spawns),
+          TEST(no_id_of_a_worn_out_slot_can_own_a_buffer))

@@ -59,7 +59,7 @@ static void an_id_stays_dead_when_its_generation_runs_out(void **state) {
   const tess_component_t a = make_number(world, "a", 0);
   const tess_entity_t first = SPAWN(world, a);
   assert_ok(tess_entities_despawn(world, &first, 1));
-  world->ids.slots.items[0].generation = UINT16_MAX - 3;
+  world->ids.slots.items[0].generation = TESSI_LAST_GENERATION - 3;
   for (int i = 0; i < 4; i++) {
     const tess_entity_t next = SPAWN(world, a);
     assert_int_equal(tessi_id_index(next.id), i >= 2);
