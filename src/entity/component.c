@@ -54,7 +54,9 @@ tess_status_t tessi_component_reserve(tessi_env_t *env, tessi_component_t *compo
 tess_status_t tessi_component_watch(tessi_store_t *store, tessi_component_t *component) {
   if (component->watched) return TESS_OK;
   TESSI_TRY(TESSI_RESERVE(&store->world->env, &component->changed_at, store->clusters.count));
-  for (uint32_t i = 0; i < store->clusters.count; i++) component->changed_at.items[i] = store->now;
+  /* A restore takes back only the times of the columns that a cluster has. */
+  for (uint32_t i = 0; i < store->clusters.count; i++)
+    component->changed_at.items[i] = component->columns.items[i] ? store->now : 0;
   tessi_store_note_setup(store);
   component->watched = true;
   store->watched_count++;

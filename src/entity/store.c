@@ -41,7 +41,7 @@ tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_s
   tessi_store_t *made = TESSI_NEW(&world->env, tessi_store_t, 1);
   if (!made) return TESS_ERROR_MEMORY;
   made->world = world;
-  made->now = tessi_moment(0, TESSI_LAST_TURN);
+  made->now = tessi_moment(world->tick, TESSI_LAST_TURN);
   const tess_part_desc_t part = {
       .context = made, .transfer = tessi_store_transfer, .destroy = destroy_store};
   tess_status_t status = tessi_store_reserve(made, 1);

@@ -285,6 +285,7 @@ tess_status_t tessi_schedule_settle(void *context, tess_state_t *state) {
     job->next_event = within(stream, stream->held, job->next_event);
   }
   tessi_jobs_note_waits(schedule);
+  schedule->world->tick = schedule->tick;
   if (schedule->world->entities)
     schedule->world->entities->now = tessi_moment(schedule->tick, TESSI_LAST_TURN);
   return TESS_OK;

@@ -82,6 +82,7 @@ static void end_streams(tess_schedule_t *schedule) {
 
 static void run_everything(tess_schedule_t *schedule) {
   tess_world_t *world = schedule->world;
+  world->tick = schedule->tick;
   if (world->tiers) tessi_tiers_begin_tick(world->tiers);
   if (world->entities) world->entities->now = tessi_moment(schedule->tick, 2);
   if (world->entities && world->entities->retiered) tessi_store_note_tiers(world->entities);

@@ -39,6 +39,7 @@ struct tess_world_t {
   TESSI_VEC(void *) kept;
   tessi_ids_t ids;
   uint64_t serial; /* the last that a stamp was given; it never rewinds */
+  uint64_t tick;   /* a copy of the schedule's, for a part that is made later */
   /* Shortcuts to two parts that a world has at most one of; NULL until they are made. */
   tessi_tiers_t *tiers;
   tessi_store_t *entities;

@@ -194,6 +194,62 @@ static void warm_snapshots_allocate_nothing(void **state) {
   tess_world_destroy(post.game.world);
 }
 
+static tess_query_t *watch(tess_world_t *world, tess_component_t component) {
+  tess_query_t *query = NULL;
+  assert_ok(tess_query_create(
+      world,
+      DESC(query, .flags = TESS_QUERY_CHANGED, .term_count = 1, .terms = &(tess_term_t){component}),
+      &query));
+  return query;
+}
+
+static tess_status_t count_rows(void *count, const tess_rows_t *rows) {
+  *(uint32_t *)count += rows->count;
+  return TESS_OK;
+}
+
+static uint32_t count_changed(const tess_query_t *query, uint64_t since_tick) {
+  uint32_t count = 0;
+  assert_ok(tess_query_visit(query, since_tick, count_rows, &count));
+  return count;
+}
+
+static void a_query_made_in_an_undone_future_leaves_no_time_from_there(void **state) {
+  const game_t game = make_game(NULL);
+  const tess_component_t hurt = make_number(game.world, "hurt", TESS_COMPONENT_TRANSIENT);
+  const tess_entity_t entity = SPAWN(game.world, make_number(game.world, "health", 0));
+  assert_ok(tess_schedule_seal(game.schedule));
+  tess_snapshot_t *snapshot = make_snapshot(game.world);
+  run_ticks(game, 9);
+  const tess_query_t *changed = watch(game.world, hurt);
+  assert_ok(tess_snapshot_restore(snapshot));
+  assert_ok(tess_entities_add(game.world, hurt, &entity, 1, NULL, 0));
+  run_ticks(game, 1);
+  copy_state(game.world, game.world);
+  assert_int_equal(count_changed(changed, 0), 1);
+  assert_int_equal(count_changed(changed, 1), 0);
+  tess_world_destroy(game.world);
+}
+
+static void the_first_entities_are_news_however_late_they_come(void **state) {
+  for (uint32_t restored = 0; restored < 2; restored++) {
+    const game_t game = make_game(NULL);
+    assert_ok(tess_schedule_seal(game.schedule));
+    run_ticks(game, 5);
+    tess_snapshot_t *snapshot = make_snapshot(game.world);
+    run_ticks(game, 3 * restored);
+    if (restored) assert_ok(tess_snapshot_restore(snapshot));
+    const tess_component_t health = make_number(game.world, "health", 0);
+    const tess_query_t *changed = watch(game.world, health);
+    SPAWN(game.world, health);
+    assert_int_equal(count_changed(changed, 5), 1);
+    assert_int_equal(count_changed(changed, 6), 0);
+    tess_world_destroy(game.world);
+  }
+}
+
 RUN_TESTS(TEST(a_run_that_is_restored_or_reloaded_every_tick_is_the_same_run),
           TEST(components_match_by_name_and_data_is_dropped_only_on_request),
-          TEST(forged_archives_are_refused_or_harmless), TEST(warm_snapshots_allocate_nothing))
+          TEST(forged_archives_are_refused_or_harmless), TEST(warm_snapshots_allocate_nothing),
+          TEST(a_query_made_in_an_undone_future_leaves_no_time_from_there),
+          TEST(the_first_entities_are_news_however_late_they_come))
