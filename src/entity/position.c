@@ -76,6 +76,12 @@ void tessi_note_all_strays(tessi_store_t *store) {
       tessi_note_strays(store, i, 0, store->clusters.items[i].count);
 }
 
+void tessi_forget_strays(tessi_store_t *store) {
+  for (uint32_t i = 0, count = store->strayed_count; i < count; i++)
+    store->clusters.items[store->strayed.items[i]].strayed = false;
+  store->strayed_count = 0;
+}
+
 /* Gives the cell that a row which may have left its own must go to, or its own. */
 static uint32_t destination_of(const tessi_store_t *store, tessi_place_t place) {
   const tessi_cluster_t *cluster = tessi_cluster_at(store, place);
@@ -134,9 +140,7 @@ static tess_status_t migrate_strays(tessi_store_t *store) {
   TESSI_TRY(sort_strays(store, count));
   for (uint32_t i = 0; i < count; i++)
     TESSI_TRY(migrate(store, (uint32_t)store->order.items[i].value));
-  for (uint32_t i = 0; i < count; i++)
-    store->clusters.items[store->strayed.items[i]].strayed = false;
-  store->strayed_count = 0;
+  tessi_forget_strays(store);
   return TESS_OK;
 }
 

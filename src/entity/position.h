@@ -62,6 +62,7 @@ bool tessi_find_outside(const tessi_component_t *position, const uint8_t *values
 void tessi_note_strays(tessi_store_t *store, uint32_t cluster, uint32_t first, uint32_t end);
 
 void tessi_note_all_strays(tessi_store_t *store);
+void tessi_forget_strays(tessi_store_t *store);
 
 /* Moves every stray to its cell, then closes up all holes. Those that it had no memory for stay
  * listed. */

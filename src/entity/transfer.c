@@ -2,6 +2,7 @@
 #include "entity/transfer.h"
 
 #include "base/hash.h"
+#include "entity/position.h"
 
 #include <string.h>
 
@@ -228,6 +229,7 @@ tess_status_t tessi_store_transfer(void *context, tess_state_t *state) {
     state->hash = hash_store(store);
     return TESS_OK;
   }
+  if (state->mode == TESSI_LOADING) tessi_forget_strays(store);
   if (state->mode == TESSI_LOADING && !state->image) {
     tessi_store_clear(store, 1, 0);
     return TESS_OK;

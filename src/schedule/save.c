@@ -94,7 +94,7 @@ static tess_status_t save_task(const tess_schedule_t *schedule, tessi_task_t *ta
 }
 
 tess_status_t tessi_schedule_save(tess_schedule_t *schedule, tess_state_t *state) {
-  if (schedule->agenda.uncommitted.count > 0 && state->mode == TESSI_SAVING)
+  if (state->mode == TESSI_SAVING && tessi_schedule_owes_commit(schedule))
     return TESSI_FAIL(state->call, TESS_ERROR_STATE,
                       "the last tick ran out of memory before it had committed; run another");
   tessi_saved_clock_t clock = {schedule->tick, schedule->seed, schedule->jobs.last_ticket,

@@ -114,6 +114,12 @@ static inline void tessi_schedule_begin_turns(tessi_call_t call, tess_schedule_t
 
 tess_status_t tessi_schedule_end_turns(tess_schedule_t *schedule);
 
+/* Whether the last tick had no memory for some of its commands, or of its migrations. */
+static inline bool tessi_schedule_owes_commit(const tess_schedule_t *schedule) {
+  const tessi_store_t *store = schedule->world->entities;
+  return schedule->agenda.uncommitted.count > 0 || (store && store->strayed_count > 0);
+}
+
 /* Commits what the last tick had no memory for, if anything. Until then, nothing can be saved. */
 tess_status_t tessi_schedule_finish_commit(tessi_call_t call, tess_schedule_t *schedule);
 

@@ -112,7 +112,7 @@ tess_status_t tessi_schedule_end_turns(tess_schedule_t *schedule) {
 }
 
 tess_status_t tessi_schedule_finish_commit(tessi_call_t call, tess_schedule_t *schedule) {
-  if (schedule->agenda.uncommitted.count == 0) return TESS_OK;
+  if (!tessi_schedule_owes_commit(schedule)) return TESS_OK;
   tessi_schedule_begin_turns(call, schedule);
   commit(schedule);
   return tessi_schedule_end_turns(schedule);

@@ -124,7 +124,42 @@ static void mistakes_are_named(void **state) {
   tess_world_destroy(plain.world);
 }
 
+/* The first tick takes it to another cell, and every tick finds it in the cell of its position. */
+static tess_status_t emigrate(void *context, tess_slice_t *slice) {
+  tess_coord_t *position = slice->columns[0];
+  assert_coord_equal(corner_of(context), *position);
+  *position = AT(40, 40);
+  return TESS_OK;
+}
+
+static void a_migration_that_runs_out_of_memory_is_finished_first_and_never_saved(void **state) {
+  uint32_t interrupted = 0;
+  for (uint64_t nth = 1, failed = true; failed; nth++) {
+    post_t post = make_post();
+    tess_world_t *world = post.game.world;
+    post.guard = SPAWN(world, post.position);
+    TASK(post.game, .name = "emigrate", .run = emigrate, .context = &post,
+         .query = QUERY(world, {post.position, TESS_WRITE}));
+    assert_ok(tess_schedule_seal(post.game.schedule));
+    tess_snapshot_t *start = make_snapshot(world), *later = make_snapshot(world);
+    host.failing_allocation = host.allocations + nth;
+    failed = tess_schedule_run_tick(post.game.schedule, NULL) != TESS_OK;
+    host.failing_allocation = 0;
+    if (failed && !last_tick(post.game).failed_task.id) {
+      assert_refused(tess_snapshot_take(later), TESS_ERROR_STATE, "run another");
+      if (interrupted++ % 2)
+        assert_ok(tess_snapshot_restore(start));
+      else
+        run_ticks(post.game, 1);
+    }
+    assert_ok(tess_snapshot_take(later));
+    tess_world_destroy(world);
+  }
+  assert_true(interrupted >= 2);
+}
+
 RUN_TESTS(TEST(a_task_moves_entities_at_the_tick_boundary),
           TEST(a_cell_holds_an_entity_until_it_is_removed),
           TEST(an_archive_never_loses_cells_unasked),
-          TEST(millions_of_empty_cells_take_little_memory), TEST(mistakes_are_named))
+          TEST(millions_of_empty_cells_take_little_memory), TEST(mistakes_are_named),
+          TEST(a_migration_that_runs_out_of_memory_is_finished_first_and_never_saved))
