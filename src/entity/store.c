@@ -1,4 +1,5 @@
 #include "base/hash.h"
+#include "entity/position.h"
 #include "entity/query.h"
 #include "entity/transfer.h"
 #include "world/parts.h"
@@ -35,12 +36,18 @@ static void destroy_store(void *context) {
   tessi_release(env, store);
 }
 
+/* With no strays it writes nothing, since visits that only read may end side by side. */
+static tess_status_t migrate_if_strayed(tessi_store_t *store) {
+  return store->strayed_count > 0 ? tessi_store_commit_now(store) : TESS_OK;
+}
+
 tess_status_t tessi_store_ensure(tessi_call_t call, tess_world_t *world, tessi_store_t **store) {
   *store = world->entities;
   if (*store) return TESS_OK;
   tessi_store_t *made = TESSI_NEW(&world->env, tessi_store_t, 1);
   if (!made) return TESS_ERROR_MEMORY;
   made->world = world;
+  world->migrate = migrate_if_strayed;
   made->now = tessi_moment(world->tick, TESSI_LAST_TURN);
   const tess_part_desc_t part = {
       .context = made, .transfer = tessi_store_transfer, .destroy = destroy_store};

@@ -1,5 +1,4 @@
 /* Showing the host a query's matches, and counting them. */
-#include "entity/position.h"
 #include "entity/query.h"
 
 static tessi_cell_filter_t filter_of(const tess_query_t *query) {
@@ -43,12 +42,9 @@ tess_status_t tess_query_visit(const tess_query_t *query, uint64_t since_tick, t
   tess_world_t *world = query->store->world;
   if (query->writes) TESSI_TRY(tessi_world_check_writable(call, world));
   visitor_t visitor = {query, since_tick, visit, context};
-  world->busy++;
+  tessi_world_hold(world);
   const tess_status_t status = tessi_query_walk(query, filter_of(query), visit_cluster, &visitor);
-  world->busy--;
-  /* The callback may have set values by id, even if the query writes none. */
-  if (query->store->strayed_count > 0 && !tessi_world_is_in_use(world))
-    TESSI_TRY(tessi_store_commit_now(query->store));
+  TESSI_TRY(tessi_world_let_go(world));
   return status;
 }
 

@@ -75,10 +75,10 @@ tess_status_t tess_ops_run(tess_ops_t *ops, tess_ops_stats_t *stats) {
   ops->last_run = (tess_ops_stats_t){0};
   if (ops->pending.entries.count > 0) {
     ops->is_running = true;
-    ops->world->busy++;
+    tessi_world_hold(ops->world);
     run_batch(call, ops);
-    ops->world->busy--;
     ops->is_running = false;
+    TESSI_TRY(tessi_world_let_go(ops->world));
   }
   TESSI_WRITE_RESULT(stats, &ops->last_run);
   return TESS_OK;

@@ -376,10 +376,10 @@ tess_status_t tess_schedule_explain(const tess_schedule_t *schedule, tess_format
                      TESSI_NEW(&world->env, uint32_t, schedule->agenda.order.count)};
   if (!report.stages) return TESS_ERROR_MEMORY;
   survey(&report);
-  world->busy++;
+  tessi_world_freeze(world);
   formats[format].write(&report);
   const tess_status_t status = tessi_writer_finish(&report.writer);
-  world->busy--;
+  tessi_world_thaw(world);
   tessi_release(&world->env, report.stages);
   return status;
 }

@@ -92,7 +92,7 @@ tess_status_t tess_schedule_write_trace(const tess_schedule_t *schedule, tess_wr
                "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped_spans\":", begun - kept);
   tessi_write_text(&writer, "},\"traceEvents\":[");
   uint64_t free_at[TRACKS] = {0};
-  schedule->world->busy++;
+  tessi_world_freeze(schedule->world);
   for (uint32_t i = 0; TESSI_DIAGNOSTICS && i < kept; i++) {
     const tessi_trace_span_t *span = &trace->spans[i];
     uint32_t track = 0;
@@ -101,7 +101,7 @@ tess_status_t tess_schedule_write_trace(const tess_schedule_t *schedule, tess_wr
     tessi_write_text(&writer, i ? ",\n" : "\n");
     write_span(&writer, span, track);
   }
-  schedule->world->busy--;
+  tessi_world_thaw(schedule->world);
   tessi_write_text(&writer, "\n]}\n");
   return tessi_writer_finish(&writer);
 }

@@ -52,10 +52,10 @@ static tess_status_t visit_area(tessi_call_t call, tess_world_t *world, tess_fie
   box = tessi_box_intersection(box, world->shape.bounds);
   const bool huge =
       tessi_shape_count_chunks(&world->shape, box) > world->chunks.resident_count + CHEAP_LOOKUPS;
-  atomic_fetch_add_explicit(&world->busy, 1, memory_order_relaxed);
+  tessi_world_hold(world);
   const tess_status_t status =
       huge ? visit_huge_box(&visitor, box) : visit_small_box(&visitor, box);
-  atomic_fetch_sub_explicit(&world->busy, 1, memory_order_relaxed);
+  TESSI_TRY(tessi_world_let_go(world));
   return status;
 }
 

@@ -43,6 +43,7 @@ struct tess_world_t {
   /* Shortcuts to two parts that a world has at most one of; NULL until they are made. */
   tessi_tiers_t *tiers;
   tessi_store_t *entities;
+  tess_status_t (*migrate)(tessi_store_t *entities); /* for tessi_world_let_go */
 
   _Atomic uint32_t raised; /* dirty bits that writes and marks have raised, for the schedule */
 
@@ -78,6 +79,18 @@ tess_status_t tessi_world_check_idle(tessi_call_t call, const tess_world_t *worl
 
 /* The same for the calls that a world which needs a restore still takes. */
 tess_status_t tessi_world_check_no_callback(tessi_call_t call, const tess_world_t *world);
+
+/* Brackets host code that may change values, but add and remove nothing. When the last hold ends,
+ * the entities whose positions it has set move to their cells, which can fail. */
+static inline void tessi_world_hold(tess_world_t *world) {
+  atomic_fetch_add_explicit(&world->busy, 1, memory_order_relaxed);
+}
+
+static inline tess_status_t tessi_world_let_go(tess_world_t *world) {
+  atomic_fetch_sub_explicit(&world->busy, 1, memory_order_relaxed);
+  if (!world->entities || tessi_world_is_in_use(world)) return TESS_OK;
+  return world->migrate(world->entities);
+}
 
 /* Brackets host code that may read the world but not change it. */
 static inline void tessi_world_freeze(tess_world_t *world) {

@@ -158,8 +158,43 @@ static void a_migration_that_runs_out_of_memory_is_finished_first_and_never_save
   assert_true(interrupted >= 2);
 }
 
+static void push_east(const post_t *post) {
+  tess_coord_t at = corner_of(post);
+  at.x += 8;
+  assert_ok(tess_entities_set(post->game.world, post->position, &post->guard, 1, &at, sizeof at));
+  assert_int_equal(corner_of(post).x, at.x - 8);
+}
+
+static tess_status_t push_from_tiles(void *post, tess_coord_t first, uint32_t length,
+                                     const void *values) {
+  push_east(post);
+  return TESS_OK;
+}
+
+static void push_from_results(void *post, const tess_op_result_t *results, uint32_t count) {
+  push_east(post);
+}
+
+static void an_entity_that_a_callback_moves_migrates_when_the_call_ends(void **state) {
+  post_t post = make_post();
+  tess_world_t *world = post.game.world;
+  post.guard = SPAWN(world, post.position);
+  const tess_field_t wall = make_field(world, "wall", TESS_TYPE_U8);
+  assert_ok(tess_box_visit(world, wall, BOX(0, 0, 0, 0), push_from_tiles, &post));
+  assert_coord_equal(corner_of(&post), AT(8, 0));
+
+  tess_ops_t *ops;
+  assert_ok(
+      tess_ops_create(world, DESC(ops, .on_results = push_from_results, .context = &post), &ops));
+  assert_ok(tess_ops_set_tile(ops, wall, AT(0, 0), 1, 0, NULL));
+  assert_ok(tess_ops_run(ops, NULL));
+  assert_coord_equal(corner_of(&post), AT(16, 0));
+  tess_world_destroy(world);
+}
+
 RUN_TESTS(TEST(a_task_moves_entities_at_the_tick_boundary),
           TEST(a_cell_holds_an_entity_until_it_is_removed),
           TEST(an_archive_never_loses_cells_unasked),
           TEST(millions_of_empty_cells_take_little_memory), TEST(mistakes_are_named),
-          TEST(a_migration_that_runs_out_of_memory_is_finished_first_and_never_saved))
+          TEST(a_migration_that_runs_out_of_memory_is_finished_first_and_never_saved),
+          TEST(an_entity_that_a_callback_moves_migrates_when_the_call_ends))
