@@ -165,11 +165,19 @@ static void call_from_every_callback(void) {
 
 /* Those that mend a world, or that use no state of one. */
 static bool works_on_a_spoiled_world(const function_t *function) {
-  static const char *const names[] = {
-      "tess_snapshot_restore", "tess_archive_load", "tess_world_info", "tess_field_info",
-      "tess_part_find", "tess_field_find", "tess_component_find", "tess_task_find", "tess_chunk_at",
-      "tess_collector_begin_tick", "tess_collector_show_routes", "tess_collector_request_baseline",
-      "tess_collector_clear"};
+  static const char *const names[] = {"tess_snapshot_restore",
+                                      "tess_archive_load",
+                                      "tess_world_info",
+                                      "tess_field_info",
+                                      "tess_part_find",
+                                      "tess_field_find",
+                                      "tess_component_find",
+                                      "tess_task_find",
+                                      "tess_chunk_at",
+                                      "tess_collector_begin_tick",
+                                      "tess_collector_show_routes",
+                                      "tess_collector_request_baseline",
+                                      "tess_collector_clear"};
   for (size_t i = 0; i < COUNT(names); i++)
     if (strcmp(function->name, names[i]) == 0) return true;
   const slot_t *first = function->parameters->slots;
