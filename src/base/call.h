@@ -36,7 +36,7 @@ TESSI_COLD void tessi_report(tessi_call_t call, tess_status_t status, const char
 
 /* Logs why not, if the objects of the call's environment cannot be used just now. */
 static inline bool tessi_is_open(tessi_call_t call) {
-  if (!call.env || !call.env->closed) return true;
+  if (!call.env->closed) return true;
   tessi_report(call, TESS_ERROR_STATE, "%s", call.env->closed);
   return false;
 }
