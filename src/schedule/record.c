@@ -70,10 +70,11 @@ tess_status_t tess_slice_spawn(tess_slice_t *slice, const tess_values_t *compone
   const tessi_change_t change = {TESSI_SPAWN, count, component_count, NULL, components};
   tess_entity_t *recorded;
   TESSI_TRY(record(call, inner, &change, &recorded));
+  if (!recorded) return TESS_OK;
   if (inner->task->gets_real_ids) {
     for (uint32_t i = 0; i < count; i++) recorded[i].id = tessi_ids_peek(&slice->world->ids, i);
     tessi_ids_promise(&slice->world->ids, count);
-    if (entities && recorded) memcpy(entities, recorded, count * sizeof *entities);
+    if (entities) memcpy(entities, recorded, count * sizeof *entities);
     return TESS_OK;
   }
   tessi_task_piece_t *piece = piece_of(inner);
