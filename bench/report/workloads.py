@@ -129,7 +129,7 @@ def edits(runner):
 
 
 def state(runner):
-    result = runner.bench('state', millis=1000)
+    result = runner.bench('state', millis=3000)
     changes = {'one_percent': 'one value in every 100th chunk and cluster',
                'all_but_agents': 'every tile and every component',
                'everything': 'all that, and a step of every agent'}

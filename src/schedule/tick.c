@@ -1,6 +1,8 @@
 /* One tick, from its first task to its last commit. */
 #include "schedule/schedule.h"
 
+#include <string.h>
+
 /* Calls tasks for as long as they are plain and do nothing that needs attention. Gives the position
  * after the last. */
 static uint32_t run_plain_tasks(tess_schedule_t *schedule, uint32_t first) {
@@ -122,7 +124,9 @@ tess_status_t tessi_schedule_tick(tessi_call_t call, tess_schedule_t *schedule) 
   if (schedule->world->tiers) TESSI_TRY(tessi_schedule_time_chunks(schedule));
   TESSI_TRY(tessi_schedule_finish_commit(call, schedule));
   tessi_schedule_begin_turns(call, schedule);
-  schedule->last_tick = (tess_tick_stats_t){.tick = ++schedule->tick};
+  static const tess_tick_stats_t none = {0}; /* GCC would clear it with a slow string instruction */
+  memcpy(&schedule->last_tick, &none, sizeof none);
+  schedule->last_tick.tick = ++schedule->tick;
   const bool traced = tessi_trace_is_on(&schedule->trace);
   tessi_probe_t probe;
   if (traced) probe = tessi_probe_begin(schedule);
