@@ -232,10 +232,13 @@ static tess_status_t retag(void *context, tess_slice_t *slice) {
   tess_entity_t gaining[TESS_CLUSTER_ROWS], losing[TESS_CLUSTER_ROWS];
   uint32_t gains = 0, losses = 0;
   for (uint32_t i = 0, rows = slice->count; i < rows; i++) {
-    if (--lives[i] == LIFESPAN / 2) gaining[gains++] = entities[i];
-    if (lives[i] > 0) continue;
-    lives[i] = LIFESPAN;
-    losing[losses++] = entities[i];
+    const int32_t life = --lives[i];
+    if (life == 0) {
+      lives[i] = LIFESPAN;
+      losing[losses++] = entities[i];
+    } else if (life == LIFESPAN / 2) {
+      gaining[gains++] = entities[i];
+    }
   }
   const tess_status_t status = tess_slice_add(slice, herd->extra, gaining, gains, NULL, 0);
   return status == TESS_OK ? tess_slice_remove(slice, herd->extra, losing, losses) : status;
