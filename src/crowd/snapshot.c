@@ -113,8 +113,14 @@ TESSI_INLINE void rewind_row(tess_crowd_t *crowd, uint32_t row, const tessi_agen
   if (differs && tessi_agent_is_placed(agent)) tessi_board_count_agent(crowd, agent, 1);
 }
 
+/* Asks for what a later row will need, and for the rows that will say so of still later ones. */
 TESSI_INLINE void look_ahead(const tess_crowd_t *crowd, const past_t *past, uint32_t row) {
   const tessi_agent_t *now = &crowd->agents.items[row], *then = &past->agents[row];
+  const uint32_t further = TESSI_MIN(row + LOOK_AHEAD, past->count - 1);
+  TESSI_PREFETCH(&crowd->agents.items[further]);
+  TESSI_PREFETCH(&past->agents[further]);
+  tessi_prefetch_bytes(&crowd->records.items[row], sizeof(tessi_record_t));
+  tessi_prefetch_bytes(&past->records[row], sizeof(tessi_record_t));
   if (now->node >= crowd->board.spots.count) return;
   tessi_prefetch_spot(crowd, now->node);
   tessi_prefetch_spot(crowd, then->node);

@@ -1,17 +1,11 @@
 #include "world/state.h"
 
-#include "base/compiler.h"
 #include "base/hash.h"
 
 #include <string.h>
 
 static bool same_content(const tessi_stamp_t *live, const tessi_stamp_t *saved) {
   return live && live->serial != 0 && live->serial == saved->serial;
-}
-
-TESSI_INLINE void prefetch_next(const tess_state_t *state) {
-  const tessi_section_t *next = tessi_state_peek(state);
-  if (next) tessi_prefetch_bytes(next->bytes.items, next->bytes.count);
 }
 
 bool tessi_state_is_current(tess_state_t *state, tessi_stamp_t *stamp) {
@@ -43,7 +37,6 @@ tess_status_t tessi_state_room(tess_state_t *state, const char *name, tessi_stam
   if (stamp) tessi_stamp_seal(state->world, stamp);
   section->stamp = stamp ? *stamp : (tessi_stamp_t){0};
   *room = section->bytes.items;
-  prefetch_next(state);
   return TESS_OK;
 }
 
@@ -98,7 +91,6 @@ tess_status_t tessi_state_get(tess_state_t *state, const char *name, tessi_stamp
   *items = same_content(stamp, &section->stamp) ? NULL : section->bytes.items;
   *count = section->count;
   if (stamp && *items) *stamp = section->stamp;
-  if (*items) prefetch_next(state);
   return TESS_OK;
 }
 

@@ -87,6 +87,18 @@ static tess_status_t transfer_page(tess_state_t *state, const source_t *source, 
   return (state->mode == TESSI_SAVING ? save_page : load_page)(state, source, slot);
 }
 
+/* Pages lie apart, and copying one takes less time than fetching it. So in a run of changed pages,
+ * both sides of a later one are asked for. */
+TESSI_INLINE void look_ahead(const tess_state_t *state, const tessi_layer_t *layer,
+                             tessi_slot_t slot, uint32_t count) {
+  enum { AHEAD = 8 };
+  if (slot + AHEAD >= count || tessi_recency_newer(&layer->history.order, slot) != slot + 1) return;
+  const tessi_u8_vec_t saved = state->image->sections.items[state->next + AHEAD].bytes;
+  const uint8_t *values = layer->pages.items[slot + AHEAD].values;
+  tessi_prefetch_bytes(saved.items, saved.count);
+  if (values) tessi_prefetch_bytes(values, layer->page_bytes);
+}
+
 /* Of the pages that the image has held before, it visits only those that have changed since. */
 static tess_status_t transfer_pages(tess_state_t *state, const source_t *source) {
   tess_world_t *world = state->world;
@@ -99,7 +111,9 @@ static tess_status_t transfer_pages(tess_state_t *state, const source_t *source)
   if (match.pieces > 0) {
     TESSI_FOR_CHANGED(slot, history, match.serial) {
       state->next = first_section + slot;
-      if (slot < match.pieces) TESSI_TRY(transfer_page(state, source, slot));
+      if (slot >= match.pieces) continue;
+      look_ahead(state, source->layer, slot, match.pieces);
+      TESSI_TRY(transfer_page(state, source, slot));
     }
     state->next = first_section + match.pieces;
   }
