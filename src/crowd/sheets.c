@@ -2,16 +2,12 @@
 
 #include <string.h>
 
-static bool differs(const tessi_stamp_t *live, const tessi_stamp_t *saved) {
-  return live->serial == 0 || live->serial != saved->serial;
-}
-
 bool tessi_sheets_next(const tessi_stamp_t *live, const tessi_stamp_t *saved, uint32_t count,
                        tessi_sheet_run_t *run) {
   uint32_t first = run->end;
-  while (first < count && !differs(&live[first], &saved[first])) first++;
+  while (first < count && tessi_is_as_saved(&live[first], &saved[first])) first++;
   uint32_t end = first;
-  while (end < count && differs(&live[end], &saved[end])) end++;
+  while (end < count && !tessi_is_as_saved(&live[end], &saved[end])) end++;
   *run = (tessi_sheet_run_t){first, end};
   return first < end;
 }

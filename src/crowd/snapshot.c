@@ -56,8 +56,8 @@ static const uint8_t *find_steps(const tess_crowd_t *crowd, const tessi_agent_t 
   const uint32_t first = (end - then->laid) / TESSI_SHEET_BYTES,
                  last = (end - 1) / TESSI_SHEET_BYTES;
   const tessi_stamp_t *live = crowd->blocks.stamps.items, *saved = past->byte_stamps;
-  const bool kept =
-      live[first].serial == saved[first].serial && live[last].serial == saved[last].serial;
+  const bool kept = tessi_is_as_saved(&live[first], &saved[first]) &&
+                    tessi_is_as_saved(&live[last], &saved[last]);
   return kept ? crowd->blocks.bytes.items : past->bytes;
 }
 

@@ -188,7 +188,7 @@ tess_status_t tessi_crowd_settle(void *context, tess_state_t *state) {
   state = &crowd->load.state;
   const bool rewinds = state->image && !state->archive;
   const tessi_stamp_t stamp = rewinds ? tessi_state_peek(state)->stamp : (tessi_stamp_t){0};
-  if (rewinds && stamp.serial == crowd->stamp.serial && !board_is_behind(crowd)) return TESS_OK;
+  if (tessi_is_as_saved(&crowd->stamp, &stamp) && !board_is_behind(crowd)) return TESS_OK;
 
   tessi_touch(&crowd->stamp);
   TESSI_TRY(take_totals(crowd, state, rewinds));

@@ -4,6 +4,8 @@
 
 #include "base/vec.h"
 
+#include <stdbool.h>
+
 /* Pieces with the same nonzero serial hold the same bytes. All zero means "changed". */
 typedef struct {
   uint64_t serial;
@@ -11,6 +13,11 @@ typedef struct {
 } tessi_stamp_t;
 
 typedef TESSI_VEC(tessi_stamp_t) tessi_stamp_vec_t; /* only its capacity is kept */
+
+/* Whether a piece still holds the bytes that were saved of it. */
+static inline bool tessi_is_as_saved(const tessi_stamp_t *live, const tessi_stamp_t *saved) {
+  return live->serial != 0 && live->serial == saved->serial;
+}
 
 /* Must follow every change to what a stamp covers. */
 static inline void tessi_touch(tessi_stamp_t *stamp) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static bool same_content(const tessi_stamp_t *live, const tessi_stamp_t *saved) {
-  return live && live->serial != 0 && live->serial == saved->serial;
+  return live && tessi_is_as_saved(live, saved);
 }
 
 bool tessi_state_is_current(tess_state_t *state, tessi_stamp_t *stamp) {

@@ -87,8 +87,8 @@ tess_status_t tessi_state_get(tess_state_t *state, const char *name, tessi_stamp
 /* For loops over many sections that seldom change: passes over the next one if it is up to date. */
 static inline bool tessi_state_pass(tess_state_t *state, const tessi_stamp_t *stamp) {
   const tessi_image_t *image = state->image;
-  const bool current = image && stamp->serial != 0 && state->next < image->sections.count &&
-                       image->sections.items[state->next].stamp.serial == stamp->serial;
+  const bool current = image && state->next < image->sections.count &&
+                       tessi_is_as_saved(stamp, &image->sections.items[state->next].stamp);
   state->next += current;
   return current;
 }
