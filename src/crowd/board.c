@@ -22,10 +22,7 @@ static tess_status_t move_spots(tess_crowd_t *crowd, uint32_t capacity, size_t s
 static tess_status_t fit_spots(tess_crowd_t *crowd) {
   tessi_spots_t *spots = &crowd->board.spots;
   const uint64_t count = tessi_grid_node_count(&crowd->board.grid);
-  if (count >= TESSI_NO_NODE) {
-    tessi_log(tessi_crowd_env(crowd), TESS_ERROR_LIMIT, "2^32 tiles or more are resident");
-    return TESS_ERROR_LIMIT;
-  }
+  TESSI_TRY(tessi_grid_check_count(&crowd->board.grid));
   const uint64_t doubled = TESSI_MIN(2 * (uint64_t)spots->capacity, UINT32_MAX);
   if (count > spots->capacity)
     TESSI_TRY(move_spots(crowd, (uint32_t)TESSI_MAX(count, doubled), spots->size));
@@ -107,10 +104,12 @@ tess_status_t tessi_board_sync(tess_crowd_t *crowd) {
     wipe_page(crowd, cursor->changes.items[i].bounds);
     loaded = tessi_box_union(loaded, cursor->changes.items[i].bounds);
   }
-  const tessi_agent_t *agent;
-  if (!tessi_box_is_empty(loaded)) TESSI_FOR_WALKERS(agent, crowd) {
+  if (!tessi_box_is_empty(loaded)) {
+    const tessi_agent_t *agent;
+    TESSI_FOR_WALKERS(agent, crowd) {
       if (may_reach(agent, loaded)) show_in_new_chunks(crowd, agent);
     }
+  }
   tessi_cursor_skip(cursor);
   return TESS_OK;
 }

@@ -285,10 +285,7 @@ static tess_status_t make_room(tess_nav_t *nav) {
   const uint64_t nodes = tessi_grid_node_count(&nav->grid);
   const uint32_t slots = nav->world->chunks.slots.count;
   if (nodes == nav->cells.count) return TESS_OK;
-  if (nodes >= TESSI_NO_NODE) {
-    tessi_log(env, TESS_ERROR_LIMIT, "too many tiles are resident to navigate: 2^32 or more");
-    return TESS_ERROR_LIMIT;
-  }
+  TESSI_TRY(tessi_grid_check_count(&nav->grid));
   TESSI_TRY(TESSI_RESERVE(env, &nav->cells, nodes));
   TESSI_TRY(TESSI_RESERVE(env, &nav->costs, nodes));
   if (nav->grid.paged) TESSI_TRY(tessi_map_reserve(env, &compiler->slot_by_key, slots));

@@ -39,6 +39,13 @@ tess_status_t tessi_grid_init(tessi_call_t call, tessi_grid_t *grid, const tess_
   return TESSI_FAIL(call, TESS_ERROR_LIMIT, "the world is too large to navigate");
 }
 
+tess_status_t tessi_grid_check_count(const tessi_grid_t *grid) {
+  if (tessi_grid_node_count(grid) < TESSI_NO_NODE) return TESS_OK;
+  tessi_log(&grid->world->env, TESS_ERROR_LIMIT,
+            "too many tiles are resident to navigate: 2^32 or more");
+  return TESS_ERROR_LIMIT;
+}
+
 tessi_chunk_walk_t tessi_chunk_walk(const tess_world_t *world, tess_box_t box) {
   tessi_chunk_walk_t walk = {.slot = TESSI_NO_SLOT, .world = world};
   walk.pieces = tessi_pieces(&world->shape, box);

@@ -33,6 +33,9 @@ static inline uint64_t tessi_grid_node_count(const tessi_grid_t *grid) {
   return (uint64_t)grid->page_nodes * (grid->paged ? grid->world->chunks.slots.count : 1);
 }
 
+/* Refuses that many if a sparse world has outgrown their type. */
+tess_status_t tessi_grid_check_count(const tessi_grid_t *grid);
+
 /* What a move adds to a node, modulo 2^32, as long as it stays on the page. */
 static inline uint32_t tessi_grid_offset(const tessi_grid_t *grid, tess_coord_t move) {
   return (uint32_t)move.x + (uint32_t)move.y * grid->stride_y + (uint32_t)move.z * grid->stride_z;
