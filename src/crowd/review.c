@@ -139,8 +139,11 @@ static bool route_enters(const tess_crowd_t *crowd, const tessi_agent_t *agent, 
 }
 
 static bool may_be_broken(const tess_crowd_t *crowd, const tessi_agent_t *agent,
-                          const edits_t *edits) {
-  if (tessi_agent_has(agent, TESSI_USES_LINKS | TESSI_CHORE_CHECK)) return true;
+                          const edits_t *edits, uint64_t by_way_of_edits) {
+  if (tessi_agent_has(agent, TESSI_USES_LINKS)) return true;
+  const tessi_moves_t *moves = &tessi_nav_of(crowd, agent)->moves;
+  if (by_way_of_edits > (uint64_t)agent->length * moves->factor[moves->count - 1]) return false;
+  if (tessi_agent_has(agent, TESSI_CHORE_CHECK)) return true;
   for (uint32_t i = 0; i < edits->count; i++)
     if (route_enters(crowd, agent, edits->boxes[i])) return true;
   return false;
@@ -150,9 +153,7 @@ static void consider_route(tess_crowd_t *crowd, tessi_agent_t *agent, const edit
   const tessi_moves_t *moves = &tessi_nav_of(crowd, agent)->moves;
   const uint64_t by_way_of_edits =
       cost_by_way_of(moves, edits, agent->tile, &tessi_record_of(crowd, agent)->end);
-  const uint64_t span = (uint64_t)agent->length * moves->factor[moves->count - 1];
-  if ((by_way_of_edits <= span || tessi_agent_has(agent, TESSI_USES_LINKS)) &&
-      may_be_broken(crowd, agent, edits))
+  if (may_be_broken(crowd, agent, edits, by_way_of_edits))
     tessi_add_chore(crowd, agent, TESSI_CHORE_CHECK);
   if (tessi_agent_is_routed(agent) && may_improve(crowd, agent, edits, by_way_of_edits)) {
     agent->flags |= TESSI_MAY_IMPROVE;
