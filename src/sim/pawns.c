@@ -1,5 +1,6 @@
 /* Keeping entities and their agents in step. All the state is the component's and the crowd's. */
 #include "base/hash.h"
+#include "base/sort.h"
 #include "crowd/crowd.h"
 #include "entity/change.h"
 #include "entity/part.h"
@@ -9,6 +10,14 @@
 #include "world/removal.h"
 
 #include <tess/sim.h>
+
+/* A search for room that fails takes some 30 us. */
+enum { FAILED_SEARCHES_PER_TICK = 16 };
+
+typedef struct {
+  tess_entity_t entity;
+  tess_pawn_t *value;
+} waiter_t;
 
 typedef struct {
   tess_world_t *world;
@@ -22,8 +31,8 @@ typedef struct {
 
   /* Within one tick's orders. */
   tess_status_t first_failure;
-  const tess_pawn_t *turned_away; /* the last of these rows that found no room, or NULL */
-  uint32_t turned_kind;
+  TESSI_VEC(waiter_t) waiters; /* the pawns that have no agent yet */
+  tessi_pair_vec_t queues;     /* of each, a hash of its tile and kind, and its place above */
 } pawns_t;
 
 static tessi_call_t call_of(const pawns_t *pawns) {
@@ -170,26 +179,7 @@ static tess_status_t carry_out(const pawns_t *pawns, tess_agent_t agent, const t
   return tess_crowd_order(pawns->crowd, &agent, 1, order == TESS_PAWN_STOP ? NULL : &goal, 0);
 }
 
-/* Of many that wait at one gate, only the first need look for room. */
-static tess_status_t try_again(pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
-  uint32_t kind = UINT32_MAX;
-  (void)read_number(pawns, pawns->kind, entity, &kind);
-  if (pawns->turned_away && kind == pawns->turned_kind &&
-      tessi_coord_equal(pawns->turned_away->tile, pawn->tile))
-    return report(pawns, entity, pawn);
-  TESSI_TRY(appear(pawns, entity, pawn, (tess_traits_t){0}));
-  if (pawn->state == TESS_AGENT_PARKED) {
-    pawns->turned_away = pawn;
-    pawns->turned_kind = kind;
-  }
-  return TESS_OK;
-}
-
-static tess_status_t obey(pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
-  if (!tessi_crowd_holds(pawns->crowd, entity.id)) {
-    TESSI_TRY(try_again(pawns, entity, pawn));
-    if (pawn->state == TESS_AGENT_PARKED) return TESS_OK;
-  }
+static tess_status_t obey(const pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
   const tess_agent_t agent = {entity.id};
   TESSI_TRY(keep_pace(pawns, agent, pawn));
   if (pawn->order == TESS_PAWN_CARRY_ON) return TESS_OK;
@@ -203,14 +193,52 @@ static tess_status_t obey(pawns_t *pawns, tess_entity_t entity, tess_pawn_t *paw
 }
 
 /* One pawn's bad order holds up neither the others' nor the tick. */
+static void note_outcome(pawns_t *pawns, tess_status_t status) {
+  if (pawns->first_failure == TESS_OK || status == TESS_ERROR_MEMORY) pawns->first_failure = status;
+}
+
+static tess_status_t join_queue(pawns_t *pawns, tess_entity_t entity, tess_pawn_t *pawn) {
+  uint32_t kind = UINT32_MAX;
+  (void)read_number(pawns, pawns->kind, entity, &kind);
+  const tessi_pair_t place = {tessi_hash_bytes(kind, &pawn->tile, sizeof pawn->tile),
+                              pawns->waiters.count};
+  pawn->state = TESS_AGENT_PARKED;
+  TESSI_TRY(TESSI_PUSH(&pawns->world->env, &pawns->waiters, ((waiter_t){entity, pawn})));
+  return TESSI_PUSH(&pawns->world->env, &pawns->queues, place);
+}
+
+/* Each queue moves up until one of it finds no room. If too many are stuck to try them all, the
+ * tick decides which go first. */
+static void admit_waiters(pawns_t *pawns, uint64_t tick) {
+  tessi_pair_t *queues = pawns->queues.items;
+  const uint32_t count = pawns->queues.count;
+  tessi_sort_pairs(queues, count);
+  const uint32_t first = tessi_search_pairs(queues, count, tessi_mix(tick));
+  const tessi_pair_t *stuck = NULL;
+  for (uint32_t i = 0, failures = 0; i < count && failures < FAILED_SEARCHES_PER_TICK; i++) {
+    const tessi_pair_t *place = &queues[(first + i) % count];
+    if (stuck && stuck->key == place->key) continue;
+    const waiter_t waiter = pawns->waiters.items[place->value];
+    const tess_status_t status = appear(pawns, waiter.entity, waiter.value, (tess_traits_t){0});
+    if (status != TESS_OK) {
+      note_outcome(pawns, status);
+    } else if (waiter.value->state == TESS_AGENT_PARKED) {
+      stuck = place;
+      failures++;
+    } else {
+      note_outcome(pawns, obey(pawns, waiter.entity, waiter.value));
+    }
+  }
+}
+
 static tess_status_t obey_rows(void *context, const tess_rows_t *rows) {
   pawns_t *pawns = context;
   tess_pawn_t *values = rows->columns[0];
-  pawns->turned_away = NULL;
   for (uint32_t i = 0; i < rows->count; i++) {
-    const tess_status_t status = obey(pawns, rows->entities[i], &values[i]);
-    if (pawns->first_failure == TESS_OK || status == TESS_ERROR_MEMORY)
-      pawns->first_failure = status;
+    const tess_entity_t entity = rows->entities[i];
+    note_outcome(pawns, tessi_crowd_holds(pawns->crowd, entity.id)
+                            ? obey(pawns, entity, &values[i])
+                            : join_queue(pawns, entity, &values[i]));
   }
   return TESS_OK;
 }
@@ -226,7 +254,9 @@ static tess_status_t give_orders(void *context, tess_slice_t *slice) {
   pawns_t *pawns = context;
   for (uint32_t i = 0; i < pawns->destination_count; i++) pawns->destinations[i].listed = false;
   pawns->first_failure = TESS_OK;
+  pawns->waiters.count = pawns->queues.count = 0;
   TESSI_TRY(tess_query_visit(pawns->query, 0, obey_rows, pawns));
+  admit_waiters(pawns, slice->tick);
   if (pawns->first_failure != TESS_OK) tessi_slice_report_failure(slice, pawns->first_failure);
   return TESS_OK;
 }
@@ -273,6 +303,8 @@ static void destroy(void *object) {
     tessi_destination_free(env, &pawns->destinations[i]);
   tessi_release(env, pawns->destinations);
   tessi_release(env, pawns->kinds.items);
+  tessi_release(env, pawns->waiters.items);
+  tessi_release(env, pawns->queues.items);
   tessi_release(env, pawns);
 }
 

@@ -45,6 +45,7 @@ static tess_status_t live(void *context, tess_slice_t *slice) {
     if (bodies[i].hunger > 12) check(tess_slice_despawn(slice, self, 1));
     if (pawns[i].state == TESS_AGENT_MOVING || pawns[i].state == TESS_AGENT_PLANNING) continue;
     if (pawns[i].state == TESS_AGENT_BLOCKED && luck % 8) continue;
+    if (pawns[i].state == TESS_AGENT_PARKED) continue;
     if (pawns[i].state == TESS_AGENT_ARRIVED) {
       bodies[i].hunger /= 3;
       check(tess_slice_send(slice, village->meals, self, 1, sizeof *self));

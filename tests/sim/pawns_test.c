@@ -5,6 +5,7 @@ typedef struct {
   tess_crowd_t *crowd;
   tess_schedule_t *schedule;
   tess_component_t pawn;
+  tess_field_t wall;
 } town_t;
 
 /* A declared task: whoever has arrived turns round, and those at the far end have a child. */
@@ -30,7 +31,8 @@ static tess_status_t live(void *context, tess_slice_t *slice) {
 static void found(town_t *town, tess_coord_t extent, bool alive, tess_pool_t *pool) {
   town->world = make_world(DESC(world, .extent = extent, .pool = pool));
   tess_nav_t *nav;
-  assert_ok(tess_nav_create(town->world, NULL, &nav));
+  assert_ok(tess_field_create(town->world, DESC(field, .name = "wall"), &town->wall));
+  assert_ok(tess_nav_create(town->world, DESC(nav, .blocked_by = town->wall), &nav));
   assert_ok(tess_crowd_create(town->world, NULL, &town->crowd));
   assert_ok(tess_schedule_create(town->world, NULL, &town->schedule));
   assert_ok(tess_pawn_component_create(town->schedule, DESC(pawn, .crowd = town->crowd, .nav = nav),
@@ -101,6 +103,42 @@ static void a_pawn_takes_the_nearest_room_or_waits_for_some_and_keeps_its_order(
   assert_ok(tess_entities_despawn(town.world, (tess_entity_t[]){first, second}, 2));
   run_ticks(&town, 1);
   assert_coord_equal(pawn_of(&town, third).tile, AT(1, 0));
+  tess_world_destroy(town.world);
+}
+
+static uint32_t count_on_map(const town_t *town, const tess_entity_t *pawns, uint32_t count) {
+  uint32_t on_map = 0;
+  for (uint32_t i = 0; i < count; i++) on_map += pawn_of(town, pawns[i]).state != TESS_AGENT_PARKED;
+  return on_map;
+}
+
+/* Each cell is one tile, with a pawn in it and another waiting. */
+static void many_full_places_take_turns_and_none_is_forgotten(void **state) {
+  enum { CELLS = 200 };
+  town_t town;
+  found(&town, AT(2 * CELLS, 1), false, NULL);
+  tess_entity_t inside[CELLS], waiting[CELLS];
+  for (int32_t i = 0; i < CELLS; i++)
+    assert_ok(
+        tess_box_fill(town.world, town.wall, BOX(2 * i + 1, 0, 2 * i + 1, 0), &(uint8_t){1}, 1));
+  for (int32_t i = 0; i < CELLS; i++) {
+    inside[i] = spawn(&town, (tess_pawn_t){{2 * i}});
+    waiting[i] = spawn(&town, (tess_pawn_t){{2 * i}});
+  }
+  assert_int_equal(count_on_map(&town, waiting, CELLS), 0);
+
+  for (uint32_t i = 0; i < CELLS; i += 10)
+    assert_ok(tess_entities_despawn(town.world, &inside[i], 1));
+  run_ticks(&town, 1);
+  assert_in_range(count_on_map(&town, waiting, CELLS), 0, CELLS / 20);
+  run_ticks(&town, 120);
+  assert_int_equal(count_on_map(&town, waiting, CELLS), CELLS / 10);
+
+  /* Finding room uses up no turn. */
+  for (uint32_t i = 0; i < CELLS; i++)
+    if (i % 10) assert_ok(tess_entities_despawn(town.world, &inside[i], 1));
+  run_ticks(&town, 1);
+  assert_int_equal(count_on_map(&town, waiting, CELLS), CELLS);
   tess_world_destroy(town.world);
 }
 
@@ -272,6 +310,7 @@ static void generations_of_pawns_are_the_same_on_a_pool_and_across_saves(void **
 
 RUN_TESTS(TEST(a_pawn_has_one_id_obeys_orders_and_dies_with_its_entity),
           TEST(a_pawn_takes_the_nearest_room_or_waits_for_some_and_keeps_its_order),
+          TEST(many_full_places_take_turns_and_none_is_forgotten),
           TEST(bad_orders_are_reported_once_and_hold_nothing_up),
           TEST(a_pawn_keeps_its_agent_beside_a_position_of_the_games_own),
           TEST(a_pawn_walks_at_its_speed_from_its_first_tick),
