@@ -9,7 +9,7 @@ enum { TESSI_HEAVIEST_ROUTE = 1 << 30 };
 
 /* In units of about 10 ns, measured on the benchmark maps. */
 enum {
-  TESSI_WORK_PER_TILE = 3,
+  TESSI_WORK_PER_TILE = 6,
   TESSI_WORK_PER_PORTAL = 12,
   TESSI_WORK_PER_RUNG = 30,
   TESSI_WORK_PER_CLIMB = 100

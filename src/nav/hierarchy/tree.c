@@ -122,6 +122,7 @@ static tess_status_t cross_tiles(tessi_portal_tree_t *tree, uint32_t label, tess
   const uint32_t visit = tree->labels.items[label].visit;
   const tess_box_t *box = &tessi_visited(tree, visit)->box;
   const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
+  const tessi_weight_t so_far = tree->weights.items[label];
   tessi_step_t step;
   tree->work += TESSI_WORK_PER_TILE;
   for (tessi_steps_t it = tessi_steps(nav, node, TESSI_BACKWARD);
@@ -129,6 +130,10 @@ static tess_status_t cross_tiles(tessi_portal_tree_t *tree, uint32_t label, tess
     const tess_coord_t before = tessi_coord_add(tile, nav->moves.vector[step.code]);
     if (!tessi_box_contains(*box, before)) continue;
     const uint32_t other = tree->visits.items[visit].first_label + tessi_box_index(box, before);
+    /* Most steps are no better even before their toll, which is dear to look up. */
+    const tessi_weight_t known = tree->weights.items[other];
+    if (known != TESSI_NO_WEIGHT && known <= so_far + tessi_weight_of_cost(nav, step.cost))
+      continue;
     if (lower(tree, other, weight_by(tree, label, node, &step), label))
       TESSI_TRY(tessi_tree_queue(tree, other));
   }
