@@ -8,7 +8,8 @@
 
 enum { TESSI_LANES = 8 };
 
-/* A loop that is unrolled first may never become a vector. */
+/* A loop that is unrolled first may never become a vector. One that only copies is done in halves,
+ * which stalls the next read of the whole: start from a constant, and merge at the end. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name */
 #define TESSI_FOR_LANES(lane)                                                                      \
   TESSI_UNROLL(1)                                                                                  \

@@ -63,13 +63,12 @@ TESSI_INLINE bool lower_row(tessi_weight_t *row, uint32_t width,
   bool changed = false;
   for (uint32_t column = 0; column < width; column += TESSI_LANES) {
     tessi_weight_t least[TESSI_LANES];
-    TESSI_FOR_LANES(lane) least[lane] = row[column + lane];
+    TESSI_FOR_LANES(lane) least[lane] = TESSI_NO_WEIGHT;
     for (uint32_t i = 0; i < count; i++) {
       const tessi_weight_t *other = others[i] + column, weight = weights[i];
       TESSI_FOR_LANES(lane) least[lane] = TESSI_MIN(least[lane], other[lane] + weight);
     }
-    changed |= memcmp(least, &row[column], sizeof least) != 0;
-    TESSI_FOR_LANES(lane) row[column + lane] = least[lane];
+    changed |= tessi_lower_to(&row[column], least);
   }
   return changed;
 }

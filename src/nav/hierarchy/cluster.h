@@ -30,6 +30,17 @@ static inline void tessi_fill_weights(tessi_weight_t *weights, size_t count) {
   for (size_t i = 0; i < count; i++) weights[i] = TESSI_NO_WEIGHT;
 }
 
+/* Lowers a vector of weights to another. Gives whether it changed. */
+TESSI_INLINE bool tessi_lower_to(tessi_weight_t *weights, const tessi_weight_t least[TESSI_LANES]) {
+  tessi_weight_t changes = 0;
+  TESSI_FOR_LANES(lane) {
+    const tessi_weight_t old = weights[lane];
+    weights[lane] = TESSI_MIN(old, least[lane]);
+    changes |= old ^ weights[lane];
+  }
+  return changes;
+}
+
 enum { TESSI_MAX_LEVELS = 6, TESSI_MAX_CHILDREN = 8 };
 
 /* Limits on the portals of a cluster with a table, which bound the memory and the repair of any. */

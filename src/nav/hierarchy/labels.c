@@ -122,8 +122,8 @@ TESSI_INLINE void lift_kernel(tessi_lift_t *lift) {
   for (uint32_t column = 0; column < width; column += TESSI_LANES) {
     tessi_weight_t least[TESSI_LANES];
     uint32_t causes[TESSI_LANES];
-    TESSI_FOR_LANES(lane) least[lane] = lift->weights[column + lane];
-    TESSI_FOR_LANES(lane) causes[lane] = lift->causes[column + lane];
+    TESSI_FOR_LANES(lane) least[lane] = TESSI_NO_WEIGHT;
+    TESSI_FOR_LANES(lane) causes[lane] = 0;
     for (uint32_t i = 0; i < lift->count; i++) {
       const tessi_weight_t *row = tessi_row(lift->branch, lift->heading, lift->members[i]) + column;
       const tessi_weight_t so_far =
@@ -135,8 +135,13 @@ TESSI_INLINE void lift_kernel(tessi_lift_t *lift) {
         least[lane] = TESSI_MIN(least[lane], weight);
       }
     }
-    TESSI_FOR_LANES(lane) lift->weights[column + lane] = least[lane];
-    TESSI_FOR_LANES(lane) lift->causes[column + lane] = causes[lane];
+    tessi_weight_t *restrict old_weights = &lift->weights[column];
+    uint32_t *restrict old_causes = &lift->causes[column];
+    TESSI_FOR_LANES(lane) {
+      const uint32_t lowers = 0U - (least[lane] < old_weights[lane]);
+      old_causes[lane] = (causes[lane] & lowers) | (old_causes[lane] & ~lowers);
+      old_weights[lane] = TESSI_MIN(old_weights[lane], least[lane]);
+    }
   }
 }
 

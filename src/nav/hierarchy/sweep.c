@@ -22,16 +22,14 @@ TESSI_INLINE void weigh_steps(tessi_sweep_t *sweep) {
 TESSI_INLINE bool pull(const tessi_weight_t *steps, size_t plane, tessi_weight_t *distances,
                        const ptrdiff_t *offsets, uint32_t directions) {
   tessi_weight_t least[TESSI_LANES];
-  TESSI_FOR_LANES(lane) least[lane] = distances[lane];
+  TESSI_FOR_LANES(lane) least[lane] = TESSI_NO_WEIGHT;
   TESSI_UNROLL(10)
   for (uint32_t direction = 0; direction < directions; direction++) {
     const tessi_weight_t *beyond = distances + offsets[direction] * TESSI_LANES;
     const tessi_weight_t step = steps[direction * plane];
     TESSI_FOR_LANES(lane) least[lane] = TESSI_MIN(least[lane], beyond[lane] + step);
   }
-  const bool nearer = memcmp(least, distances, sizeof least) != 0;
-  TESSI_FOR_LANES(lane) distances[lane] = least[lane];
-  return nearer;
+  return tessi_lower_to(distances, least);
 }
 
 /* Each bit of `order` reverses an axis. Gives whether anything changed. */

@@ -19,8 +19,6 @@ typedef struct {
   tessi_weight_t *matrix; /* from each vertex to each */
   size_t stride;
   tessi_weight_t *backward; /* to each pivot from each vertex, with the same stride */
-  tessi_weight_t *turned;   /* a row for each portal, and a column for each pivot */
-  size_t turned_stride;
   tessi_weight_t *sides;
   uint32_t *rows;
 } merge_t;
@@ -219,33 +217,52 @@ static tessi_table_t table_in(const merge_t *merge, const tessi_weight_t *entrie
                          .stride = (uint32_t)merge->stride};
 }
 
-/* A portal's column is passed backward through the square, and then its row forward. */
-TESSI_INLINE void pass_portals(const merge_t *merge) {
-  const size_t pivots = merge->pivots, portals = merge->portals, stride = merge->stride;
-  tessi_table_t table = table_in(merge, merge->backward);
-  tessi_product_t product = {&table, .limit = TESSI_NO_WEIGHT, .rows = merge->rows};
-  transpose(merge->backward, stride, merge->matrix, stride, pivots, pivots);
-  tessi_table_note_sides(&table, merge->sides);
-  /* Each row takes the place of the one before, which has been read. */
-  tessi_weight_t *columns = merge->turned + merge->turned_stride;
-  transpose(columns, merge->turned_stride, merge->matrix + pivots, stride, pivots, portals);
-  for (size_t i = 0; i < portals; i++) {
-    product.in = &columns[i * merge->turned_stride];
-    product.square = &merge->turned[i * merge->turned_stride];
-    tessi_multiply_as(&product, false);
+/* Lists the pivots that reach one of some columns more cheaply than by way of a pivot beside. */
+TESSI_INLINE uint32_t list_exits(const merge_t *merge, size_t first, size_t count) {
+  const size_t pivots = merge->pivots, stride = merge->stride;
+  uint32_t listed = 0;
+  for (size_t row = 0; row < pivots; row++) {
+    const tessi_weight_t *own = &merge->matrix[row * stride];
+    const size_t before = row - (row > 0), after = row + (row + 1 < pivots);
+    const tessi_weight_t to_before = before < row ? own[before] : TESSI_NO_WEIGHT;
+    const tessi_weight_t to_after = after > row ? own[after] : TESSI_NO_WEIGHT;
+    uint32_t matters = 0;
+    for (size_t column = first; column < first + count; column += TESSI_LANES) {
+      TESSI_FOR_LANES(lane) {
+        const size_t at = column + lane;
+        const tessi_weight_t beside = TESSI_MIN(to_before + merge->matrix[before * stride + at],
+                                                to_after + merge->matrix[after * stride + at]);
+        matters |= own[at] < TESSI_MIN(beside, TESSI_NO_WEIGHT);
+      }
+    }
+    merge->rows[listed] = (uint32_t)row;
+    listed += matters;
   }
-  transpose(merge->matrix + pivots, stride, merge->turned, merge->turned_stride, portals, pivots);
+  return listed;
+}
 
-  table.entries = merge->matrix;
-  tessi_table_note_sides(&table, merge->sides);
-  product.beyond_count = (uint32_t)portals;
-  for (size_t i = 0; i < portals; i++) {
-    product.in = &merge->matrix[(pivots + i) * stride];
-    product.square = &merge->turned[i * merge->turned_stride];
-    product.beyond = &merge->matrix[(pivots + i) * stride + pivots];
-    tessi_multiply_as(&product, false);
+/* First the ways from the pivots to the portals, a strip of columns at a time, and then each
+ * portal's row. Both work in place, since an entry is at all times the cost of some way. */
+TESSI_INLINE void pass_portals(const merge_t *merge) {
+  enum { STRIP = 4 * TESSI_LANES };
+  const size_t pivots = merge->pivots, vertices = pivots + merge->portals, stride = merge->stride;
+  tessi_table_t table = table_in(merge, merge->matrix);
+  for (size_t first = pivots; first < vertices; first += STRIP) {
+    const size_t count = TESSI_MIN(STRIP, vertices - first);
+    const uint32_t listed = list_exits(merge, first, count);
+    for (size_t row = 0; row < pivots; row++) {
+      tessi_weight_t *out = &merge->matrix[row * stride];
+      tessi_lower(&out[first], &table, first, count, (tessi_terms_t){merge->rows, out, listed},
+                  false);
+    }
   }
-  transpose(merge->backward + pivots, stride, merge->turned, merge->turned_stride, portals, pivots);
+  tessi_table_note_sides(&table, merge->sides);
+  for (size_t row = pivots; row < vertices; row++) {
+    tessi_weight_t *out = &merge->matrix[row * stride];
+    const uint32_t listed = tessi_list_undominated(&table, out, TESSI_NO_WEIGHT, merge->rows);
+    tessi_lower(out, &table, 0, vertices, (tessi_terms_t){merge->rows, out, listed}, false);
+  }
+  transpose(merge->backward, stride, merge->matrix, stride, vertices, pivots);
 }
 
 TESSI_INLINE void costs_kernel(merge_t *merge) {
@@ -271,18 +288,14 @@ static tess_status_t lay_out(merge_t *merge) {
   const size_t pivots = merge->pivots, vertices = pivots + merge->portals;
   /* An odd number of lanes keeps a column from filling one set of the cache. */
   merge->stride = (tessi_whole_lanes((uint32_t)vertices) + TESSI_LANES) | TESSI_LANES;
-  merge->turned_stride = tessi_whole_lanes((uint32_t)pivots) | TESSI_LANES;
-  const size_t turned = (merge->portals + 1) * merge->turned_stride,
-               backward = pivots * merge->stride;
-  const size_t vector = pivots + TESSI_SLACK;
+  const size_t backward = pivots * merge->stride, vector = pivots + TESSI_SLACK;
+  builder->matrices.count = tessi_whole_lanes(builder->matrices.count);
   TESSI_TRY(
       TESSI_RESERVE_MORE(builder->env, &builder->matrices, vertices * merge->stride + TESSI_SLACK));
-  TESSI_TRY(
-      TESSI_RESERVE(builder->env, &builder->spare, turned + backward + 3 * vector + TESSI_SLACK));
+  TESSI_TRY(TESSI_RESERVE(builder->env, &builder->spare, backward + 3 * vector + TESSI_SLACK));
   merge->matrix = &builder->matrices.items[builder->matrices.count];
   builder->matrices.count += (uint32_t)(vertices * merge->stride);
-  merge->turned = builder->spare.items;
-  merge->backward = merge->turned + turned;
+  merge->backward = builder->spare.items;
   merge->sides = merge->backward + backward;
   merge->rows = merge->sides + 2 * vector;
   return TESS_OK;

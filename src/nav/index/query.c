@@ -8,8 +8,9 @@
 /* Each tile of a goal has a ladder, and this many take about as long as a search would. */
 enum { MOST_GOAL_TILES = 32 };
 
-/* A trip that is near its goal, or can jump, may first take about what the index would. */
-enum { NEAR_STEPS = 40, TRIAL_WORK = 2500 };
+/* A search that can jump may first take about what the index would. One that is near its goal may
+ * look at every tile so near, since it should never have to wait for a repair. */
+enum { NEAR_STEPS = 40, TRIAL_WORK = 2500, NEAR_TRIAL_WORK = 8 * NEAR_STEPS * NEAR_STEPS };
 
 void tessi_index_search_free(tessi_env_t *env, tessi_index_search_t *search) {
   tessi_box_flood_free(env, &search->climber.flood);
@@ -38,8 +39,8 @@ uint64_t tessi_index_turn(const tessi_astar_t *exact) {
   if (tiles > MOST_GOAL_TILES) return UINT64_MAX;
   const bool is_near =
       tessi_steps_to_goal(nav, exact->request.start, goal) <= (uint32_t)NEAR_STEPS >> nav->shrink;
-  const bool tries = is_near || exact->kernel == &tessi_jump_kernel;
-  return exact->work + (tries ? tiles * TRIAL_WORK >> 4 * nav->shrink : 0);
+  const uint64_t trial = exact->kernel == &tessi_jump_kernel || is_near ? tiles * TRIAL_WORK : 0;
+  return exact->work + (TESSI_MAX(trial, is_near ? NEAR_TRIAL_WORK : 0U) >> 4 * nav->shrink);
 }
 
 /* ---- One route ---- */

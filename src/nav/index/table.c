@@ -58,11 +58,34 @@ tess_status_t tessi_table_store(tessi_env_t *env, bool wide, tessi_u32_vec_t *wo
   return TESS_OK;
 }
 
+TESSI_INLINE void multiply_as(tessi_product_t *product, bool narrow) {
+  const tessi_table_t *table = product->table;
+  const tessi_weight_t *in = product->in;
+  tessi_weight_t *square = product->square;
+  uint32_t *rows = product->rows;
+  const uint32_t listed = tessi_list_undominated(table, in, product->limit, rows);
+  for (size_t first = 0; first < table->rows; first += TESSI_LANES)
+    TESSI_FOR_LANES(lane) square[first + lane] = TESSI_NO_WEIGHT;
+  uint32_t taken = 0, kept = 0;
+  for (uint32_t i = 0; i < listed; i++) {
+    if (square[rows[i]] <= in[rows[i]]) continue;
+    tessi_lower(square, table, 0, table->rows, (tessi_terms_t){&rows[i], in, 1}, narrow);
+    rows[taken++] = rows[i];
+  }
+  for (uint32_t i = 0; i < taken; i++) {
+    rows[kept] = rows[i];
+    kept += square[rows[i]] == in[rows[i]];
+  }
+  tessi_lower(product->beyond, table, table->rows, product->beyond_count,
+              (tessi_terms_t){rows, in, kept}, narrow);
+  product->row_count = kept;
+}
+
 TESSI_INLINE void multiply_kernel(tessi_product_t *product) {
   if (product->table->narrow)
-    tessi_multiply_as(product, true);
+    multiply_as(product, true);
   else
-    tessi_multiply_as(product, false);
+    multiply_as(product, false);
 }
 
 TESSI_VECTORIZED(multiply, multiply_kernel, tessi_product_t)

@@ -62,8 +62,7 @@ TESSI_INLINE void tessi_lower_lanes(tessi_weight_t *out, const tessi_table_t *ta
   enum { MOST_VECTORS = 4 };
   tessi_weight_t least[MOST_VECTORS][TESSI_LANES];
   TESSI_UNROLL(4)
-  for (size_t v = 0; v < vectors; v++)
-    TESSI_FOR_LANES(lane) least[v][lane] = out[v * TESSI_LANES + lane];
+  for (size_t v = 0; v < vectors; v++) TESSI_FOR_LANES(lane) least[v][lane] = TESSI_NO_WEIGHT;
   for (uint32_t i = 0; i < terms.count; i++) {
     const size_t first = (size_t)terms.rows[i] * table->stride + column;
     const tessi_weight_t weight = terms.weights[terms.rows[i]];
@@ -77,8 +76,7 @@ TESSI_INLINE void tessi_lower_lanes(tessi_weight_t *out, const tessi_table_t *ta
     }
   }
   TESSI_UNROLL(4)
-  for (size_t v = 0; v < vectors; v++)
-    TESSI_FOR_LANES(lane) out[v * TESSI_LANES + lane] = least[v][lane];
+  for (size_t v = 0; v < vectors; v++) tessi_lower_to(&out[v * TESSI_LANES], least[v]);
 }
 
 /* Lowers `count` weights to the least of the terms, in the columns from `first` on. */
@@ -87,7 +85,11 @@ TESSI_INLINE void tessi_lower(tessi_weight_t *out, const tessi_table_t *table, s
   size_t done = 0;
   for (; done + (size_t)3 * TESSI_LANES < count; done += (size_t)4 * TESSI_LANES)
     tessi_lower_lanes(&out[done], table, first + done, terms, 4, narrow);
-  for (; done < count; done += TESSI_LANES)
+  if (done + (size_t)2 * TESSI_LANES < count)
+    tessi_lower_lanes(&out[done], table, first + done, terms, 3, narrow);
+  else if (done + TESSI_LANES < count)
+    tessi_lower_lanes(&out[done], table, first + done, terms, 2, narrow);
+  else if (done < count)
     tessi_lower_lanes(&out[done], table, first + done, terms, 1, narrow);
 }
 
@@ -127,30 +129,7 @@ typedef struct {
   uint32_t row_count;
 } tessi_product_t;
 
-TESSI_INLINE void tessi_multiply_as(tessi_product_t *product, bool narrow) {
-  const tessi_table_t *table = product->table;
-  const tessi_weight_t *in = product->in;
-  tessi_weight_t *square = product->square;
-  uint32_t *rows = product->rows;
-  const uint32_t listed = tessi_list_undominated(table, in, product->limit, rows);
-  for (size_t first = 0; first < table->rows; first += TESSI_LANES)
-    TESSI_FOR_LANES(lane) square[first + lane] = TESSI_NO_WEIGHT;
-  uint32_t taken = 0, kept = 0;
-  for (uint32_t i = 0; i < listed; i++) {
-    if (square[rows[i]] <= in[rows[i]]) continue;
-    tessi_lower(square, table, 0, table->rows, (tessi_terms_t){&rows[i], in, 1}, narrow);
-    rows[taken++] = rows[i];
-  }
-  for (uint32_t i = 0; i < taken; i++) {
-    rows[kept] = rows[i];
-    kept += square[rows[i]] == in[rows[i]];
-  }
-  tessi_lower(product->beyond, table, table->rows, product->beyond_count,
-              (tessi_terms_t){rows, in, kept}, narrow);
-  product->row_count = kept;
-}
-
-/* The same for any table. Gives the work. */
+/* Gives the work. */
 uint64_t tessi_multiply(bool wide, tessi_product_t *product);
 
 /* The least sum of two vectors' entries in one place, and the first such place if it is lower than
