@@ -306,6 +306,43 @@ static void a_closed_passage_is_avoided_until_it_opens(void **state) {
   }
 }
 
+/* Gives the work of a whole trip, among so many other enemies who close nothing. */
+static uint64_t work_among_bystanders(int32_t count) {
+  stage_t stage = guarded_stage(1, true, 0);
+  for (int32_t i = 0; i < count; i++) post(&stage, AT(3 + i % 16 * 10, 35 + i / 16 * 10), 1);
+  const uint64_t before = total_stats(&stage).work;
+  send_to(&stage, 0, AT(150, 12));
+  hurry_to_the_end(&stage, 400);
+  assert_agent(&stage, 0, TESS_AGENT_ARRIVED, AT(150, 12));
+  const uint64_t work = total_stats(&stage).work - before;
+  tess_world_destroy(stage.world);
+  return work;
+}
+
+static void enemies_far_from_a_closed_passage_hardly_slow_the_way_round(void **state) {
+  assert_true(work_among_bystanders(160) < 2 * work_among_bystanders(0));
+}
+
+static void no_closed_door_is_tried_twice(void **state) {
+  stage_t stage = guarded_stage(1, true, 0);
+  for (int32_t y = 50; y <= 90; y += 40) {
+    set_wall(&stage, AT(80, y), false);
+    post(&stage, AT(80, y), 1);
+  }
+  hurry_to_the_end(&stage, 340);
+  assert_agent(&stage, 0, TESS_AGENT_ARRIVED, AT(150, 10));
+  tess_world_destroy(stage.world);
+}
+
+static void an_agent_goes_round_the_end_of_a_long_line(void **state) {
+  stage_t stage = open_stage(SIDE, SIDE, NULL);
+  spawn(&stage, AT(60, 40));
+  for (int32_t y = 0; y < 140; y++) post(&stage, AT(80, y), 1);
+  send_to(&stage, 0, AT(100, 40));
+  assert_in_range(hurry_to_the_end(&stage, 300), 240, 242);
+  tess_world_destroy(stage.world);
+}
+
 static void an_agent_waits_for_a_friend_but_walks_up_to_an_enemy(void **state) {
   stage_t stage = guarded_stage(0, false, 0);
   assert_agent(&stage, 0, TESS_AGENT_CROWD_BLOCKED, AT(5, 10));
@@ -364,6 +401,8 @@ RUN_TESTS(
     TEST(edits_are_charged_but_leave_work_for_orders),
     TEST(only_an_edit_that_can_matter_causes_a_search),
     TEST(sleepers_wake_when_their_own_way_opens), TEST(a_closed_passage_is_avoided_until_it_opens),
+    TEST(enemies_far_from_a_closed_passage_hardly_slow_the_way_round),
+    TEST(no_closed_door_is_tried_twice), TEST(an_agent_goes_round_the_end_of_a_long_line),
     TEST(an_agent_waits_for_a_friend_but_walks_up_to_an_enemy),
     TEST(as_near_as_possible_ends_before_whoever_closes_the_way),
     TEST(as_near_as_possible_takes_the_goal_once_it_opens),

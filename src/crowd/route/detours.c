@@ -109,6 +109,7 @@ tess_status_t tessi_go_round_obstacles(tessi_path_request_t *request, const tess
     TESSI_TRY(bypass(&road, &asked->goal, &from, clear, search, &found));
     if (found) continue;
     request->is_closed = true;
+    request->closure = tessi_nav_tile(road.nav, go_to(&road, barred, barred.index + 1).node);
     if (tessi_record_of(crowd, agent)->route.avoidance != TESSI_STOPS_SHORT) return TESS_OK;
     cut(&road, barred);
     request->waypoints.count = request->cost_beyond = 0;

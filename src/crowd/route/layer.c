@@ -1,4 +1,5 @@
 /* The route layer's state, and what it does when something changes below it. */
+#include "crowd/route/closures.h"
 #include "crowd/route/planner.h"
 #include "crowd/route/traffic.h"
 
@@ -29,6 +30,8 @@ static const tessi_crowd_member_t members[] = {
     TESSI_VALUE("mean step cost", RECORD, route.dearness),
     TESSI_VALUE("deadline", RECORD, route.deadline),
     TESSI_VALUE("avoidance", RECORD, route.avoidance),
+    TESSI_BLOCK("closures", RECORD, route.closures_at, route.closures_grade, route.closure_count,
+                sizeof(tess_box_t), NULL),
     TESSI_VALUE("field reach", GOAL, route.reach),
     TESSI_TALLY(route.queued),
 };
@@ -43,6 +46,7 @@ static void notice(tess_crowd_t *crowd, tessi_agent_t *agent, tessi_agent_change
   case TESSI_GOAL_BEGUN: tessi_agent_redirect(crowd, agent); break;
   case TESSI_TELEPORTED: tessi_agent_lose_route(crowd, agent); break;
   case TESSI_LIFTING: tessi_route_lay(crowd, agent, 0); break;
+  case TESSI_DESPAWNING: tessi_avoid_nobody(crowd, agent); break;
   case TESSI_CAME_TO_REST: tessi_route_clear(crowd, agent); break;
   case TESSI_PIN_CHANGED:
   case TESSI_TRAITS_CHANGED:

@@ -44,9 +44,10 @@ typedef struct {
   tess_coord_t end, stretch_end; /* of the whole route, and of its steps */
   uint32_t dearness;             /* the mean cost of its steps, rounded up */
   uint32_t waypoints_at, waypoint_count;
-  uint32_t steps_beyond; /* its stretch, estimated */
-  uint32_t deadline;     /* of its request: the low bits of a tick */
-  uint8_t waypoints_grade;
+  uint32_t steps_beyond;               /* its stretch, estimated */
+  uint32_t deadline;                   /* of its request: the low bits of a tick */
+  uint32_t closures_at, closure_count; /* see closures.h */
+  uint8_t waypoints_grade, closures_grade;
   uint8_t avoidance;
 } tessi_record_routing_t;
 

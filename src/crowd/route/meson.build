@@ -1,4 +1,5 @@
 library_sources += files(
+  'closures.c',
   'detours.c',
   'fields.c',
   'follow.c',

@@ -82,10 +82,7 @@ static tess_status_t add_tile(tessi_overlay_t *overlay, tess_box_t box, tess_coo
   return TESS_OK;
 }
 
-static tess_status_t add_obstacle(tessi_overlay_t *overlay, const tess_crowd_t *crowd,
-                                  const tessi_agent_t *other) {
-  tess_box_t origins = tessi_cover(crowd, other, other->tile);
-  origins.min = tessi_coord_sub(origins.min, tessi_nav_spread(overlay->nav));
+static tess_status_t add_obstacle(tessi_overlay_t *overlay, tess_box_t origins) {
   overlay->hash = tessi_hash_bytes(overlay->hash, &origins, sizeof origins);
   TESSI_FOR_ROWS(first, origins) {
     for (tess_coord_t tile = first; tile.x <= origins.max.x; tile.x++)
@@ -103,11 +100,14 @@ tess_status_t tessi_overlay_build(tessi_overlay_t *overlay, const tess_crowd_t *
   const bool avoids_enemies = tessi_record_of(crowd, agent)->route.avoidance == TESSI_AVOIDS_ALL;
   for (uint32_t row = 0; row < crowd->agents.count && tessi_has_obstacles(crowd); row++) {
     const tessi_agent_t *other = &crowd->agents.items[row];
-    if (tessi_agent_has(other, TESSI_RESTING) &&
+    if (!tessi_agent_has(other, TESSI_RESTING)) continue;
+    tess_box_t origins = tessi_cover(crowd, other, other->tile);
+    origins.min = tessi_coord_sub(origins.min, tessi_nav_spread(overlay->nav));
+    if (tessi_closures_meet(crowd, agent, origins) &&
         tessi_bars(crowd, agent, tessi_crowd_cell(crowd, other->node)) &&
         (avoids_enemies || !tessi_are_enemies(crowd, agent, other)) &&
         !holds_goal(crowd, agent, other))
-      TESSI_TRY(add_obstacle(overlay, crowd, other));
+      TESSI_TRY(add_obstacle(overlay, origins));
   }
   return TESS_OK;
 }

@@ -3,6 +3,7 @@
 #define TESSI_CROWD_ROUTE_OBSTACLES_H
 
 #include "crowd/core/traits.h"
+#include "crowd/route/closures.h"
 #include "crowd/route/route.h"
 
 static inline bool tessi_has_obstacles(const tess_crowd_t *crowd) {
@@ -27,8 +28,8 @@ typedef struct {
 } tessi_traveller_t;
 tessi_toll_fn tessi_toll_of_obstacles;
 
-/* All the obstacles of one agent at one moment, as the overlay of a quick route. All zero is an
- * empty one. */
+/* The obstacles that one agent avoids at one moment, as the overlay of a quick route. All zero is
+ * an empty one. */
 typedef struct {
   const tess_nav_t *nav;
   tessi_map_t tolled; /* by node + 1: a bit for each direction that leads into one, and one for

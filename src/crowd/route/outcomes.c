@@ -34,21 +34,22 @@ static tess_status_t take_route(tess_crowd_t *crowd, tessi_agent_t *agent,
   return TESS_OK;
 }
 
-/* For a way that is closed: whom the next search is to avoid. Gives false if none is of use. */
-static bool change_avoidance(tess_crowd_t *crowd, tessi_agent_t *agent,
-                             const tessi_path_request_t *request) {
+/* For a way that is closed: chooses whom the next search is to avoid, if another is of use. */
+static tess_status_t change_avoidance(tess_crowd_t *crowd, tessi_agent_t *agent,
+                                      const tessi_path_request_t *request, bool *is_of_use) {
   uint8_t *avoidance = &tessi_record_of(crowd, agent)->route.avoidance;
   if (request->has_route) {
-    if (*avoidance != TESSI_AVOIDS_NOBODY) return false;
-    *avoidance = TESSI_AVOIDS_ALL;
+    if (*avoidance == TESSI_STOPS_SHORT) return TESS_OK;
+    TESSI_TRY(tessi_closures_add(crowd, agent, request->closure, is_of_use));
+    if (*avoidance == TESSI_AVOIDS_NOBODY) *avoidance = TESSI_AVOIDS_ALL;
   } else if (*avoidance == TESSI_AVOIDS_ALL && crowd->has_enemies) {
     *avoidance = TESSI_AVOIDS_FRIENDS;
+    *is_of_use = true;
   } else {
-    const bool stops_short = tessi_agent_has(agent, TESSI_NEAR);
-    *avoidance = stops_short ? TESSI_STOPS_SHORT : TESSI_AVOIDS_ALL;
-    return stops_short;
+    *is_of_use = tessi_agent_has(agent, TESSI_NEAR);
+    *avoidance = *is_of_use ? TESSI_STOPS_SHORT : TESSI_AVOIDS_ALL;
   }
-  return true;
+  return TESS_OK;
 }
 
 /* It is served again before any other. */
@@ -75,14 +76,16 @@ tess_status_t tessi_conclude_request(tess_crowd_t *crowd, const tessi_path_reque
   const bool found = request->has_route && !request->garbled;
   if (found && !request->is_kept) TESSI_TRY(take_route(crowd, agent, request));
   if (found && !request->overlay) record->last_search = (uint8_t)request->status;
-  if (request->is_closed && change_avoidance(crowd, agent, request)) {
+  bool tries_again = false;
+  if (request->is_closed) TESSI_TRY(change_avoidance(crowd, agent, request, &tries_again));
+  if (tries_again) {
     search_again(crowd, agent);
     return TESS_OK;
   }
   /* That may be the fault of the steps that it was to extend, or of the overlay's goal. */
   if (!found && !request->is_closed &&
       (request->overlay || (request->extends && agent->route.length > 0))) {
-    record->route.avoidance = TESSI_AVOIDS_NOBODY;
+    tessi_avoid_nobody(crowd, agent);
     if (request->extends) tessi_agent_lose_route(crowd, agent);
     search_again(crowd, agent);
     return TESS_OK;

@@ -26,7 +26,8 @@ typedef struct {
   tess_path_status_t status;
   uint32_t cost, cost_beyond; /* of the codes, and of the waypoints */
   uint32_t detours;
-  tess_coord_t end; /* of the codes */
+  tess_coord_t end;     /* of the codes */
+  tess_coord_t closure; /* the first barred tile of a route that is closed */
   uint64_t work;
   tessi_u8_vec_t codes;
   TESSI_VEC(tess_waypoint_t) waypoints;

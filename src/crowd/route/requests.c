@@ -1,6 +1,7 @@
 /* Requests are served by priority and then earliest deadline first. A deadline is later for a long
  * trip and for an agent that has steps to be going on with, but only by so much: nobody starves. */
 #include "crowd/route/requests.h"
+#include "crowd/route/closures.h"
 
 enum { STEPS_PER_TICK_OF_WAITING = 16, MOST_PATIENCE = 32 };
 
@@ -124,8 +125,7 @@ static bool is_same_trip(const tess_crowd_t *crowd, const tessi_agent_t *agent) 
 void tessi_agent_redirect(tess_crowd_t *crowd, tessi_agent_t *agent) {
   tessi_record_t *record = tessi_record_of(crowd, agent);
   const bool goes_on = is_same_trip(crowd, agent);
-  if (!goes_on || record->last_search != TESS_PATH_FOUND)
-    record->route.avoidance = TESSI_AVOIDS_NOBODY;
+  if (!goes_on || record->last_search != TESS_PATH_FOUND) tessi_avoid_nobody(crowd, agent);
   tessi_agent_flag(crowd, agent, TESSI_GOAL_MOVES, goes_on);
   if (!goes_on) {
     tessi_agent_lose_route(crowd, agent);

@@ -32,7 +32,7 @@ static void measure(tessi_stretch_t *stretch) {
     at.queue_tolls += tessi_toll_of_queue(nav, at.target_node, cell);
     at.lane_tolls += tessi_toll_of_lane(cell, code);
     at.traffic += cell->traffic;
-    at.strangers += (uint16_t)(cell->traffic - cell->leaving[tessi_heading_of(code)]);
+    at.strangers += tessi_strangers(cell, code);
     at.is_narrow |= tessi_is_narrow(nav, node);
     at.directions |= 1U << code;
     at.cost +=

@@ -55,10 +55,15 @@ static inline uint32_t tessi_oncoming(const tessi_crowd_cell_t *cell, uint32_t d
   return cell->leaving[tessi_heading_of(tessi_opposite(direction))];
 }
 
+/* The laid steps out of a cell that go any other way. */
+static inline uint32_t tessi_strangers(const tessi_crowd_cell_t *cell, uint32_t direction) {
+  return (uint16_t)(cell->traffic - cell->leaving[tessi_heading_of(direction)]);
+}
+
 static inline uint32_t tessi_toll_of_traffic(const tessi_crowd_cell_t *cell, uint32_t direction,
                                              uint32_t wrong_sides) {
   const uint32_t along = cell->leaving[tessi_heading_of(direction)];
-  const uint32_t others = (uint16_t)(cell->traffic - along);
+  const uint32_t others = tessi_strangers(cell, direction);
   return along * TESSI_TOLL_ALONG + others * TESSI_TOLL_ACROSS +
          tessi_oncoming(cell, direction) * (TESSI_TOLL_AGAINST - TESSI_TOLL_ACROSS) +
          (wrong_sides >> direction & (others > 0)) * TESSI_TOLL_WRONG_SIDE;
