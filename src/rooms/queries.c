@@ -103,11 +103,35 @@ static tess_status_t check_list(tessi_call_t call, const void *items, uint32_t c
   return TESS_OK;
 }
 
+/* Whether all steps from a tile plainly stay in its room, as they do from most. `offsets` lead from
+ * its id to those of its sides. */
+static bool is_inland(const tess_nav_t *nav, tessi_node_t node, const uint32_t *id,
+                      const ptrdiff_t *offsets) {
+  uint32_t foreign = 0;
+  for (uint32_t side = 0; side < tessi_nav_side_count(nav); side++)
+    foreign |= (uint32_t)(id[offsets[side]] != *id) << side;
+  return !(foreign & tessi_nav_exits(nav, node)) && !tessi_nav_is_linked(nav, node);
+}
+
 static tess_status_t walk_tally(listing_t *listing, const tessi_tally_t *tally) {
+  const tess_nav_t *nav = listing->rooms->walkers;
+  const tessi_shape_t *shape = &listing->rooms->world->shape;
+  const tess_coord_t stride = tessi_nav_moves(nav)->stride;
+  const tess_box_t inner = {tessi_coord_add(tally->bounds.min, stride),
+                            tessi_coord_sub(tally->bounds.max, stride)};
+  ptrdiff_t offsets[TESSI_MAX_DIRECTIONS];
+  for (uint32_t side = 0; side < tessi_nav_side_count(nav); side++) {
+    const tess_coord_t step = tessi_nav_vector(nav, side);
+    offsets[side] =
+        step.x + step.y * (ptrdiff_t)shape->stride_y + step.z * (ptrdiff_t)shape->stride_z;
+  }
   TESSI_FOR_ROWS(first, tally->bounds) {
-    const uint32_t *ids = tessi_census_row(&listing->rooms->census, tally->slot, first);
-    for (tess_coord_t tile = first; tile.x <= tally->bounds.max.x; tile.x++)
-      if (*ids++ == listing->room) TESSI_TRY(listing->see_tile(listing, tile));
+    const uint32_t *id = tessi_census_row(&listing->rooms->census, tally->slot, first);
+    tessi_node_t node = listing->see_door ? tessi_nav_node(nav, first) : 0;
+    for (tess_coord_t tile = first; tile.x <= tally->bounds.max.x; tile.x++, id++, node++)
+      if (*id == listing->room && !(listing->see_door && tessi_box_contains(inner, tile) &&
+                                    is_inland(nav, node, id, offsets)))
+        TESSI_TRY(listing->see_tile(listing, tile));
   }
   return TESS_OK;
 }

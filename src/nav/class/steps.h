@@ -27,6 +27,10 @@ static inline uint32_t tessi_nav_exits(const tess_nav_t *nav, tessi_node_t node)
   return nav->cells.items[node] & TESSI_CELL_EXITS;
 }
 
+static inline bool tessi_nav_is_linked(const tess_nav_t *nav, tessi_node_t node) {
+  return nav->cells.items[node] & TESSI_CELL_LINKED;
+}
+
 tessi_node_t tessi_nav_cross_seam(const tess_nav_t *nav, tessi_node_t node, uint32_t direction);
 
 /* The direction must be one of the node's exits. */
@@ -73,7 +77,7 @@ typedef struct {
 static inline tessi_steps_t tessi_steps(const tess_nav_t *nav, tessi_node_t node,
                                         tessi_heading_t heading) {
   tessi_steps_t steps = {nav, node, heading, tessi_nav_exits(nav, node), 0, {.end_key = 0}};
-  if (nav->cells.items[node] & TESSI_CELL_LINKED)
+  if (tessi_nav_is_linked(nav, node))
     steps.links = tessi_links_at(nav, tessi_grid_tile(&nav->grid, node), heading);
   return steps;
 }
