@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum { TILES_PER_AGENT = 64, WALKERS = 8 };
+enum { WALKERS = 8 };
 
 static void set_up_idle(scene_t *scene) {
   make_town(scene, scene->size * TILES_PER_AGENT, TESS_DIAGONALS_NONE, 0);
@@ -20,25 +20,6 @@ static uint64_t respawn(scene_t *scene) {
   return scene->size;
 }
 
-/* Whoever arrives gets another goal. */
-static void tick(scene_t *scene) {
-  const tess_agent_event_t *events = NULL;
-  uint32_t count = 0;
-  DO(crowd_tick, scene->crowd);
-  DO(crowd_events, scene->crowd, &events, &count);
-  for (uint32_t i = 0; i < count; i++)
-    if (events[i].kind <= TESS_EVENT_ARRIVED_NEARBY)
-      DO(agent_set_goal, scene->crowd, events[i].agent, roll_street(scene));
-}
-
-static void tick_until_planned(scene_t *scene) {
-  tess_crowd_info_t info = {TESS_SIZED(tess_crowd_info_t)};
-  do {
-    DO(crowd_tick, scene->crowd);
-    DO(crowd_info, scene->crowd, &info);
-  } while (info.by_state[TESS_AGENT_PLANNING] > 0);
-}
-
 static void set_up_errands(scene_t *scene) {
   set_up_idle(scene);
   send_agents(scene);
@@ -46,7 +27,7 @@ static void set_up_errands(scene_t *scene) {
 }
 
 static uint64_t run_errands(scene_t *scene) {
-  for (int i = 0; i < TICKS; i++) tick(scene);
+  for (int i = 0; i < TICKS; i++) tick_errands(scene);
   return (uint64_t)TICKS * scene->size;
 }
 
@@ -56,7 +37,7 @@ static uint64_t run_errands_and_edits(scene_t *scene) {
     const tess_coord_t tile = roll_street(scene);
     const bool is_free = !CALL(crowd_agent_at, scene->crowd, tile).id && tile.x + tile.y > 1;
     DO(tile_set, scene->world, scene->wall, tile, is_free);
-    tick(scene);
+    tick_errands(scene);
     DO(tile_set, scene->world, scene->wall, tile, 0);
   }
   return (uint64_t)TICKS * scene->size;
@@ -155,7 +136,7 @@ static void set_up_watched_idle(scene_t *scene) {
 
 static uint64_t run_watched_errands(scene_t *scene) {
   for (int i = 0; i < TICKS; i++) {
-    tick(scene);
+    tick_errands(scene);
     publish(scene);
   }
   return (uint64_t)TICKS * scene->size;

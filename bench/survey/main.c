@@ -19,8 +19,9 @@ enum { COUNTED_PASSES = 2 };
 #ifdef SURVEY_WRAPPER
 static const feature_t *const lists[] = {wrapper_features};
 #else
-static const feature_t *const lists[] = {tile_features,   nav_features,      crowd_features,
-                                         entity_features, schedule_features, state_features};
+static const feature_t *const lists[] = {tile_features,     nav_features,   sight_features,
+                                         crowd_features,    order_features, entity_features,
+                                         schedule_features, state_features};
 #endif
 
 #ifdef SURVEY_THROUGH_TABLE

@@ -1,5 +1,6 @@
 survey_frame = files('../bench.c', 'main.c', 'scene.c')
-survey_features = files('crowd.c', 'entities.c', 'nav.c', 'schedule.c', 'state.c', 'tiles.c')
+survey_features = files('crowd.c', 'entities.c', 'nav.c', 'orders.c', 'schedule.c', 'sight.c',
+  'state.c', 'tiles.c')
 survey_dep = declare_dependency(include_directories: '..', dependencies: tool_dep)
 
 tess_survey = executable('tess-survey', survey_frame, survey_features,

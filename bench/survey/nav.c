@@ -1,7 +1,8 @@
 /* Movement classes, routes, distance fields and reachability, in a town. */
+#include "common/program.h"
 #include "survey.h"
 
-enum { NEAR = 24, FAR_TRIPS = 8 };
+enum { FAR_TRIPS = 8, INDEX_TILE_BYTES = 600, TABLE_SIDE = 32 };
 
 static const sizes_t by_links = {"links", 10, 1000};
 
@@ -19,13 +20,6 @@ static uint64_t create_class(scene_t *scene) {
   return tile_count(scene);
 }
 
-static void choose_far_trips(scene_t *scene) {
-  for (int i = 0; i < BATCH; i++) {
-    scene->trips[i].start = roll_street(scene);
-    scene->trips[i].goal = roll_street(scene);
-  }
-}
-
 static void set_up_far(scene_t *scene) {
   set_up_town(scene);
   choose_far_trips(scene);
@@ -34,15 +28,6 @@ static void set_up_far(scene_t *scene) {
 static void set_up_far_weighted(scene_t *scene) {
   make_town(scene, scene->size, TESS_DIAGONALS_BOTH_CLEAR, 1);
   choose_far_trips(scene);
-}
-
-static void choose_near_trips(scene_t *scene) {
-  for (tess_trip_t *trip = scene->trips; trip < scene->trips + BATCH;) {
-    trip->goal = trip->start = roll_street(scene);
-    trip->goal.x += (int32_t)roll(scene, 2 * NEAR) - NEAR;
-    trip->goal.y += (int32_t)roll(scene, 2 * NEAR) - NEAR;
-    trip += can_reach(scene, *trip);
-  }
 }
 
 static void set_up_near(scene_t *scene) {
@@ -147,15 +132,6 @@ static uint64_t ask_reach(scene_t *scene) {
   return BATCH;
 }
 
-static uint64_t look(scene_t *scene) {
-  for (int i = 0; i < BATCH; i++) {
-    uint32_t visible = 0;
-    DO(nav_line_of_sight, scene->nav, scene->trips[i].start, scene->trips[i].goal, &visible);
-    scene->sum += visible;
-  }
-  return BATCH;
-}
-
 static void build_field(scene_t *scene, tess_trip_t trip, uint32_t max_cost) {
   uint32_t cost = 0;
   if (!scene->distances) DO(distances_create, scene->nav, &scene->distances);
@@ -181,6 +157,114 @@ static uint64_t list_ranges(scene_t *scene) {
   return BATCH;
 }
 
+/* Each edit is read from the far end of a trip. */
+static void set_up_field(scene_t *scene) {
+  set_up_far_weighted(scene);
+  build_field(scene, scene->trips[0], 0);
+}
+
+/* Plants a tree, or in the next pass fells it. */
+static void flip_tile(scene_t *scene, int trip) {
+  const tess_trip_t *trips = &scene->trips[FAR_TRIPS + (scene->passes - 1) / 2 % 16 * FAR_TRIPS];
+  DO(tile_set, scene->world, scene->wall, trips[trip].goal, scene->passes % 2);
+}
+
+static uint64_t edit_and_read_field(scene_t *scene) {
+  for (int i = 0; i < FAR_TRIPS; i++) {
+    uint32_t cost = 0;
+    flip_tile(scene, i);
+    DO(distances_at, scene->distances, scene->trips[i].start, &cost);
+    scene->sum += cost;
+  }
+  return FAR_TRIPS;
+}
+
+/* As before a tower is placed. */
+static uint64_t ask_what_if(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    const tess_path_query_t query = {TESS_SIZED(tess_path_query_t),
+                                     .goal.tile = scene->trips[0].goal,
+                                     .blocked = &scene->trips[i].start, .blocked_count = 1};
+    uint32_t cut_off = 0;
+    DO(nav_what_if, scene->nav, &query, &scene->trips[1].goal, 1, &cut_off);
+    scene->sum += cut_off;
+  }
+  return BATCH;
+}
+
+/* ---- Quick routes and the index, over terrain with costs ---- */
+
+static void set_up_quick(scene_t *scene) {
+  scene->rules.flags = TESS_NAV_PREPARE_QUICK;
+  set_up_far_weighted(scene);
+}
+
+static void set_up_index(scene_t *scene) {
+  scene->rules.index_tile_bytes = INDEX_TILE_BYTES;
+  set_up_far_weighted(scene);
+}
+
+static void set_up_near_index(scene_t *scene) {
+  scene->rules.index_tile_bytes = INDEX_TILE_BYTES;
+  set_up_near_weighted(scene);
+}
+
+static void drop_class(scene_t *scene) {
+  DO(nav_destroy, scene->nav);
+}
+
+static uint64_t create_weighted_class(scene_t *scene) {
+  add_class(scene, TESS_DIAGONALS_BOTH_CLEAR, 1);
+  return tile_count(scene);
+}
+
+static uint64_t find_quick_routes(scene_t *scene) {
+  uint64_t steps = 0;
+  for (int i = 0; i < FAR_TRIPS; i++) steps += find_route(scene, scene->trips[i], TESS_PATH_QUICK);
+  return steps;
+}
+
+static uint64_t find_first_stretches(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    const tess_path_query_t query = {TESS_SIZED(tess_path_query_t), TESS_PATH_QUICK,
+                                     scene->trips[i].start, .goal.tile = scene->trips[i].goal,
+                                     .stretch = 16};
+    tess_path_t path = {TESS_SIZED(tess_path_t)};
+    DO(nav_find_path, scene->nav, &query, &path);
+    scene->sum += path.cost + path.rest_cost;
+  }
+  return BATCH;
+}
+
+static uint64_t edit_and_repair(scene_t *scene) {
+  for (int i = 0; i < FAR_TRIPS; i++) {
+    flip_tile(scene, i);
+    DO(nav_refresh, scene->nav);
+  }
+  return FAR_TRIPS;
+}
+
+static uint64_t edit_and_find_far_routes(scene_t *scene) {
+  uint64_t steps = 0;
+  for (int i = 0; i < FAR_TRIPS; i++) {
+    flip_tile(scene, i);
+    steps += find_route(scene, scene->trips[i], 0);
+  }
+  return steps;
+}
+
+static uint64_t fill_table(scene_t *scene) {
+  tess_coord_t starts[TABLE_SIDE], ends[TABLE_SIDE];
+  uint32_t costs[TABLE_SIDE * TABLE_SIDE];
+  for (int i = 0; i < TABLE_SIDE; i++)
+    starts[i] = scene->trips[i].start, ends[i] = scene->trips[i].goal;
+  DO(nav_cost_table, scene->nav,
+     DESC(cost_table, TABLE_SIDE, TABLE_SIDE, .starts = starts, .ends = ends), costs,
+     TOOL_COUNT(costs));
+  for (size_t i = 0; i < TOOL_COUNT(costs); i++) scene->sum += costs[i];
+  return TOOL_COUNT(costs);
+}
+
 const feature_t nav_features[] = {
     {"nav-create", "tile", &by_tiles, set_up_town, create_class, set_up_town_again},
     {"route-far", "step", &by_tiles, set_up_far, find_far_routes},
@@ -192,12 +276,25 @@ const feature_t nav_features[] = {
     {"route-edit", "edit and near route", &by_tiles, set_up_near, edit_and_find_routes},
     {"route-edit-costs", "edit and near route", &by_tiles, set_up_near_weighted,
      edit_and_find_routes},
+    {"route-edit-far", "step", &by_tiles, set_up_far_weighted, edit_and_find_far_routes},
+    {"quick-create", "tile", &by_tiles, set_up_quick, create_weighted_class, drop_class},
+    {"quick-far", "step", &by_tiles, set_up_quick, find_quick_routes},
+    {"quick-first", "first 16 steps", &by_tiles, set_up_quick, find_first_stretches},
+    {"quick-repair", "edit", &by_tiles, set_up_quick, edit_and_repair},
+    {"index-create", "tile", &by_tiles, set_up_index, create_weighted_class, drop_class},
+    {"index-far", "step", &by_tiles, set_up_index, find_far_routes},
+    {"index-near", "route", &by_tiles, set_up_near_index, find_near_routes},
+    {"index-edit", "edit and near route", &by_tiles, set_up_near_index, edit_and_find_routes},
+    {"index-edit-far", "step", &by_tiles, set_up_index, edit_and_find_far_routes},
+    {"index-repair", "edit", &by_tiles, set_up_index, edit_and_repair},
+    {"index-table", "entry of 32 × 32", &by_tiles, set_up_index, fill_table},
     {"reach", "question", &by_tiles, set_up_far, ask_reach},
     {"reach-fence", "fence and question", &by_tiles, set_up_far, fence_and_ask},
+    {"reach-what-if", "question", &by_tiles, set_up_far, ask_what_if},
     {"links-route", "near route", &by_links, set_up_portals, find_some_near_routes},
     {"links-edit", "link and question", &by_links, set_up_portals, link_and_ask},
-    {"sight", "near line", &by_tiles, set_up_near, look},
     {"field", "tile", &by_tiles, set_up_far, build_whole_field},
     {"field-costs", "tile", &by_tiles, set_up_far_weighted, build_whole_field},
+    {"field-edit", "edit and read", &by_tiles, set_up_field, edit_and_read_field},
     {"field-range", "range of 8", &by_tiles, set_up_near, list_ranges},
     {0}};

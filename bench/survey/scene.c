@@ -62,10 +62,12 @@ static void build_something(scene_t *scene) {
 }
 
 void add_class(scene_t *scene, tess_diagonals_t diagonals, uint32_t weighted) {
-  DO(nav_create, scene->world,
-     DESC(nav, .blocked_by = scene->wall, .diagonals = diagonals,
-          .cost_field = weighted ? scene->soil : (tess_field_t){0}),
-     &scene->nav);
+  tess_nav_desc_t desc = scene->rules;
+  desc.size = sizeof desc;
+  desc.blocked_by = scene->wall;
+  desc.diagonals = diagonals;
+  if (weighted) desc.cost_field = scene->soil;
+  DO(nav_create, scene->world, &desc, &scene->nav);
   DO(nav_refresh, scene->nav);
 }
 
@@ -99,6 +101,22 @@ tess_coord_t roll_street(scene_t *scene) {
   return trip.goal;
 }
 
+void choose_far_trips(scene_t *scene) {
+  for (int i = 0; i < BATCH; i++) {
+    scene->trips[i].start = roll_street(scene);
+    scene->trips[i].goal = roll_street(scene);
+  }
+}
+
+void choose_near_trips(scene_t *scene) {
+  for (tess_trip_t *trip = scene->trips; trip < scene->trips + BATCH;) {
+    trip->goal = trip->start = roll_street(scene);
+    trip->goal.x += (int32_t)roll(scene, 2 * NEAR) - NEAR;
+    trip->goal.y += (int32_t)roll(scene, 2 * NEAR) - NEAR;
+    trip += can_reach(scene, *trip);
+  }
+}
+
 /* ---- Inhabitants ---- */
 
 void add_agents(scene_t *scene, uint32_t count) {
@@ -114,6 +132,34 @@ void add_agents(scene_t *scene, uint32_t count) {
 void send_agents(scene_t *scene) {
   for (uint32_t i = 0; i < scene->agent_count; i++)
     DO(agent_set_goal, scene->crowd, scene->agents[i], roll_street(scene));
+}
+
+void tick_errands(scene_t *scene) {
+  const tess_agent_event_t *events = NULL;
+  uint32_t count = 0;
+  DO(crowd_tick, scene->crowd);
+  DO(crowd_events, scene->crowd, &events, &count);
+  for (uint32_t i = 0; i < count; i++)
+    if (events[i].kind <= TESS_EVENT_ARRIVED_NEARBY)
+      DO(agent_set_goal, scene->crowd, events[i].agent, roll_street(scene));
+}
+
+void tick_until_planned(scene_t *scene) {
+  tess_crowd_info_t info = {TESS_SIZED(tess_crowd_info_t)};
+  do {
+    DO(crowd_tick, scene->crowd);
+    DO(crowd_info, scene->crowd, &info);
+  } while (info.by_state[TESS_AGENT_PLANNING] > 0);
+}
+
+void set_up_soldiers(scene_t *scene) {
+  make_town(scene, scene->size * TILES_PER_AGENT, TESS_DIAGONALS_BOTH_CLEAR, 1);
+  add_agents(scene, scene->size);
+  for (uint32_t i = 0; i < scene->size; i++) {
+    const tess_traits_t traits = {TESS_SIZED(tess_traits_t),
+                                  .speed = TESS_SPEED_ONE / (4 + i % 3 * 4), .team = i % 2};
+    DO(agent_set_traits, scene->crowd, scene->agents[i], &traits);
+  }
 }
 
 tess_component_t add_pair(const scene_t *scene, const char *name, uint32_t flags) {

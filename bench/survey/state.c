@@ -60,6 +60,16 @@ static uint64_t restore(scene_t *scene) {
   return 1;
 }
 
+static void set_up_capture(scene_t *scene) {
+  set_up_town(scene);
+  DO(capture_create, scene->world, &scene->capture);
+}
+
+static uint64_t capture(scene_t *scene) {
+  DO(capture_take, scene->capture);
+  return 1;
+}
+
 /* ---- Archives, which are in memory ---- */
 
 typedef struct {
@@ -238,6 +248,7 @@ const feature_t state_features[] = {
      touch_and_replace},
     {"restore-order", "the same, and a goal", &by_entities, set_up_snapshot, restore,
      touch_and_order},
+    {"capture", "the same", &by_entities, set_up_capture, capture, touch_and_order},
     {"archive-write", "byte", &by_entities, set_up_town, write_archive},
     {"archive-load", "byte", &by_entities, set_up_archive, load_archive},
     {"inputs", "input", &by_inputs, set_up_inputs, apply_inputs},

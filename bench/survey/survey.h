@@ -46,6 +46,7 @@ typedef struct {
   tess_ops_t *ops;
   tess_op_kind_t kernel;
 
+  tess_nav_desc_t rules; /* what a class has besides its walls, costs and diagonals */
   tess_nav_t *nav;
   tess_distances_t *distances;
   tess_trip_t trips[BATCH];
@@ -53,6 +54,8 @@ typedef struct {
   tess_agent_t *agents;
   uint32_t agent_count;
   tess_collector_t *collector;
+  tess_fog_t *fog;
+  tess_rooms_t *rooms;
 
   tess_component_t place, pace, load;
   tess_entity_t *entities;
@@ -62,6 +65,7 @@ typedef struct {
   tess_stream_t stream;
 
   tess_snapshot_t *snapshot;
+  tess_capture_t *capture;
   tess_archive_t *archive;
   tess_inputs_t *inputs;
 } scene_t;
@@ -81,8 +85,8 @@ typedef struct {
 } feature_t;
 
 /* Each list ends with a feature that has no name. */
-extern const feature_t tile_features[], nav_features[], crowd_features[], entity_features[],
-    schedule_features[], state_features[], wrapper_features[];
+extern const feature_t tile_features[], nav_features[], sight_features[], crowd_features[],
+    order_features[], entity_features[], schedule_features[], state_features[], wrapper_features[];
 
 extern const sizes_t by_tiles, by_agents, by_entities, by_tasks;
 
@@ -111,9 +115,24 @@ void add_class(scene_t *scene, tess_diagonals_t diagonals, uint32_t weighted);
 tess_coord_t roll_street(scene_t *scene);
 uint32_t can_reach(const scene_t *scene, tess_trip_t trip);
 
+/* Fills `trips` with ones that can be made: across the town, or within NEAR tiles along each axis.
+ */
+enum { NEAR = 24 };
+void choose_far_trips(scene_t *scene);
+void choose_near_trips(scene_t *scene);
+
 /* A crowd of idle agents on the streets, and goals anywhere in town for all of them. */
 void add_agents(scene_t *scene, uint32_t count);
 void send_agents(scene_t *scene);
+
+/* A tick of that crowd, after which whoever has arrived gets another goal. */
+void tick_errands(scene_t *scene);
+void tick_until_planned(scene_t *scene);
+
+/* As many agents as the size says, in a town with costs and diagonals. They step every 4 to 12
+ * ticks, and the odd ones are a team of their own. */
+enum { TILES_PER_AGENT = 64 };
+void set_up_soldiers(scene_t *scene);
 
 /* Entities with `place` and `pace`, and a query that writes the one and reads the other. With
  * TESS_COMPONENT_POSITION, they are spread over the map. */
