@@ -147,6 +147,7 @@ static tess_status_t build(tessi_call_t call, tess_nav_t *nav, const tess_nav_de
   nav->spread = (tess_coord_t){plane.x * more, plane.y * more, plane.z * more};
   nav->cheapest = nav->dearest = 1;
   nav->fewest_turns = desc->flags & TESS_NAV_FEWEST_TURNS;
+  nav->wide_vectors = tessi_has_wide_vectors();
   nav->prepared = TESSI_NEED_ALL | (desc->flags & TESS_NAV_PREPARE_QUICK ? TESSI_NEED_PORTALS : 0) |
                   (desc->index_tile_bytes ? TESSI_NEED_INDEX : 0);
   nav->index_tile_bytes = desc->index_tile_bytes;

@@ -58,6 +58,7 @@ struct tess_nav_t {
   tessi_moves_t moves;
   tess_coord_t spread; /* a unit on `tile` covers the box up to `tile + spread` */
   bool fewest_turns;
+  bool wide_vectors; /* see base/lanes.h */
   tessi_rules_t rules;
   uint32_t index_tile_bytes;
   tessi_links_t links;

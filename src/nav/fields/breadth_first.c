@@ -6,6 +6,7 @@
  * A ray goes on through a corner too, which is harmless and saves a test.
  *
  * No step has a branch: it is always written to its list, and stays only if its tile was new. */
+#include "base/lanes.h"
 #include "nav/fields/flood.h"
 
 /* A mark is a cost + 1. Until a tile is reached, it is higher than any of those. */
@@ -54,7 +55,7 @@ TESSI_INLINE void enter_along_u(bfs_t *bfs, uint16_t *tile, list_t *rays) {
 TESSI_INLINE void move_rays(bfs_t *bfs, list_t *rays, ptrdiff_t offset) {
   const size_t count = rays->count;
   rays->count = 0;
-  TESSI_UNROLL(2)
+  TESSI_UNROLL(4)
   for (size_t i = 0; i < count; i++) enter_along_u(bfs, rays->tiles[i] + offset, rays);
 }
 
@@ -95,13 +96,21 @@ TESSI_INLINE tess_status_t advance(bfs_t bfs, tessi_flooder_t *flooder, const te
   return TESS_OK;
 }
 
-static void clear_marks(uint16_t *restrict marks, const tessi_cell_t *restrict cells,
-                        size_t count) {
-  for (size_t node = 0; node < count; node++) {
+typedef struct {
+  uint16_t *marks;
+  const tess_nav_t *nav;
+} clearing_t;
+
+TESSI_INLINE void clear_kernel(clearing_t *job) {
+  uint16_t *restrict marks = job->marks;
+  const tessi_cell_t *restrict cells = job->nav->cells.items;
+  for (size_t node = 0, count = job->nav->cells.count; node < count; node++) {
     const uint16_t fresh = (uint16_t)(NEW_TILE - cells[node] / TESSI_CELL_CORNER);
     marks[node] = cells[node] & TESSI_CELL_OPEN ? fresh : WALL;
   }
 }
+
+TESSI_VECTORIZED(clear_marks, clear_kernel, clearing_t)
 
 tess_status_t tessi_breadth_first_spread(tessi_distances_t *field, tessi_flooder_t *flooder,
                                          const tess_nav_t *nav) {
@@ -110,7 +119,7 @@ tess_status_t tessi_breadth_first_spread(tessi_distances_t *field, tessi_flooder
   const tessi_radix_heap_t *sources = flooder->heap;
   bfs_t bfs = {.mark = 1};
   TESSI_TRY(make_room(flooder->env, &flooder->hubs, &bfs.hubs, sources->nodes.count));
-  clear_marks(marks, nav->cells.items, nav->cells.count);
+  clear_marks(nav->wide_vectors, &(clearing_t){marks, nav});
   for (uint32_t i = 1; i < sources->nodes.count; i++)
     enter_as_hub(&bfs, &marks[sources->nodes.items[i].node]);
 

@@ -24,7 +24,7 @@ void tessi_clusters_init(tessi_clusters_t *clusters, const tess_nav_t *nav) {
                                  .mark_stride_z = !shared.x   ? 1
                                                   : !shared.y ? 1U << 11
                                                               : 1U << 22,
-                                 .wide = tessi_has_wide_vectors()};
+                                 .wide = nav->wide_vectors};
   for (uint32_t direction = 0; direction < nav->moves.count; direction++)
     clusters->factor[direction] =
         direction < nav->moves.side_count ? TESSI_STRAIGHT_WEIGHT : TESSI_DIAGONAL_WEIGHT;
