@@ -8,8 +8,9 @@
 /* Within so many steps of its goal, a trip gains no time from portals, and strays most for them. */
 enum { NEAR_STEPS = 24 };
 
-/* The exact search may first spend about what a route by portals would take. */
-enum { TRIAL_WORK = 2500 };
+/* The exact search may first spend about what a route by portals would take. That is far more for a
+ * whole route, whose every step must be unpacked and smoothed, where jumps give theirs at once. */
+enum { TRIAL_WORK = 2500, WHOLE_TRIAL_WORK = 40000 };
 
 void tessi_quick_init(tessi_quick_t *quick, tessi_astar_t *exact) {
   quick->exact = exact;
@@ -261,7 +262,8 @@ static void begin(tessi_quick_t *quick, const tessi_outcome_t *outcome) {
   const bool jumps = exact->kernel == &tessi_jump_kernel && !request->tree && !quick->given.count;
   const bool is_near = tessi_steps_to_goal(exact->nav, request->start, &exact->aim) <=
                        (uint32_t)NEAR_STEPS >> shrink;
-  quick->trial = exact->work + (jumps || is_near ? (uint32_t)TRIAL_WORK >> 3 * shrink : 0);
+  const uint32_t trial = jumps && !request->stretch ? WHOLE_TRIAL_WORK : TRIAL_WORK;
+  quick->trial = exact->work + (jumps || is_near ? trial >> 4 * shrink : 0);
 }
 
 tess_status_t tessi_quick_start(tessi_quick_t *quick, const tess_nav_t *nav,

@@ -8,8 +8,9 @@
 /* Each tile of a goal has a ladder, and this many take about as long as a search would. */
 enum { MOST_GOAL_TILES = 32 };
 
-/* A search that can jump may first take about what the index would. One that is near its goal may
- * look at every tile so near, since it should never have to wait for a repair. */
+/* A search that may well be short first takes about what the index would, for each tile of the
+ * goal. Near its goal it may look at every tile so near, since it should never wait for a repair.
+ * Where steps go up and down, the index takes as long as that too. */
 enum { NEAR_STEPS = 40, TRIAL_WORK = 2500, NEAR_TRIAL_WORK = 8 * NEAR_STEPS * NEAR_STEPS };
 
 void tessi_index_search_free(tessi_env_t *env, tessi_index_search_t *search) {
@@ -31,6 +32,9 @@ uint64_t tessi_index_turn(const tessi_astar_t *exact) {
   const tess_goal_t *goal = &exact->aim;
   if (!nav->index_tile_bytes || exact->request.toll || tessi_goal_count(goal) > MOST_GOAL_TILES)
     return UINT64_MAX;
+  /* Jumps find a route in less time than the index takes to spell one out. */
+  const bool jumps = exact->kernel == &tessi_jump_kernel;
+  if (jumps && !(exact->request.flags & TESS_PATH_COST_ONLY)) return UINT64_MAX;
   uint64_t tiles = 0;
   for (uint32_t i = 0; i < tessi_goal_count(goal); i++) {
     const tess_box_t area = tessi_goal_area(nav, goal, tessi_goal_targets(goal)[i]);
@@ -39,8 +43,9 @@ uint64_t tessi_index_turn(const tessi_astar_t *exact) {
   if (tiles > MOST_GOAL_TILES) return UINT64_MAX;
   const bool is_near =
       tessi_steps_to_goal(nav, exact->request.start, goal) <= (uint32_t)NEAR_STEPS >> nav->shrink;
-  const uint64_t trial = exact->kernel == &tessi_jump_kernel || is_near ? tiles * TRIAL_WORK : 0;
-  return exact->work + (TESSI_MAX(trial, is_near ? NEAR_TRIAL_WORK : 0U) >> 4 * nav->shrink);
+  uint64_t trial = nav->usual || is_near ? tiles * TRIAL_WORK : 0;
+  if (is_near || nav->moves.deep) trial = TESSI_MAX(trial, NEAR_TRIAL_WORK);
+  return exact->work + (trial >> 4 * nav->shrink);
 }
 
 /* ---- One route ---- */
