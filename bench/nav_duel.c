@@ -6,13 +6,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_TRIPS = 64, MAX_LINKS = 64, TILES_FOR_ALL_TRIPS = 1 << 23, MIN_TRIPS = 4 };
+enum {
+  MAX_TRIPS = 64,
+  MAX_LINKS = 64,
+  TILES_FOR_ALL_TRIPS = 1 << 23,
+  MIN_TRIPS = 4,
+  MOST_TRIES = 1 << 22
+};
 
-static const char *const terrain_names[] = {"caves", "rooms", "maze", "20% clutter",
-                                            "0.1% clutter"};
+static const char *const terrain_names[] = {
+    "caves", "rooms", "maze", "narrow maze", "20% clutter", "30% clutter", "0.1% clutter"};
 
 typedef struct {
   const terrain_t *terrain;
+  bool has_index;
   tess_world_t *world;
   tess_nav_t *nav;
   plain_search_t *plain;
@@ -39,6 +46,7 @@ static void make_world(const bench_t *bench, duel_t *duel, const movement_t *mov
   tool_check(tess_world_create(&world, &duel->world));
   tess_nav_desc_t nav = {TESS_SIZED(tess_nav_desc_t), .diagonals = movement->diagonals,
                          .footprint = movement->footprint,
+                         .index_tile_bytes = duel->has_index ? TOOL_INDEX_TILE_BYTES : 0,
                          .flags = movement->link_count ? TESS_NAV_LEVEL : 0};
   tool_check(tess_field_create(duel->world,
                                &(tess_field_desc_t){TESS_SIZED(tess_field_desc_t), .name = "wall"},
@@ -79,7 +87,7 @@ static tess_path_query_t make_query(tess_trip_t trip) {
 
 static void choose_trips(duel_t *duel) {
   const size_t wanted = MIN_TRIPS + TILES_FOR_ALL_TRIPS / tile_count(duel->terrain);
-  while (duel->trip_count < wanted && duel->trip_count < MAX_TRIPS) {
+  while (duel->trip_count < wanted && duel->trip_count < MAX_TRIPS && duel->dice < MOST_TRIES) {
     tess_trip_t *trip = &duel->trips[duel->trip_count];
     trip->start = roll_tile(duel);
     trip->goal = roll_tile(duel);
@@ -117,14 +125,26 @@ typedef struct {
   json_t *speedups;
 } score_t;
 
-/* Gives how many times faster tess is. */
-static json_t *fight(const bench_t *bench, const terrain_t *terrain, movement_t movement,
+typedef struct {
+  const char *name;
+  int32_t side, floors;
+  movement_t movement;
+  bool has_index;
+} contest_t;
+
+/* Gives how many times faster tess is, or null if the unit fits nowhere. */
+static json_t *fight(const bench_t *bench, const terrain_t *terrain, const contest_t *contest,
                      score_t *score) {
-  duel_t duel = {.terrain = terrain};
+  duel_t duel = {terrain, contest->has_index};
+  movement_t movement = contest->movement;
   make_world(bench, &duel, &movement);
   add_links(&duel, movement.link_count);
   movement.links = duel.links;
   choose_trips(&duel);
+  if (duel.trip_count == 0) {
+    tess_world_destroy(duel.world);
+    return json_null();
+  }
   const plain_grid_t grid =
       plain_grid_create((tess_coord_t){terrain->side, terrain->side, terrain->floors},
                         terrain->walls, movement.footprint ? (int32_t)movement.footprint : 1);
@@ -143,12 +163,6 @@ static json_t *fight(const bench_t *bench, const terrain_t *terrain, movement_t 
   return tool_json_rounded(plain.us / tess.us, 2);
 }
 
-typedef struct {
-  const char *name;
-  int32_t side, floors;
-  movement_t movement;
-} contest_t;
-
 static void hold_contests(bench_t *bench, const contest_t *contests, size_t count) {
   score_t score = {.speedups = json_object()};
   bench->millis /= (uint32_t)count * TERRAIN_KINDS;
@@ -156,8 +170,7 @@ static void hold_contests(bench_t *bench, const contest_t *contests, size_t coun
     json_t *row = json_object();
     for (terrain_kind_t kind = 0; kind < TERRAIN_KINDS; kind++) {
       const terrain_t terrain = terrain_generate(kind, contests[i].side, contests[i].floors);
-      json_object_set_new(row, terrain_names[kind],
-                          fight(bench, &terrain, contests[i].movement, &score));
+      json_object_set_new(row, terrain_names[kind], fight(bench, &terrain, &contests[i], &score));
       free(terrain.walls);
     }
     json_object_set_new(score.speedups, contests[i].name, row);
@@ -177,11 +190,14 @@ void bench_terrains(bench_t *bench) {
 void bench_shapes(bench_t *bench) {
   const contest_t contests[] = {
       {"384², hex", 384, 1, {.hex = true}},
+      {"384², hex, index", 384, 1, {.hex = true}, true},
       {"128² × 8", 128, 8},
+      {"128² × 8, index", 128, 8, .has_index = true},
       {"192² × 4, 32 stairs", 192, 4, {.link_count = MAX_LINKS}},
       {"384², 4 portals", 384, 1, {.link_count = 8}},
       {"384², footprint 2", 384, 1, {.footprint = 2}},
       {"384², one side clear", 384, 1, {.diagonals = TESS_DIAGONALS_ONE_CLEAR}},
+      {"384², one side clear, index", 384, 1, {.diagonals = TESS_DIAGONALS_ONE_CLEAR}, true},
       {"384² of a sparse world, 4 ways", 384, 1, {.sparse = true}},
       {"384² of a sparse world, 8 ways",
        384,

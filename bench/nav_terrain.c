@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROOM_SIDE = 12, MAZE_CELL = 5, CAVE_GRAIN = 3 };
+enum { ROOM_SIDE = 12, MAZE_CELL = 5, NARROW_MAZE_CELL = 2, CAVE_GRAIN = 3 };
 
 typedef struct {
   uint8_t *walls;
@@ -62,14 +62,14 @@ static void make_rooms(floor_t *floor) {
 }
 
 /* A random walk that backs up when it is stuck. */
-static void make_maze(floor_t *floor) {
-  const int32_t last = floor->side - MAZE_CELL, way = MAZE_CELL - 1;
-  tess_coord_t *trail = TOOL_NEW(tess_coord_t, area_of(floor) / MAZE_CELL / MAZE_CELL + 1);
+static void make_maze(floor_t *floor, int32_t cell) {
+  const int32_t last = floor->side - cell, way = cell - 1;
+  tess_coord_t *trail = TOOL_NEW(tess_coord_t, area_of(floor) / (size_t)(cell * cell) + 1);
   dig(floor, 0, 0, way, way);
   for (size_t depth = 1; depth > 0;) {
     const tess_coord_t at = trail[--depth];
     for (int32_t tries = 0, side = roll(floor, 4); tries < 4; tries++, side = (side + 1) % 4) {
-      const int32_t step = side < 2 ? MAZE_CELL : -MAZE_CELL;
+      const int32_t step = side < 2 ? cell : -cell;
       const int32_t x = at.x + (side % 2 ? step : 0), y = at.y + (side % 2 ? 0 : step);
       if (x < 0 || y < 0 || x > last || y > last || !*wall_at(floor, x, y)) continue;
       dig(floor, x < at.x ? x : at.x, y < at.y ? y : at.y, way + abs(x - at.x),
@@ -91,8 +91,11 @@ terrain_t terrain_generate(terrain_kind_t kind, int32_t side, int32_t floors) {
     switch (kind) {
     case CAVES: make_caves(&floor); break;
     case ROOMS: make_rooms(&floor); break;
-    case MAZE: make_maze(&floor); break;
-    default: scatter(&floor, kind == CLUTTER ? 200 : 1);
+    case MAZE: make_maze(&floor, MAZE_CELL); break;
+    case NARROW_MAZE: make_maze(&floor, NARROW_MAZE_CELL); break;
+    case CLUTTER: scatter(&floor, 200); break;
+    case DENSE_CLUTTER: scatter(&floor, 300); break;
+    default: scatter(&floor, 1);
     }
   }
   return terrain;

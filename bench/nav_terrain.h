@@ -4,7 +4,16 @@
 
 #include "bench.h"
 
-typedef enum { CAVES, ROOMS, MAZE, CLUTTER, OPEN_GROUND, TERRAIN_KINDS } terrain_kind_t;
+typedef enum {
+  CAVES,
+  ROOMS,
+  MAZE,
+  NARROW_MAZE,
+  CLUTTER,
+  DENSE_CLUTTER,
+  OPEN_GROUND,
+  TERRAIN_KINDS
+} terrain_kind_t;
 
 /* Each floor is a map of its own, of the same kind. */
 typedef struct {

@@ -90,8 +90,9 @@ def terrains(runner):
     worlds = {**runner.bench('terrains', millis=1000)['speedups'],
               **runner.bench('shapes', millis=1000)['speedups']}
     kinds = next(iter(worlds.values()))
-    return table(['world', *kinds], [[world, *(figure(by, 2) for by in speedups.values())]
-                                     for world, speedups in worlds.items()])
+    return table(['world', *kinds],
+                 [[world, *(figure(by, 2) if by else '' for by in speedups.values())]
+                  for world, speedups in worlds.items()])
 
 
 def sight(runner):
