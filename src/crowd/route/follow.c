@@ -72,9 +72,7 @@ tess_status_t tessi_route_splice(tess_crowd_t *crowd, tessi_agent_t *agent, uint
 }
 
 void tessi_route_note_queueing(const tess_crowd_t *crowd, tessi_agent_t *agent) {
-  if ((uint64_t)tessi_crowd_under_way(crowd) * TILES_PER_AGENT_IN_CRUSH <
-      tessi_box_volume(crowd->world->shape.bounds))
-    agent->route.setbacks = 0;
+  if (!tessi_crowd_is_as_dense(crowd, TILES_PER_AGENT_IN_CRUSH)) agent->route.setbacks = 0;
 }
 
 static void note_setback(tess_crowd_t *crowd, tessi_agent_t *agent) {

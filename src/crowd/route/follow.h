@@ -101,4 +101,12 @@ static inline void tessi_route_wake_blocked(tess_crowd_t *crowd) {
   crowd->route.pins_lifted = true;
 }
 
+/* Whether an agent is under way for every so many of the tiles that are resident. */
+static inline bool tessi_crowd_is_as_dense(const tess_crowd_t *crowd, uint32_t tiles_per_agent) {
+  const tess_world_t *world = crowd->world;
+  const uint64_t resident = (uint64_t)world->chunks.resident_count * world->shape.chunk_tiles;
+  return (uint64_t)tessi_crowd_under_way(crowd) * tiles_per_agent >=
+         TESSI_MIN(resident, tessi_box_volume(world->shape.bounds));
+}
+
 #endif

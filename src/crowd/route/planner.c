@@ -2,6 +2,7 @@
  * only runs ahead, and what it finds past that point is thrown away. */
 #include "crowd/route/planner.h"
 
+#include "crowd/route/follow.h"
 #include "crowd/route/traffic.h"
 
 enum { WAVE_PER_LANE = 16, REQUESTS_SORTED_PER_WORK = 2 };
@@ -234,9 +235,8 @@ static tess_status_t prepare(tess_crowd_t *crowd, const tessi_budget_t *budget) 
   const uint64_t each = budget->whole / WORK_PER_STEP / TESSI_MAX(crowd->route.queued, 1);
   planner->stretch = (uint32_t)TESSI_MIN(each, LONGEST_STRETCH);
   planner->limit = budget->whole > UINT32_MAX ? 0 : (budget->whole + 1) / 2;
-  const uint64_t throng = tessi_box_volume(crowd->world->shape.bounds) / TILES_PER_AGENT_IN_THRONG;
-  planner->is_throng =
-      tessi_crowd_spreads(crowd) && tessi_crowd_under_way(crowd) >= TESSI_MAX(throng, MIN_THRONG);
+  planner->is_throng = tessi_crowd_spreads(crowd) && tessi_crowd_under_way(crowd) >= MIN_THRONG &&
+                       tessi_crowd_is_as_dense(crowd, TILES_PER_AGENT_IN_THRONG);
   planner->tree_count = 0;
   return TESS_OK;
 }
