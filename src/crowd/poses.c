@@ -27,8 +27,7 @@ static inline tess_pose_t pose_of(const tess_crowd_t *crowd, const tessi_agent_t
     pose.from =
         tessi_coord_sub(pose.tile, tessi_nav_vector(tessi_nav_of(crowd, agent), agent->last_code));
   if (agent->credit < 0)
-    pose.progress -=
-        (uint32_t)((uint64_t)-agent->credit * TESS_PROGRESS_DONE / record->last_charge);
+    pose.progress -= (uint32_t)((uint64_t)-agent->credit * TESS_PROGRESS_DONE / agent->last_charge);
   return pose;
 }
 

@@ -20,11 +20,10 @@ enum {
   TESSI_OWNS_ID = 1 << 8,
   TESSI_RESTING = 1 << 9,   /* on the map with no goal, so it has a home */
   TESSI_WIDE = 1 << 10,     /* it covers several tiles */
-  TESSI_PACED = 1 << 11,    /* it has a speed */
-  TESSI_EXACT = 1 << 12,    /* its order was TESS_ORDER_EXACT */
-  TESSI_SETTLING = 1 << 13, /* its goal is taken, and it has chosen a home to go to instead */
+  TESSI_EXACT = 1 << 11,    /* its order was TESS_ORDER_EXACT */
+  TESSI_SETTLING = 1 << 12, /* its goal is taken, and it has chosen a home to go to instead */
   TESSI_HAS_HOME = TESSI_RESTING | TESSI_SETTLING,
-  TESSI_CORE_FLAGS = (1 << 14) - 1
+  TESSI_CORE_FLAGS = (1 << 13) - 1
 };
 
 enum { TESSI_TEAMS = 32 };
@@ -38,13 +37,16 @@ typedef struct {
   tess_coord_t tile;
   uint32_t flags; /* written only by tessi_agent_set and tessi_agent_clear */
   tessi_node_t node;
-  uint32_t active_at; /* 1 + where it is among the active agents, or 0 */
-  int32_t credit;     /* left to spend in this tick; below 0, what its last step still costs */
+  uint32_t active_at;   /* 1 + where it is among the active agents, or 0 */
+  int32_t credit;       /* left to spend in this tick; below 0, what its last step still costs */
+  uint32_t speed;       /* at which it walks now, or 0 */
+  uint32_t last_charge; /* what its last step cost, as speeds count it */
   uint16_t blocked_ticks;
   uint8_t state;
   uint8_t class_index;
   uint8_t team;
   uint8_t last_code; /* of its last step */
+  uint8_t last_move; /* why its next step was refused */
   uint8_t queues;    /* a bit for each that it stands in */
   tessi_agent_routing_t route;
   tessi_agent_stepping_t step;
@@ -58,12 +60,10 @@ typedef struct {
   uint32_t older, newer; /* 1 + the rows whose outstanding goals are next in age, or 0 */
   tess_coord_t home;     /* where it belongs, while it rests or settles */
   tess_coord_t link_end; /* where it came from, if its last step was a link */
-  uint32_t speed;        /* at which it walks now */
   uint32_t own_speed;    /* while a group sets its pace: 1 + the speed that the host gave; or 0 */
-  uint32_t last_charge;  /* what its last step cost, as speeds count it */
   uint32_t goal;         /* 1 + the index of its present or last goal, or 0 */
   int8_t leans[2][3];    /* on the tile that it came from and on its own: see route/lean.h */
-  uint8_t last_move, last_search;
+  uint8_t last_search;
   uint8_t priority;     /* of its order; higher ones are served first */
   uint8_t is_stopover;  /* its order goes on after its goal, so reaching that is no news */
   uint8_t tells_choice; /* its arrival names the tile of the goal that it chose */

@@ -30,10 +30,10 @@ static const tessi_crowd_member_t members[] = {
     TESSI_VALUE("user", RECORD, user),
     TESSI_VALUE("home", RECORD, home),
     TESSI_VALUE("link end", RECORD, link_end),
-    TESSI_VALUE("speed", RECORD, speed),
-    TESSI_VALUE("last charge", RECORD, last_charge),
+    TESSI_VALUE("speed", AGENT, speed),
+    TESSI_VALUE("last charge", AGENT, last_charge),
     TESSI_VALUE("leans", RECORD, leans),
-    TESSI_VALUE("last move", RECORD, last_move),
+    TESSI_VALUE("last move", AGENT, last_move),
     TESSI_VALUE("last search", RECORD, last_search),
 
     TESSI_VALUE("goal tile", GOAL, shape.tile),

@@ -12,7 +12,7 @@ tess_agent_event_t *tessi_agent_raise(tess_crowd_t *crowd, const tessi_agent_t *
                                 .user = record->user,
                                 .kind = kind,
                                 .tile = agent->tile,
-                                .move = record->last_move,
+                                .move = agent->last_move,
                                 .search = record->last_search};
   return event;
 }

@@ -10,7 +10,7 @@
 static inline uint32_t tessi_agent_own_speed(const tess_crowd_t *crowd,
                                              const tessi_agent_t *agent) {
   const tessi_record_t *record = tessi_record_of(crowd, agent);
-  return record->own_speed ? record->own_speed - 1 : record->speed;
+  return record->own_speed ? record->own_speed - 1 : agent->speed;
 }
 
 static inline uint32_t tessi_agent_speed_trait(const tess_crowd_t *crowd,
@@ -21,8 +21,8 @@ static inline uint32_t tessi_agent_speed_trait(const tess_crowd_t *crowd,
 
 static inline void tessi_agent_set_speed(tess_crowd_t *crowd, tessi_agent_t *agent,
                                          uint32_t speed) {
-  tessi_record_of(crowd, agent)->speed = speed;
-  tessi_agent_flag(crowd, agent, TESSI_PACED, speed);
+  agent->speed = speed;
+  tessi_agent_touch(crowd, agent);
   if (!speed) tessi_agent_stand_upright(crowd, agent);
   agent->credit = speed ? TESSI_MIN(agent->credit, 0) : 0;
 }

@@ -84,7 +84,7 @@ static bool keep_pace(tess_crowd_t *crowd, tessi_agent_t *agent, const tessi_gro
     pace = own;
   else if (has_room && come > group->rear + SLOWING_LEAD)
     pace -= pace / 4;
-  if (pace != tessi_record_of(crowd, agent)->speed) tessi_agent_set_pace(crowd, agent, pace);
+  if (pace != agent->speed) tessi_agent_set_pace(crowd, agent, pace);
   return has_room && come > group->rear + WAITING_LEAD;
 }
 

@@ -28,9 +28,11 @@ static inline uint32_t tessi_route_left(const tess_crowd_t *crowd, const tessi_a
   return agent->route.length + tessi_record_of(crowd, agent)->route.steps_beyond;
 }
 
-TESSI_INLINE void tessi_route_prefetch_left(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  if (!tessi_route_is_last_stretch(agent))
-    TESSI_PREFETCH(&tessi_record_of(crowd, agent)->route.steps_beyond);
+/* Asks for what a step needs of an agent's record. */
+TESSI_INLINE void tessi_route_prefetch_step(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
+  const tessi_record_t *record = tessi_record_of(crowd, agent);
+  if (!tessi_route_is_last_stretch(agent)) TESSI_PREFETCH(&record->route.steps_beyond);
+  if (agent->speed) TESSI_PREFETCH(record->leans);
 }
 
 /* The tiles of the whole route, as tess_agent_route gives them. */

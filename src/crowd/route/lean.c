@@ -74,7 +74,7 @@ void tessi_leans_of(const tess_crowd_t *crowd, const tessi_agent_t *agent, tess_
                     tess_coord_t *now) {
   *before = unpack(tessi_record_of(crowd, agent)->leans[0]);
   *now = unpack(tessi_record_of(crowd, agent)->leans[1]);
-  if (tessi_agent_has(agent, TESSI_PACED)) return;
+  if (agent->speed) return;
   const tessi_moves_t *moves = tessi_nav_moves(tessi_nav_of(crowd, agent));
   const uint32_t next = tessi_route_peek(crowd, agent, 0);
   if (agent->last_code >= moves->count || next >= moves->count) return;

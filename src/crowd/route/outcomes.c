@@ -102,7 +102,7 @@ tess_status_t tessi_conclude_request(tess_crowd_t *crowd, const tessi_path_reque
     tessi_agent_withdraw(crowd, agent);
     tessi_route_look_ahead(crowd, agent);
   } else if (request->garbled) {
-    record->last_move = TESS_MOVE_NOT_ADJACENT;
+    agent->last_move = TESS_MOVE_NOT_ADJACENT;
     crowd->stats.refused[TESS_MOVE_NOT_ADJACENT]++;
     tessi_agent_give_up(crowd, agent);
   } else if (request->is_closed) {

@@ -45,18 +45,17 @@ static bool flags_fit_state(const tessi_agent_t *agent, const tessi_record_t *re
          implies(has_goal || agent->state == TESS_AGENT_ARRIVED, record->goal != 0) &&
          implies(tessi_agent_has(agent, TESS_AGENT_PINNED), resting) &&
          implies(tessi_agent_has(agent, TESSI_SETTLING), has_goal) &&
-         implies(tessi_agent_has(agent, TESS_AGENT_QUEUED), has_goal) &&
-         tessi_agent_has(agent, TESSI_PACED) == (record->speed != 0);
+         implies(tessi_agent_has(agent, TESS_AGENT_QUEUED), has_goal);
 }
 
 static bool values_are_in_range(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                 const tessi_record_t *record) {
   return agent->state < TESS_AGENT_STATE_COUNT && agent->class_index < crowd->classes.count &&
          agent->team < TESSI_TEAMS && record->goal <= crowd->goals.table.count &&
-         record->speed <= TESS_MAX_SPEED && record->own_speed <= TESS_MAX_SPEED + 1 &&
-         record->last_move < TESS_MOVE_STATUS_COUNT &&
-         record->last_search <= TESS_PATH_NO_CANDIDATE && record->last_charge <= INT32_MAX &&
-         agent->credit >= -(int32_t)record->last_charge &&
+         agent->speed <= TESS_MAX_SPEED && record->own_speed <= TESS_MAX_SPEED + 1 &&
+         agent->last_move < TESS_MOVE_STATUS_COUNT &&
+         record->last_search <= TESS_PATH_NO_CANDIDATE && agent->last_charge <= INT32_MAX &&
+         agent->credit >= -(int32_t)agent->last_charge &&
          agent->credit <= TESS_MAX_SPEED * TESS_MAX_STEPS_PER_TICK;
 }
 

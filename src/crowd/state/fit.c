@@ -92,8 +92,7 @@ static bool fits(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
 tess_status_t tessi_crowd_set_aside_misfit(tess_crowd_t *crowd, tessi_agent_t *agent) {
   if (!tessi_agent_is_placed(agent) || fits(crowd, agent)) return TESS_OK;
   TESSI_TRY(TESSI_PUSH(tessi_crowd_env(crowd), &crowd->state->load.misfits, *agent));
-  tessi_agent_clear(crowd, agent,
-                    ~(uint32_t)(TESSI_OWNS_ID | TESSI_WIDE | TESSI_PACED | TESSI_WORKER));
+  tessi_agent_clear(crowd, agent, ~(uint32_t)(TESSI_OWNS_ID | TESSI_WIDE | TESSI_WORKER));
   agent->state = TESS_AGENT_PARKED;
   agent->credit = 0;
   return TESS_OK;

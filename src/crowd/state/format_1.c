@@ -120,21 +120,20 @@ static void read_agent(tess_crowd_t *crowd, const sections_t *saved, uint32_t ro
       .id = old->id,
       .tile = old->tile,
       .flags = (old->flags & PUBLIC_FLAGS) | (old->flags & OWNS_ID ? TESSI_OWNS_ID : 0) |
-               (old->flags & RESTING ? TESSI_RESTING : 0) | (old->flags & EXACT ? TESSI_EXACT : 0) |
-               (record->speed ? TESSI_PACED : 0),
+               (old->flags & RESTING ? TESSI_RESTING : 0) | (old->flags & EXACT ? TESSI_EXACT : 0),
       .credit = old->credit,
+      .speed = record->speed,
+      .last_charge = record->last_charge,
       .blocked_ticks = old->blocked_ticks,
       .state = old->state,
       .class_index = old->class_index,
-      .last_code = old->last_code};
+      .last_code = old->last_code,
+      .last_move = record->last_move};
   crowd->records.items[row] =
       (tessi_record_t){.user = (uint64_t)record->user[1] << 32 | record->user[0],
                        .home = record->route_end,
                        .link_end = record->link_end,
-                       .speed = record->speed,
-                       .last_charge = record->last_charge,
                        .goal = record->goal,
-                       .last_move = record->last_move,
                        .last_search = record->last_search};
 }
 

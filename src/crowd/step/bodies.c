@@ -72,15 +72,13 @@ void tessi_keep_distance(tess_crowd_t *crowd, tessi_agent_t *agent) {
         !overlap(tessi_cover(crowd, other, tessi_origin_of(crowd, other)),
                  tessi_cover(crowd, agent, agent->tile)))
       continue;
-    const int64_t to_half =
-        -(int64_t)other->credit - tessi_record_of(crowd, other)->last_charge / 2;
+    const int64_t to_half = -(int64_t)other->credit - other->last_charge / 2;
     const int64_t owed = TESSI_MIN(to_half * tessi_credit_per_tick(crowd, agent) /
                                        tessi_credit_per_tick(crowd, other),
                                    INT32_MAX / 2);
     if (owed <= 0 || owed <= -(int64_t)agent->credit) continue;
-    tessi_record_t *record = tessi_record_of(crowd, agent);
-    const uint32_t charge = tessi_agent_has(agent, TESSI_PACED) ? record->last_charge : 1;
-    record->last_charge = (uint32_t)(charge + owed + agent->credit);
+    const uint32_t charge = agent->speed ? agent->last_charge : 1;
+    agent->last_charge = (uint32_t)(charge + owed + agent->credit);
     agent->credit = -(int32_t)owed;
   }
 }

@@ -12,9 +12,8 @@ enum {
 
 /* ---- Overtaking ---- */
 
-static bool is_slower(const tess_crowd_t *crowd, const tessi_agent_t *agent,
-                      const tessi_agent_t *other) {
-  return tessi_pace_of(crowd, other) * 9 <= tessi_pace_of(crowd, agent) * 8;
+static bool is_slower(const tessi_agent_t *agent, const tessi_agent_t *other) {
+  return tessi_pace_of(other) * 9 <= tessi_pace_of(agent) * 8;
 }
 
 static bool lane_is_clear(const tess_crowd_t *crowd, const tessi_agent_t *agent, tessi_node_t node,
@@ -33,7 +32,7 @@ static bool is_held_up(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
   for (uint32_t i = 0; i < 2 && tessi_route_take(crowd, agent, i, &node); i++) {
     const tessi_agent_t *other = tessi_other_under(crowd, agent, node);
     if (!other) continue;
-    return other->state == TESS_AGENT_MOVING && is_slower(crowd, agent, other) &&
+    return other->state == TESS_AGENT_MOVING && is_slower(agent, other) &&
            tessi_alignment(tessi_nav_of(crowd, agent), tessi_route_peek(crowd, agent, i + 1),
                            tessi_route_peek(crowd, other, 0)) >= 0;
   }

@@ -11,7 +11,7 @@ void tessi_agent_reset_retries(tess_crowd_t *crowd, tessi_agent_t *agent) {
   record->step.probes = 0;
   record->step.enemy = 0;
   tessi_agent_clear(crowd, agent, TESS_AGENT_DEADLOCKED);
-  record->last_move = TESS_MOVE_OK;
+  agent->last_move = TESS_MOVE_OK;
 }
 
 /* The delay doubles with each probe, and its second half is left to chance, so that agents who
@@ -67,8 +67,7 @@ static void count_beat(tess_crowd_t *crowd, tessi_agent_t *agent, const cause_t 
              (other && tessi_are_enemies(crowd, agent, other) && tessi_agent_is_routed(agent))) {
     agent->step.stall = TESSI_MIN(agent->step.stall, 1);
     if (agent->step.stall > 0) return;
-  } else if (other && !tessi_agent_is_routed(other) &&
-             tessi_steps_until_free(crowd, agent, other) > 0) {
+  } else if (other && !tessi_agent_is_routed(other) && tessi_steps_until_free(agent, other) > 0) {
     return;
   }
   if (other && (tessi_agent_is_routed(other) || tessi_agent_has(other, TESSI_SCRIPTED))) {
@@ -79,8 +78,7 @@ static void count_beat(tess_crowd_t *crowd, tessi_agent_t *agent, const cause_t 
 
 static void count_wait(tess_crowd_t *crowd, tessi_agent_t *agent, const cause_t *cause) {
   if (tessi_is_on_beat(agent)) count_beat(crowd, agent, cause);
-  const uint32_t waited =
-      agent->step.clock + tessi_pace_of(crowd, agent) * crowd->options.steps_per_tick;
+  const uint32_t waited = agent->step.clock + tessi_pace_of(agent) * crowd->options.steps_per_tick;
   agent->step.clock = (uint8_t)(waited < TESS_SPEED_ONE ? waited : 0);
 }
 
@@ -134,8 +132,8 @@ static void note_blocked(tess_crowd_t *crowd, tessi_agent_t *agent, const cause_
                          record->step.enemy != cause->holder->id;
   crowd->stats.waits++;
   crowd->stats.refused[cause->status]++;
-  if (cause->status != record->last_move || new_enemy) {
-    record->last_move = (uint8_t)cause->status;
+  if (cause->status != agent->last_move || new_enemy) {
+    agent->last_move = (uint8_t)cause->status;
     if (new_enemy) record->step.enemy = cause->holder->id;
     tess_agent_event_t *event = tessi_agent_raise(
         crowd, agent,

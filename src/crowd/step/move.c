@@ -48,7 +48,7 @@ static void list_ready(tess_crowd_t *crowd, bool first_round) {
     const bool was_busy = agent->credit < 0;
     if (first_round)
       agent->credit = TESSI_MIN(agent->credit, 0) + tessi_credit_per_tick(crowd, agent);
-    slowest = TESSI_MIN(slowest, tessi_pace_of(crowd, agent));
+    slowest = TESSI_MIN(slowest, tessi_pace_of(agent));
     busy += agent->credit < 0;
     step->ready.items[ready] = row;
     ready += agent->credit > 0 || (was_busy && agent->credit == 0);
@@ -101,8 +101,7 @@ static tess_status_t prepare(tess_crowd_t *crowd) {
     if (tessi_crowd_is_large(crowd)) look_ahead(crowd, place);
     const bool walks = agent->credit > 0 && tessi_agent_is_routed(agent) &&
                        !tessi_agent_has(agent, unusual) && agent->step.stall < TESSI_STALL_WEARY;
-    if (walks && overtakes && tessi_pace_of(crowd, agent) > crowd->step.slowest &&
-        tessi_is_on_beat(agent))
+    if (walks && overtakes && tessi_pace_of(agent) > crowd->step.slowest && tessi_is_on_beat(agent))
       TESSI_TRY(tessi_overtake(crowd, agent));
     const tessi_node_t node = walks && simple ? tessi_route_next(crowd, agent) : TESSI_NO_NODE;
     const tessi_crowd_cell_t *cell = node == TESSI_NO_NODE ? NULL : tessi_crowd_cell(crowd, node);
@@ -153,7 +152,7 @@ static tess_status_t reserve_for_commit(tess_crowd_t *crowd) {
 /* How long a step takes, as speeds count it. */
 static inline uint32_t charge_of(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                  tessi_node_t from, uint32_t code) {
-  if (!tessi_agent_has(agent, TESSI_PACED)) return 1;
+  if (!agent->speed) return 1;
   const tess_nav_t *nav = tessi_nav_of(crowd, agent);
   tessi_step_t step = {.cost = tessi_nav_straight_cost(nav)};
   if (tessi_nav_take(nav, from, code, &step) && tessi_nav_has_doors(nav))
@@ -161,10 +160,9 @@ static inline uint32_t charge_of(const tess_crowd_t *crowd, const tessi_agent_t 
   return (uint32_t)((uint64_t)step.cost * TESS_SPEED_ONE / tessi_nav_straight_cost(nav));
 }
 
-static inline void pay(tess_crowd_t *crowd, tessi_agent_t *agent, uint32_t charge) {
+static inline void pay(tessi_agent_t *agent, uint32_t charge) {
   agent->credit -= (int32_t)charge;
-  if (agent->credit < 0 || tessi_agent_has(agent, TESSI_PACED))
-    tessi_record_of(crowd, agent)->last_charge = charge;
+  if (agent->credit < 0 || agent->speed) agent->last_charge = charge;
 }
 
 /* Several steps as one, since it cannot hold the workers' tiles on the way. */
@@ -183,7 +181,7 @@ static void squeeze_past(tess_crowd_t *crowd, tessi_agent_t *agent) {
   }
   agent->node = from;
   agent->tile = from_tile;
-  pay(crowd, agent, charge);
+  pay(agent, charge);
   step = (tessi_step_t){.node = agent->step.next, .code = TESSI_FIRST_LINK};
   tessi_go(crowd, agent, &step, tessi_nav_tile(nav, step.node), false);
 }
@@ -194,7 +192,7 @@ static void escape(tess_crowd_t *crowd, tessi_agent_t *agent) {
   const tessi_step_t step = {
       .node = agent->step.next,
       .code = tessi_moves_direction(tessi_nav_moves(nav), tessi_coord_sub(tile, agent->tile))};
-  pay(crowd, agent, charge_of(crowd, agent, agent->node, step.code));
+  pay(agent, charge_of(crowd, agent, agent->node, step.code));
   tessi_route_clear(crowd, agent);
   tessi_go(crowd, agent, &step, tile, false);
   tessi_agent_lose_route(crowd, agent);
@@ -230,7 +228,7 @@ TESSI_INLINE void advance(tess_crowd_t *crowd, tessi_agent_t *agent, bool plain)
   } else if (!plain && step.code == TESSI_ESCAPE) {
     escape(crowd, agent);
   } else {
-    pay(crowd, agent, charge_of(crowd, agent, agent->node, step.code));
+    pay(agent, charge_of(crowd, agent, agent->node, step.code));
     tessi_take_step(crowd, agent, &step, plain);
   }
   if (crowd->observers.count > 0)
@@ -257,7 +255,7 @@ static void commit(tess_crowd_t *crowd, bool first_round) {
     if (tessi_crowd_is_large(crowd)) {
       const tessi_agent_t *ahead = tessi_prefetch_wanted(crowd, place);
       tessi_prefetch_cell(crowd, ahead->node);
-      tessi_route_prefetch_left(crowd, ahead);
+      if (ahead->step.stage == TESSI_GOING) tessi_route_prefetch_step(crowd, ahead);
     }
     const bool going = agent->step.stage == TESSI_GOING;
     release_claim(crowd, agent);

@@ -101,8 +101,9 @@ static uint32_t ticks_waited(const tess_crowd_t *crowd, const tessi_agent_t *age
 
 bool tessi_turn_comes_before(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                              const tessi_agent_t *other) {
-  return ticks_waited(crowd, agent) >
-         (uint32_t)crowd->ticks - tessi_record_of(crowd, other)->step.set_out_at;
+  const uint32_t waited = ticks_waited(crowd, agent);
+  return waited > 0 &&
+         waited > (uint32_t)crowd->ticks - tessi_record_of(crowd, other)->step.set_out_at;
 }
 
 /* The entry for one end of a passage, or the free one where it would go. */
@@ -171,7 +172,7 @@ static const tessi_agent_t *find_earlier(const tess_crowd_t *crowd, const tessi_
     const tessi_agent_t *other = &crowd->agents.items[turn->eldest[far] - 1];
     if (other->step.stall >= TESSI_STALL_STUCK || other == agent) continue;
     const uint64_t wait = ticks_waited(crowd, other);
-    const uint64_t steps = wait * tessi_pace_of(crowd, other) / TESS_SPEED_ONE;
+    const uint64_t steps = wait * tessi_pace_of(other) / TESS_SPEED_ONE;
     if ((tessi_turn_comes_before(crowd, other, agent) && has_had_a_turn(crowd, agent, passage)) ||
         (far && passage->length >= MIN_ONE_WAY_LENGTH && wait > ticks_waited(crowd, agent) &&
          steps > LONGEST_TURN + 2 * passage->length))

@@ -42,12 +42,10 @@ static int32_t expected_wait(const tess_crowd_t *crowd, const tessi_agent_t *age
   if (!tessi_is_busy(other))
     return head_on || !tessi_agent_walks(other) ? PUSHES_ANOTHER_ASIDE : LOSS_IN_A_QUEUE;
   const uint64_t ticks = (uint32_t)(-other->credit / tessi_credit_per_tick(crowd, other)) + 1;
-  const uint64_t own_step = TESSI_MAX(
-      tessi_agent_has(agent, TESSI_PACED) ? tessi_record_of(crowd, agent)->last_charge : 0,
-      TESS_SPEED_ONE);
-  const uint64_t wait = ticks * tessi_pace_of(crowd, agent) * TESSI_STEP_LOSS / own_step;
+  const uint64_t own_step = TESSI_MAX(agent->speed ? agent->last_charge : 0, TESS_SPEED_ONE);
+  const uint64_t wait = ticks * tessi_pace_of(agent) * TESSI_STEP_LOSS / own_step;
   if (head_on) return (int32_t)TESSI_MIN(wait, LOSS_HEAD_ON) + PUSHES_ANOTHER_ASIDE;
-  const bool is_slower = tessi_pace_of(crowd, other) < tessi_pace_of(crowd, agent);
+  const bool is_slower = tessi_pace_of(other) < tessi_pace_of(agent);
   return (int32_t)TESSI_MIN(wait, is_slower ? LOSS_BEHIND_SLOWER : LOSS_IN_A_QUEUE);
 }
 

@@ -121,13 +121,12 @@ static inline void tessi_reset_stall(tessi_agent_t *agent) {
 /* ---- Shared ---- */
 
 static inline int32_t tessi_credit_per_tick(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  const uint32_t speed = agent->flags & TESSI_PACED ? tessi_record_of(crowd, agent)->speed : 1;
-  return (int32_t)(speed * crowd->options.steps_per_tick);
+  return (int32_t)(TESSI_MAX(agent->speed, 1U) * crowd->options.steps_per_tick);
 }
 
 /* Its speed, where one without counts as taking a plain step a tick. */
-static inline uint32_t tessi_pace_of(const tess_crowd_t *crowd, const tessi_agent_t *agent) {
-  return agent->flags & TESSI_PACED ? tessi_record_of(crowd, agent)->speed : TESS_SPEED_ONE;
+static inline uint32_t tessi_pace_of(const tessi_agent_t *agent) {
+  return agent->speed ? agent->speed : TESS_SPEED_ONE;
 }
 
 static inline bool tessi_is_on_beat(const tessi_agent_t *agent) {
@@ -140,10 +139,10 @@ static inline bool tessi_is_busy(const tessi_agent_t *agent) {
 }
 
 /* How many plain steps `agent` could take before `other` has finished its own. */
-static inline uint32_t tessi_steps_until_free(const tess_crowd_t *crowd, const tessi_agent_t *agent,
+static inline uint32_t tessi_steps_until_free(const tessi_agent_t *agent,
                                               const tessi_agent_t *other) {
-  return (uint32_t)((uint64_t)-TESSI_MIN(other->credit, 0) * tessi_pace_of(crowd, agent) /
-                    tessi_pace_of(crowd, other) / TESS_SPEED_ONE);
+  return (uint32_t)((uint64_t)-TESSI_MIN(other->credit, 0) * tessi_pace_of(agent) /
+                    tessi_pace_of(other) / TESS_SPEED_ONE);
 }
 
 static inline bool tessi_is_between_tiles(const tessi_agent_t *agent) {

@@ -50,7 +50,7 @@ TESSI_INLINE void tessi_go(tess_crowd_t *crowd, tessi_agent_t *agent, const tess
   agent->tile = tile;
   tessi_occupancy_set_down(crowd, agent, plain);
   agent->last_code = (uint8_t)step->code;
-  if (tessi_agent_has(agent, TESSI_PACED)) tessi_lean_into_step(crowd, agent);
+  if (agent->speed) tessi_lean_into_step(crowd, agent);
   if (marks) tessi_mark_dirty(crowd, agent);
   if (!plain && crowd->reservations.list.count > 0) tessi_reservations_enter(crowd, agent);
   crowd->stats.steps++;
