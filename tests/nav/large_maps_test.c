@@ -343,8 +343,61 @@ static void an_overlay_off_the_route_costs_no_work(void **state) {
   tess_world_destroy(map.world);
 }
 
+/* Patches of 8 by 8 tiles cost 1 to 4. */
+static drawn_t make_terrain(tess_coord_t extent, uint32_t diagonals) {
+  drawn_t map = make_clutter(DESC(nav, .diagonals = diagonals), extent, 30);
+  map.price = make_field(map.world, "price", TESS_TYPE_U8);
+  assert_ok(tess_nav_create(
+      map.world, DESC(nav, .blocked_by = map.wall, .cost_field = map.price, .diagonals = diagonals),
+      &map.nav));
+  dice_t dice = {5};
+  for (int32_t y = 0; y < extent.y; y += 8)
+    for (int32_t x = 0; x < extent.x; x += 8)
+      fill_prices(&map, BOX(x, y, x + 7, y + 7), (uint8_t)(1 + roll(&dice, 4)));
+  return map;
+}
+
+static void a_far_area_costs_a_quick_route_little_more_than_a_tile(void **state) {
+  for (uint32_t diagonals = 0; diagonals < 2; diagonals++) {
+    const drawn_t map = make_terrain(AT(256, 128), diagonals);
+    uint64_t least = 0, found = 0, area_work = 0, tile_work = 0;
+    dice_t dice = {diagonals};
+    for (uint32_t i = 0; i < 60; i++) {
+      const tess_coord_t start = roll_tile(&dice, BOX(0, 0, 40, 127));
+      const tess_goal_t goal = {roll_tile(&dice, BOX(170, 0, 255, 127)), TESS_GOAL_WITHIN,
+                                .range = 2 + i % 20, .metric = i % 3 == 0};
+      const tess_path_t exact = find_path(map.nav, QUERY(.start = start, .goal = goal));
+      if (exact.status != TESS_PATH_FOUND) continue;
+      tile_work += find_path(map.nav, QUERY(TESS_PATH_QUICK, start, .goal.tile = goal.tile)).work;
+      const tess_path_t quick = find_path(map.nav, QUERY(TESS_PATH_QUICK, start, .goal = goal));
+      assert_true(tessi_goal_is_met(map.nav, &goal, quick.tiles[quick.length - 1]));
+      assert_false(tessi_goal_is_met(map.nav, &goal, quick.tiles[quick.length - 2]));
+      assert_in_range(quick.cost, exact.cost, exact.cost * 115 / 100);
+      least += exact.cost, found += quick.cost, area_work += quick.work;
+    }
+    assert_in_range(found, 1, least * 103 / 100);
+    assert_true(area_work < 3 * tile_work);
+    tess_world_destroy(map.world);
+  }
+}
+
+/* Only the area's outermost column is on this side of the wall. */
+static void a_quick_route_finds_a_sliver_of_a_far_area(void **state) {
+  const drawn_t map = make_terrain(AT(256, 128), 1);
+  fill_walls(&map, BOX(180, 0, 180, 126), 1);
+  for (int32_t range = 2; range < 20; range++) {
+    const tess_goal_t goal = {AT(179 + range, 30), TESS_GOAL_WITHIN, .range = (uint32_t)range};
+    const tess_path_t path = find_path(map.nav, QUERY(TESS_PATH_QUICK, AT(0, 0), .goal = goal));
+    assert_int_equal(path.status, TESS_PATH_FOUND);
+    assert_int_equal(path.tiles[path.length - 1].x, 179);
+  }
+  tess_world_destroy(map.world);
+}
+
 RUN_TESTS(TEST(long_jumps_stay_exact_under_edits),
           TEST(any_mix_of_rare_oddities_leaves_routes_exact), TEST(jumps_take_links),
           TEST(odd_tiles_leave_routes_exact), TEST(distant_odd_tiles_and_seeds_add_little_work),
           TEST(jumps_follow_the_resident_chunks), TEST(a_large_set_is_met_at_any_range),
-          TEST(a_batch_does_not_judge_by_an_odd_trip), TEST(an_overlay_off_the_route_costs_no_work))
+          TEST(a_batch_does_not_judge_by_an_odd_trip), TEST(an_overlay_off_the_route_costs_no_work),
+          TEST(a_far_area_costs_a_quick_route_little_more_than_a_tile),
+          TEST(a_quick_route_finds_a_sliver_of_a_far_area))

@@ -3,7 +3,7 @@
 void tessi_portal_tree_free(tessi_portal_tree_t *tree) {
   void *const arrays[] = {tree->visit_by_id.items, tree->visits.items, tree->weights.items,
                           tree->labels.items,      tree->heap.items,   tree->targets.items,
-                          tree->seeds.items,       tree->ends.items};
+                          tree->seeds.items,       tree->ends.items,   tree->samples.items};
   for (size_t i = 0; i < TESSI_COUNT(arrays); i++) tessi_release(tree->env, arrays[i]);
 }
 

@@ -66,6 +66,53 @@ static tess_status_t open_overlay(tessi_portal_tree_t *tree) {
   return TESS_OK;
 }
 
+/* ---- Large areas ---- */
+
+/* Whether a step back along an axis leads to a tile of the goal, short of a line of the lattice. */
+static bool has_stand_in(const tess_nav_t *nav, const tess_goal_t *goal, tess_coord_t tile,
+                         tessi_node_t node, int32_t spacing) {
+  const tess_coord_t target = tessi_goal_targets(goal)[0], gap = tessi_coord_sub(tile, target);
+  for (uint32_t side = 1; side < nav->moves.side_count; side += 2) {
+    const tess_coord_t back = nav->moves.vector[side];
+    if (abs(back.x) + abs(back.y) + abs(back.z) == 1 && tessi_nav_exits(nav, node) >> side & 1 &&
+        (gap.x * back.x + gap.y * back.y + gap.z * back.z) % spacing != 0 &&
+        tessi_goal_accepts(nav, goal, target, tessi_coord_add(tile, back)))
+      return true;
+  }
+  return false;
+}
+
+/* Makes the goal a few of its tiles. Each of the others has a short way to one of those, so no part
+ * of the area is lost, however walls cut it up. */
+static tess_status_t sample_area(tessi_portal_tree_t *tree) {
+  const tess_nav_t *nav = tree->clusters->nav;
+  const tess_goal_t *goal = &tree->goal;
+  const tess_coord_t target = tessi_goal_targets(goal)[0];
+  const tess_box_t area = tessi_goal_area(nav, goal, target);
+  tree->samples.count = 0;
+  TESSI_FOR_EACH(tile, area) {
+    const tessi_node_t node = tessi_grid_node(&nav->grid, tile);
+    if (tessi_nav_is_open(nav, node) &&
+        !has_stand_in(nav, goal, tile, node, (int32_t)goal->range) &&
+        tessi_goal_accepts(nav, goal, target, tile))
+      TESSI_TRY(TESSI_PUSH(tree->env, &tree->samples, tile));
+  }
+  tree->work += tessi_box_volume(area);
+  tree->goal = (tess_goal_t){.tiles = tree->samples.items, .tile_count = tree->samples.count};
+  return TESS_OK;
+}
+
+static bool is_far_area(const tessi_portal_tree_t *tree) {
+  enum { MOST_TILES = 1 << 15, LEAST_STEPS = 24, STEPS_PER_RANGE = 2 };
+  const tess_nav_t *nav = tree->clusters->nav;
+  const tess_goal_t *goal = &tree->goal;
+  if (tree->shared || tree->request->toll || !tessi_is_large_area(goal)) return false;
+  const tess_box_t area = tessi_goal_area(nav, goal, tessi_goal_targets(goal)[0]);
+  const uint64_t far = LEAST_STEPS + (uint64_t)STEPS_PER_RANGE * goal->range;
+  return !tessi_box_is_empty(area) && tessi_box_volume(area) <= MOST_TILES &&
+         tessi_steps_to_goal(nav, tree->request->start, goal) > far >> nav->shrink;
+}
+
 /* ---- Finding the goal's clusters ---- */
 
 static tess_status_t bin_in_leaf(tessi_portal_tree_t *tree, tess_coord_t cell, uint32_t target,
@@ -171,6 +218,7 @@ tess_status_t tessi_portal_tree_plant(tessi_portal_tree_t *tree, const tessi_clu
     tessi_heuristic_init(&tree->heuristic, clusters->nav, &(tess_goal_t){.tile = request->start},
                          TESSI_BACKWARD);
   if (request->toll) TESSI_TRY(open_overlay(tree));
+  if (is_far_area(tree)) TESSI_TRY(sample_area(tree));
   TESSI_TRY(bin_targets(tree));
   return list_seeds(tree);
 }

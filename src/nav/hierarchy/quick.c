@@ -151,6 +151,19 @@ static tess_coord_t cut_short(tessi_quick_t *quick) {
   return tile;
 }
 
+/* Ends the route on the first of its tiles that is in a large area. */
+static void stop_at_area(tessi_quick_t *quick) {
+  const tessi_astar_t *exact = quick->exact;
+  tess_coord_t tile = exact->request.start;
+  for (uint32_t i = 0; i < quick->codes.count;) {
+    tile = tessi_nav_follow(exact->nav, tile, quick->codes.items[i++]);
+    if (!tessi_goal_is_met(exact->nav, &exact->aim, tile)) continue;
+    quick->codes.count = i;
+    quick->route.count = 0;
+    quick->end = tile;
+  }
+}
+
 static void describe_rest(const tessi_quick_t *quick, tessi_outcome_t *outcome) {
   const tess_nav_t *nav = quick->exact->nav;
   uint64_t weight = 0;
@@ -166,6 +179,7 @@ static tess_status_t conclude(tessi_quick_t *quick, tessi_outcome_t *outcome) {
   const tessi_request_t *request = &exact->request;
   tessi_u8_vec_t *codes = &quick->codes;
   quick->phase = TESSI_QUICK_IDLE;
+  if (tessi_is_large_area(&exact->aim)) stop_at_area(quick);
   *outcome = (tessi_outcome_t){.status = exact->verdict, .has_route = true, .end = quick->end};
   outcome->goal_index = tessi_astar_goal_index(exact, quick->end);
   if (quick->route.count) {

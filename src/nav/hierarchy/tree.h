@@ -76,12 +76,19 @@ typedef struct {
   tessi_pair_vec_t targets; /* the next of the same leaf, and a target of the goal */
   tessi_pair_vec_t seeds;   /* the keys and visits of the clusters that hold the goal, in order */
   tessi_coord_vec_t ends;
+  tessi_coord_vec_t samples; /* that stand for a far goal's area */
 } tessi_portal_tree_t;
 
 void tessi_portal_tree_free(tessi_portal_tree_t *tree);
 
 /* Walls aside, to the nearest tile of a goal that has one in the world. */
 uint64_t tessi_steps_to_goal(const tess_nav_t *nav, tess_coord_t tile, const tess_goal_t *goal);
+
+/* Whether a goal is one area that has many tiles. A tree from afar aims at only a few of those, so
+ * its route may go on past the area's edge. */
+static inline bool tessi_is_large_area(const tess_goal_t *goal) {
+  return goal->kind == TESS_GOAL_WITHIN && goal->range >= 2 && tessi_goal_count(goal) == 1;
+}
 
 /* The highest level whose clusters are small beside a trip. Their portals are then close enough. */
 uint32_t tessi_level_for(const tessi_clusters_t *clusters, tess_coord_t start,
