@@ -40,6 +40,12 @@ static void set_up_near_weighted(scene_t *scene) {
   choose_near_trips(scene);
 }
 
+static void set_up_fences(scene_t *scene) {
+  set_up_town(scene);
+  add_fences(scene);
+  choose_near_trips(scene);
+}
+
 static uint32_t find_route(scene_t *scene, tess_trip_t trip, uint32_t flags) {
   const tess_path_query_t query = {TESS_SIZED(tess_path_query_t), flags, trip.start,
                                    .goal.tile = trip.goal};
@@ -224,16 +230,24 @@ static uint64_t find_quick_routes(scene_t *scene) {
   return steps;
 }
 
-static uint64_t find_first_stretches(scene_t *scene) {
+static uint64_t find_stretches(scene_t *scene, tess_goal_t goal) {
   for (int i = 0; i < BATCH; i++) {
+    goal.tile = scene->trips[i].goal;
     const tess_path_query_t query = {TESS_SIZED(tess_path_query_t), TESS_PATH_QUICK,
-                                     scene->trips[i].start, .goal.tile = scene->trips[i].goal,
-                                     .stretch = 16};
+                                     scene->trips[i].start, .goal = goal, .stretch = 16};
     tess_path_t path = {TESS_SIZED(tess_path_t)};
     DO(nav_find_path, scene->nav, &query, &path);
     scene->sum += path.cost + path.rest_cost;
   }
   return BATCH;
+}
+
+static uint64_t set_out_for_tiles(scene_t *scene) {
+  return find_stretches(scene, (tess_goal_t){.kind = TESS_GOAL_ON});
+}
+
+static uint64_t set_out_for_areas(scene_t *scene) {
+  return find_stretches(scene, (tess_goal_t){.kind = TESS_GOAL_WITHIN, .range = 8});
 }
 
 static uint64_t edit_and_repair(scene_t *scene) {
@@ -271,6 +285,7 @@ const feature_t nav_features[] = {
     {"route-far-costs", "step", &by_tiles, set_up_far_weighted, find_far_routes},
     {"route-near", "route", &by_tiles, set_up_near, find_near_routes},
     {"route-near-costs", "route", &by_tiles, set_up_near_weighted, find_near_routes},
+    {"route-near-fences", "route", &by_tiles, set_up_fences, find_near_routes},
     {"route-batch", "near route", &by_tiles, set_up_near, find_routes_together},
     {"route-partial", "near route", &by_tiles, set_up_walled_goals, find_partial_routes},
     {"route-edit", "edit and near route", &by_tiles, set_up_near, edit_and_find_routes},
@@ -279,7 +294,8 @@ const feature_t nav_features[] = {
     {"route-edit-far", "step", &by_tiles, set_up_far_weighted, edit_and_find_far_routes},
     {"quick-create", "tile", &by_tiles, set_up_quick, create_weighted_class, drop_class},
     {"quick-far", "step", &by_tiles, set_up_quick, find_quick_routes},
-    {"quick-first", "first 16 steps", &by_tiles, set_up_quick, find_first_stretches},
+    {"quick-first", "first 16 steps", &by_tiles, set_up_quick, set_out_for_tiles},
+    {"quick-range", "the same, to within 8", &by_tiles, set_up_quick, set_out_for_areas},
     {"quick-repair", "edit", &by_tiles, set_up_quick, edit_and_repair},
     {"index-create", "tile", &by_tiles, set_up_index, create_weighted_class, drop_class},
     {"index-far", "step", &by_tiles, set_up_index, find_far_routes},

@@ -29,6 +29,14 @@ static uint64_t run_errands(scene_t *scene) {
   return (uint64_t)LONG_TICKS * scene->size;
 }
 
+static void set_up_gates(scene_t *scene) {
+  set_up_errands(scene);
+  add_fences(scene);
+  const tess_traits_t fenced = {TESS_SIZED(tess_traits_t), .nav = scene->nav};
+  DO(crowd_set_traits, scene->crowd, scene->agents, scene->size, &fenced, 0);
+  tick_until_planned(scene);
+}
+
 /* One in four stands still, and is an enemy to half of the rest. */
 static void set_up_sentries(scene_t *scene) {
   set_up_soldiers(scene);
@@ -141,6 +149,7 @@ static uint64_t pose_smoothly(scene_t *scene) {
 
 const feature_t order_features[] = {
     {"order-errands", "agent's tick", &by_agents, set_up_errands, run_errands},
+    {"order-gates", "agent's tick", &by_agents, set_up_gates, run_errands},
     {"order-sentries", "agent's tick", &by_agents, set_up_sentries, run_errands},
     {"order-patrol", "agent's tick", &by_agents, set_up_patrols, run_crowd},
     {"order-follow", "agent's tick", &by_agents, set_up_chase, run_crowd},

@@ -86,6 +86,21 @@ void make_town(scene_t *scene, uint32_t tiles, tess_diagonals_t diagonals, uint3
   add_class(scene, diagonals, weighted);
 }
 
+void add_fences(scene_t *scene) {
+  enum { PLOT = 24, GATE = 3 };
+  tess_barrier_t barriers[] = {{TESS_BARRIER_WALL}, {TESS_BARRIER_DOOR, .cost = 3, .delay = 10}};
+  DO(field_create, scene->world, DESC(field, .name = "fence"), &barriers[0].sides);
+  DO(field_create, scene->world, DESC(field, .name = "gate"), &barriers[1].sides);
+  DO(field_create, scene->world, DESC(field, .name = "open"), &barriers[1].open);
+  for (int32_t x = PLOT; x < scene->side - 1; x += PLOT)
+    for (int32_t y = 0; y < scene->side; y++)
+      DO(tile_set, scene->world, barriers[y % PLOT < GATE].sides, (tess_coord_t){x, y, 0},
+         TESS_SIDE_PLUS_X);
+  scene->rules = (tess_nav_desc_t){.barriers = barriers, .barrier_count = TOOL_COUNT(barriers)};
+  add_class(scene, TESS_DIAGONALS_BOTH_CLEAR, 1);
+  scene->rules = (tess_nav_desc_t){0};
+}
+
 uint32_t can_reach(const scene_t *scene, tess_trip_t trip) {
   const tess_path_query_t query = {TESS_SIZED(tess_path_query_t), .start = trip.start,
                                    .goal.tile = trip.goal};

@@ -111,6 +111,9 @@ void make_map(scene_t *scene, uint32_t tiles);
 void make_town(scene_t *scene, uint32_t tiles, tess_diagonals_t diagonals, uint32_t weighted);
 void add_class(scene_t *scene, tess_diagonals_t diagonals, uint32_t weighted);
 
+/* Fences that town into plots, with gates that open for whoever waits, and gives it a new class. */
+void add_fences(scene_t *scene);
+
 /* A tile of the town that can be reached from its corner. */
 tess_coord_t roll_street(scene_t *scene);
 uint32_t can_reach(const scene_t *scene, tess_trip_t trip);
