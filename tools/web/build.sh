@@ -12,9 +12,10 @@ source "$root/tools/needs.sh"
 need emcc=emscripten node=nodejs pkg-config=pkg-config libxxhash.pc=libxxhash-dev meson=meson
 lz4=$(lz4_folder)
 
-# With atomics, the same objects link both with threads and without.
+# With atomics, the same objects link both with threads and without. Vectors make the exact index
+# two to three times as fast.
 compile_flags=(
-  -O2 -std=c11 -matomics -mbulk-memory -ffp-contract=off
+  -O2 -std=c11 -matomics -mbulk-memory -msimd128 -ffp-contract=off
   -Wall -Wextra -Wconversion -Wno-missing-field-initializers ${CI:+-Werror}
   -D_POSIX_C_SOURCE=200809L -DTESSI_THREADS=0 -DTESSI_DIAGNOSTICS=1
   -I"$root/include" -I"$root/src" -I"$root/tools" -I"$root/bench" -I"$out/include" -isystem "$lz4"
