@@ -111,7 +111,7 @@ def sight(runner):
 
 def scene_row(runner, scene, name):
     command = [scene, runner.maps / f'{name}.map'] if name else [scene]
-    result = runner.bench(*command, millis=2000)
+    result = runner.bench(*command, millis=8000)
     outcome = {'chase': '{caught} have caught up by tick {ticks}',
                'horde': 'progress {progress}'}.get(scene, 'wait {wait}, delay {delay}')
     return [f'`{scene}`', name or '', outcome.format(**result), result['sharp'], result['us'],
