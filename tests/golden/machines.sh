@@ -16,7 +16,7 @@ scalar="-fno-tree-vectorize -DXXH_VECTOR=0"
 builds=(
   "aarch64|qemu-aarch64|aarch64-linux-gnu-gcc -O1 -static"
   "clang-O3-native||clang -O3 -march=native"
-  "x86-32|qemu-i386|i686-linux-gnu-gcc -O1 -static -msse2 -mfpmath=sse"
+  "x86-32|qemu-i386|i686-linux-gnu-gcc -O1 -static -msse2 -mfpmath=sse -Wno-psabi"
   "gcc-O0-scalar||gcc -O0 $scalar"
 )
 
