@@ -28,8 +28,9 @@ static uint32_t count_on_goals(const stage_t *stage, const puzzle_t *puzzle) {
 
 /* CROWD_SEEDS=80 in the environment makes it 20,000 scenes. */
 static void every_solvable_scene_is_solved_and_the_rest_stop(void **state) {
-  /* In these, one who was pushed aside has a hard way home, or one that leads over its home. */
-  const uint64_t hard[] = {7615, 9121, 12526};
+  /* In the first three, one who was pushed aside has a hard way home, or one that leads over its
+   * home. The rest tempt a search to turn a ring that has a wide agent in it, or crosses itself. */
+  const uint64_t hard[] = {7615, 9121, 12526, 33929, 42528, 46495};
   uint32_t failures = 0, solvable = 0;
   for (uint64_t i = 0; i < COUNT(hard) + seeds(SAMPLE); i++) {
     const uint64_t seed = i < COUNT(hard) ? hard[i] : i - COUNT(hard);

@@ -124,6 +124,11 @@ static bool leads_to(const tessi_ways_t *ways, uint32_t place) {
   return false;
 }
 
+static void add_way(tessi_ways_t *ways, uint32_t to, bool is_diagonal) {
+  ways->diagonals = (uint16_t)(ways->diagonals | (uint32_t)is_diagonal << ways->count);
+  ways->to[ways->count++] = (uint16_t)to;
+}
+
 static void list_ways(const builder_t *builder, const tessi_agent_t *agent, tessi_ways_t *all,
                       uint32_t from) {
   const tess_nav_t *nav = tessi_nav_of(builder->crowd, agent);
@@ -139,8 +144,10 @@ static void list_ways(const builder_t *builder, const tessi_agent_t *agent, tess
         (step.code >= TESSI_FIRST_LINK &&
          (leads_to(&all[from], to) || !tessi_nav_step_to(nav, step.node, node, &back))))
       continue;
-    all[from].to[all[from].count++] = (uint16_t)to;
-    all[to].to[all[to].count++] = (uint16_t)from;
+    const bool is_diagonal =
+        step.code >= tessi_nav_side_count(nav) && step.code < tessi_nav_direction_count(nav);
+    add_way(&all[from], to, is_diagonal);
+    add_way(&all[to], from, is_diagonal);
   }
 }
 

@@ -12,6 +12,7 @@ enum { TESSI_MAX_MEMBERS = 64, TESSI_MAX_WAYS = 12, TESSI_NOWHERE = UINT16_MAX }
 typedef struct {
   uint16_t to[TESSI_MAX_WAYS];
   uint16_t count;
+  uint16_t diagonals; /* a bit for each of them that is one */
   uint16_t component; /* TESSI_NOWHERE if the class cannot stand there */
 } tessi_ways_t;
 

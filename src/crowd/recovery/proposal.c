@@ -182,6 +182,8 @@ static bool choose(proposal_t *proposal, uint32_t member) {
 }
 /* NOLINTEND(misc-no-recursion) */
 
+/* ---- Checking ---- */
+
 /* One that had to stay has taken its places back from whoever had claimed them. */
 static bool is_sound(const proposal_t *proposal) {
   for (uint32_t i = 0; i < proposal->knot->member_count; i++) {
@@ -192,6 +194,43 @@ static bool is_sound(const proposal_t *proposal) {
     }
   }
   return true;
+}
+
+/* A bit for each member that cannot move until others have, who in turn wait for it. */
+static uint64_t find_rings(const proposal_t *proposal) {
+  uint64_t waits_for[TESSI_MAX_MEMBERS], waiting = 0;
+  for (uint32_t i = 0; i < proposal->knot->member_count; i++) {
+    waits_for[i] = 0;
+    if (proposal->to[i] == proposal->from[i]) continue;
+    TESSI_FOR_PLACES(covered, proposal->knot, &proposal->knot->members[i], proposal->to[i]) {
+      const uint32_t other = proposal->solver->before[*covered] - 1U;
+      if (other != TESSI_ABSENT && other != i) waits_for[i] |= (uint64_t)1 << other;
+    }
+    waiting |= (uint64_t)(waits_for[i] != 0) << i;
+  }
+  for (uint64_t before = 0; waiting != before;) {
+    before = waiting;
+    for (uint64_t left = before; left; left &= left - 1) {
+      const uint32_t i = tessi_lowest_bit(left);
+      if (!(waits_for[i] & waiting)) waiting &= ~((uint64_t)1 << i);
+    }
+  }
+  return waiting;
+}
+
+/* Those in a ring have to step at once, which the crowd refuses if one is wide or two would cross.
+ * With at most one diagonal, none can. */
+static bool rings_can_turn(const proposal_t *proposal) {
+  uint32_t diagonals = 0;
+  for (uint64_t left = find_rings(proposal); left; left &= left - 1) {
+    const uint32_t index = tessi_lowest_bit(left);
+    const tessi_member_t *member = &proposal->knot->members[index];
+    if (member->size > 1) return false;
+    const tessi_ways_t *ways = tessi_ways_of(proposal->knot, member, proposal->from[index]);
+    for (uint32_t i = 0; i < ways->count; i++)
+      diagonals += ways->to[i] == proposal->to[index] && ways->diagonals >> i & 1;
+  }
+  return diagonals <= 1;
 }
 
 void tessi_solver_mark_places(tessi_solver_t *solver, const uint16_t *places) {
@@ -220,5 +259,5 @@ bool tessi_solver_propose(tessi_solver_t *solver, const uint16_t *from, const ui
       return false;
     }
   }
-  return is_sound(&proposal);
+  return is_sound(&proposal) && rings_can_turn(&proposal);
 }
