@@ -144,8 +144,7 @@ static void list_ways(const builder_t *builder, const tessi_agent_t *agent, tess
         (step.code >= TESSI_FIRST_LINK &&
          (leads_to(&all[from], to) || !tessi_nav_step_to(nav, step.node, node, &back))))
       continue;
-    const bool is_diagonal =
-        step.code >= tessi_nav_side_count(nav) && step.code < tessi_nav_direction_count(nav);
+    const bool is_diagonal = tessi_is_diagonal(nav, step.code);
     add_way(&all[from], to, is_diagonal);
     add_way(&all[to], from, is_diagonal);
   }

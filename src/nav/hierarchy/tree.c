@@ -134,6 +134,7 @@ static tess_status_t cross_tiles(tessi_portal_tree_t *tree, uint32_t label, tess
     const tessi_weight_t known = tree->weights.items[other];
     if (known != TESSI_NO_WEIGHT && known <= so_far + tessi_weight_of_cost(nav, step.cost))
       continue;
+    tree->work += TESSI_WORK_PER_TOLL;
     if (lower(tree, other, weight_by(tree, label, node, &step), label))
       TESSI_TRY(tessi_tree_queue(tree, other));
   }

@@ -8,6 +8,9 @@
 /* More cost for a legal step, or TESS_NO_COST to forbid it. */
 typedef uint32_t tessi_toll_fn(const void *context, tessi_node_t from, tessi_node_t to);
 
+/* Asking for a step's toll takes longer than all the rest of a plain tile. */
+enum { TESSI_WORK_PER_TOLL = 3 };
+
 typedef struct tessi_tree_t tessi_tree_t;
 
 typedef struct {

@@ -50,6 +50,7 @@ static void expand_fully(tessi_astar_t *search, uint32_t index, tess_coord_t til
     if (cost >= known && known != TESS_NO_COST) continue;
     if (request->toll) {
       const uint32_t toll = request->toll(request->toll_context, from.node, step.node);
+      search->work += TESSI_WORK_PER_TOLL;
       cost += toll;
       if (toll == TESS_NO_COST || (cost >= known && known != TESS_NO_COST)) continue;
     }
