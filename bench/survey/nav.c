@@ -1,8 +1,9 @@
 /* Movement classes, routes, distance fields and reachability, in a town. */
+#include "common/map.h"
 #include "common/program.h"
 #include "survey.h"
 
-enum { FAR_TRIPS = 8, INDEX_TILE_BYTES = 600, TABLE_SIDE = 32 };
+enum { FAR_TRIPS = 8, TABLE_SIDE = 32 };
 
 static const sizes_t by_links = {"links", 10, 1000};
 
@@ -206,12 +207,12 @@ static void set_up_quick(scene_t *scene) {
 }
 
 static void set_up_index(scene_t *scene) {
-  scene->rules.index_tile_bytes = INDEX_TILE_BYTES;
+  scene->rules.index_tile_bytes = TOOL_INDEX_TILE_BYTES;
   set_up_far_weighted(scene);
 }
 
 static void set_up_near_index(scene_t *scene) {
-  scene->rules.index_tile_bytes = INDEX_TILE_BYTES;
+  scene->rules.index_tile_bytes = TOOL_INDEX_TILE_BYTES;
   set_up_near_weighted(scene);
 }
 

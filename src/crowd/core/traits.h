@@ -19,6 +19,11 @@ static inline uint32_t tessi_agent_speed_trait(const tess_crowd_t *crowd,
                                                  : tessi_agent_own_speed(crowd, agent);
 }
 
+/* Its speed, where one without counts as taking a plain step a tick. */
+static inline uint32_t tessi_pace_of(const tessi_agent_t *agent) {
+  return agent->speed ? agent->speed : TESS_SPEED_ONE;
+}
+
 static inline void tessi_agent_set_speed(tess_crowd_t *crowd, tessi_agent_t *agent,
                                          uint32_t speed) {
   agent->speed = speed;

@@ -58,9 +58,7 @@ bool tessi_locate_target(const tess_crowd_t *crowd, uint64_t id, tess_box_t *cov
 /* About how many ticks so many of its steps take. */
 static inline uint32_t tessi_ticks_for_steps(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                              uint32_t steps) {
-  const uint32_t speed = agent->speed;
-  return 1 + steps * TESS_SPEED_ONE /
-                 ((speed ? speed : TESS_SPEED_ONE) * crowd->options.steps_per_tick);
+  return 1 + steps * TESS_SPEED_ONE / (tessi_pace_of(agent) * crowd->options.steps_per_tick);
 }
 
 /* Whether its goal has ended in a way that ends the order too. */

@@ -124,11 +124,6 @@ static inline int32_t tessi_credit_per_tick(const tess_crowd_t *crowd, const tes
   return (int32_t)(TESSI_MAX(agent->speed, 1U) * crowd->options.steps_per_tick);
 }
 
-/* Its speed, where one without counts as taking a plain step a tick. */
-static inline uint32_t tessi_pace_of(const tessi_agent_t *agent) {
-  return agent->speed ? agent->speed : TESS_SPEED_ONE;
-}
-
 static inline bool tessi_is_on_beat(const tessi_agent_t *agent) {
   return agent->step.clock == 0;
 }
@@ -235,8 +230,7 @@ static inline void tessi_stay(tess_crowd_t *crowd, tessi_agent_t *agent) {
 /* Most steps are no diagonals, so this is the call to use. */
 static inline bool tessi_would_cross(const tess_crowd_t *crowd, const tessi_agent_t *agent,
                                      uint32_t code) {
-  const tess_nav_t *nav = tessi_nav_of(crowd, agent);
-  return code >= tessi_nav_side_count(nav) && code < tessi_nav_direction_count(nav) &&
+  return tessi_is_diagonal(tessi_nav_of(crowd, agent), code) &&
          tessi_crosses_another(crowd, agent, code);
 }
 
